@@ -16,7 +16,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from rtwin import check, journal, r, settings
+from rtwin import check, r, settings
+from rtwin.results import journal
 
 ROOT = Path(__file__).parents[1]
 SETS = ROOT / "benchmarks" / "mismatches"

@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 from timing import header, race, ratio, row, seconds
 
-from rtwin import journal, read
+from rtwin import read
 from rtwin.files.diff import diff
+from rtwin.results import journal
 
 
 def policies(rows):

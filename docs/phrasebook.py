@@ -4,7 +4,7 @@ import tomllib
 from itertools import groupby
 from pathlib import Path
 
-from rtwin.explain import lookalikes
+from rtwin.diagnose.explain import lookalikes
 
 OPENING = """\
 # Phrasebook: R's functions in Python

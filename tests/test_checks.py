@@ -1,6 +1,7 @@
 import pytest
 
-from rtwin import RtwinError, check, check_differs, journal, r, settings
+from rtwin import RtwinError, check, check_differs, r, settings
+from rtwin.results import journal
 
 
 @pytest.fixture

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import pandas as pd
 import pytest
 
-from rtwin import RtwinError, compare, confidential, journal, settings
-from rtwin.journal import Check, Listing, RCall
+from rtwin import RtwinError, compare, settings
+from rtwin.results import confidential, journal
+from rtwin.results.journal import Check, Listing, RCall
 
 
 @pytest.fixture(autouse=True)

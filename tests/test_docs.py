@@ -12,8 +12,9 @@ from pathlib import Path
 
 import pytest
 
-from rtwin import journal, settings
+from rtwin import settings
 from rtwin.cli import main
+from rtwin.results import journal
 
 CHECKOUT = Path(__file__).parents[1]
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]

@@ -7,22 +7,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from rtwin.agreement.hints import register_hint
-    from rtwin.agreement.results import Comparison
     from rtwin.agreement.verdict import compare
-    from rtwin.calls import dataset, r
+    from rtwin.calls.api import dataset, r
     from rtwin.checks import check, check_differs, check_runs
+    from rtwin.diagnose.hints import register_hint
     from rtwin.errors import RError, RTimeout, RtwinError, RWarning
     from rtwin.files import read
     from rtwin.models import register_counterpart, register_family, register_r_side
     from rtwin.packages.tests import package_tests
     from rtwin.packages.twin import twin
+    from rtwin.results.comparison import Comparison
 
 _HOMES = {
-    "rtwin.agreement.hints": ("register_hint",),
-    "rtwin.agreement.results": ("Comparison",),
+    "rtwin.diagnose.hints": ("register_hint",),
+    "rtwin.results.comparison": ("Comparison",),
     "rtwin.agreement.verdict": ("compare",),
-    "rtwin.calls": ("dataset", "r"),
+    "rtwin.calls.api": ("dataset", "r"),
     "rtwin.checks": ("check", "check_differs", "check_runs"),
     "rtwin.errors": ("RError", "RTimeout", "RtwinError", "RWarning"),
     "rtwin.files": ("read",),

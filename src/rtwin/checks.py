@@ -8,10 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rtwin import confidential, drift, journal, settings
-from rtwin.agreement.results import Alignment, Comparison, Hint, NotCompared
+from rtwin import settings
 from rtwin.agreement.verdict import compare
+from rtwin.calls import drift
 from rtwin.errors import RtwinError
+from rtwin.results import confidential, journal
+from rtwin.results.comparison import Alignment, Comparison, Hint, NotCompared
 
 __tracebackhide__ = True
 
@@ -104,7 +106,7 @@ def _record(
     drifted = drift.minded(in_r, comparison, judge, passed=comparison.agrees == (reason is None))
     notes: tuple[str, ...] = ()
     if explain and not comparison.agrees:
-        from rtwin.explain import checked_value
+        from rtwin.diagnose.explain import checked_value
 
         found = checked_value(in_r, comparison, judge)
         comparison, notes = found.added_to(comparison), found.notes

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
 
-from rtwin import confidential
-from rtwin.addresses import without_credentials
 from rtwin.errors import RtwinError
+from rtwin.results import confidential
+from rtwin.settings.addresses import without_credentials
 
 EXIT_CODES = "Exit codes: 0 agree, 1 differ, 2 could not run or compare."
 
@@ -22,7 +22,7 @@ COMMANDS = {
         "rtwin.scripts.command",
         "run two scripts in scratch copies, and compare what they write",
     ),
-    "trace": ("rtwin.scripts.trace.command", "as run, and name the statements at which the two first part"),
+    "trace": ("rtwin.diagnose.trace.command", "as run, and name the statements at which the two first part"),
     "package": ("rtwin.packages.command", "replay the calls in an R package's examples and tests on a port"),
     "diff": ("rtwin.files.command", "compare two result files"),
     "report": ("rtwin.pytest_plugin.command", "run comparisons through pytest, and write the report"),

@@ -8,9 +8,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rtwin import confidential, settings
+from rtwin import settings
 from rtwin.bridge import recordings
 from rtwin.errors import RtwinError, RWarning
+from rtwin.results import confidential
 from rtwin.settings import Settings
 from rtwin.settings.rules import PACKAGE
 
@@ -71,10 +72,10 @@ def _check_recordings(in_force: Settings) -> list[str]:
 
 
 def _describe_r(in_force: Settings) -> None:
-    from rtwin import journal
-    from rtwin.bridge.copies import guard
     from rtwin.bridge.installation.supply import Supply
-    from rtwin.calls import r
+    from rtwin.calls.api import r
+    from rtwin.results import journal
+    from rtwin.sandbox import guard
 
     supply = Supply(in_force)
     found, library = supply.runtime, supply.library

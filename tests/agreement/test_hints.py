@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 from rtwin import compare, r, register_hint
-from rtwin.agreement.hints import registry
+from rtwin.diagnose.hints import registry
 
 # A hint that raises is only a warning to users.
 pytestmark = pytest.mark.filterwarnings("error:The hint")

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import pytest
 
-from rtwin import journal, models, r, settings
+from rtwin import models, r, settings
 from rtwin.bridge import recordings
 from rtwin.bridge.request import Tidier
+from rtwin.results import journal
 
 
 class Project:

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from rtwin import RError, RtwinError, RWarning, r, settings
-from rtwin.bridge import documents
+from rtwin.rcode import documents
 
 EVERY_WAY = """\
     ---

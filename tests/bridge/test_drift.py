@@ -5,7 +5,8 @@ import contextlib
 import numpy as np
 import pytest
 
-from rtwin import RError, check, journal, r, settings
+from rtwin import RError, check, r, settings
+from rtwin.results import journal
 
 AXES = np.array([[1.0, 2.0], [3.0, 5.0], [4.0, 9.0]])
 

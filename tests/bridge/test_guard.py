@@ -9,7 +9,7 @@ import tomllib
 import pytest
 
 from rtwin import RError, RWarning, r
-from rtwin.bridge.copies import guard
+from rtwin.sandbox import guard
 
 needs_kernel = pytest.mark.skipif(not guard.available(), reason="this kernel has no Landlock")
 

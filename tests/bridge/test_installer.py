@@ -18,9 +18,9 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from rattler import Subdir
 
-from rtwin import RtwinError, console, r, settings
-from rtwin.addresses import Address, without_credentials
+from rtwin import RtwinError, progress, r, settings
 from rtwin.bridge.installation import cache, choice, managed, supply
+from rtwin.settings.addresses import Address, without_credentials
 
 SECRET = "madeup123"
 # Name, version, year of the build, and what it depends on.
@@ -42,7 +42,7 @@ BUILDS = [
 
 @pytest.fixture(autouse=True)
 def captured(monkeypatch):
-    monkeypatch.setattr(console, "uncaptured", contextlib.nullcontext)
+    monkeypatch.setattr(progress, "uncaptured", contextlib.nullcontext)
 
 
 def build_channel(folder):

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from rtwin import dataset, r, settings
-from rtwin.bridge import source
 from rtwin.bridge.installation import descriptions, supply
 from rtwin.errors import RPackageMissing
+from rtwin.rcode import source
 
 IS_SEEN = "any(file.exists(file.path(.libPaths(), 'abind')))"
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from rtwin import RError, RtwinError, RWarning, r, settings
-from rtwin.bridge.copies import scratch
-from rtwin.bridge.copies.redirect import Router
+from rtwin.sandbox import scratch
+from rtwin.sandbox.redirect import Router
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 
 from rtwin import RError, RtwinError, RWarning, dataset, r, settings
 from rtwin.bridge import recordings
-from rtwin.calls import read_saved
+from rtwin.calls.api import read_saved
 
 EVERY_TYPE = """
     set.seed(1)
@@ -88,7 +88,7 @@ def test_a_clone_with_other_line_ends_replays_without_r(project, record, analysi
         from pathlib import Path
         sys.modules["rpy2"] = sys.modules["rattler"] = None
         from rtwin import dataset, r
-        from rtwin.calls import read_saved
+        from rtwin.calls.api import read_saved
         print(r.script("R/main.R")["total"], dataset("iris").shape, read_saved(Path("R/k.rds").absolute()))
     """
     out = project.python(

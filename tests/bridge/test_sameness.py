@@ -6,8 +6,8 @@ import warnings
 import pytest
 
 from rtwin import RWarning, r, settings
-from rtwin.bridge import source
 from rtwin.bridge.installation import runtime
+from rtwin.rcode import source
 
 STATE = """list(ls(all.names = TRUE), search(), getOption("digits"), format(structure(1, class = "mine")),
                methods::isClass("Mine"), Sys.getenv("MINE"), Sys.getlocale(), Sys.timezone(), RNGkind(),

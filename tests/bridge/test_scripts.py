@@ -7,8 +7,8 @@ import pytest
 from PIL import Image
 
 from rtwin import RError, RtwinError, RWarning, r, settings
-from rtwin.bridge.copies import prepared, reads
-from rtwin.calls import read_saved, run_in_copy
+from rtwin.calls.api import read_saved, run_in_copy
+from rtwin.sandbox import prepared, reads
 
 
 def test_variables_inputs_then_and_keep(project, calls):

@@ -79,7 +79,7 @@ def test_what_every_pytest_run_imports_is_light(project):
     code = """
         import sys
         import rtwin.bridge.installation.installer, rtwin.bridge.recordings, rtwin.bridge.installation.runtime
-        import rtwin.doctor, rtwin.journal
+        import rtwin.doctor, rtwin.results.journal
         print({"numpy", "pandas", "pyarrow", "rattler", "rpy2"} & sys.modules.keys())
     """
     assert project.python(code) == "set()\n"

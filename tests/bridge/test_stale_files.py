@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from rtwin import RtwinError, r
-from rtwin.bridge.copies import reads
+from rtwin.sandbox import reads
 
 
 def assert_stale_after(project, changes, replay):

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from rtwin import compare, r
-from rtwin.explain import introspection_code, lookalikes
+from rtwin.diagnose.explain import introspection_code, lookalikes
 
 pytestmark = pytest.mark.filterwarnings("ignore")  # the usual Python earns its libraries' warnings
 

@@ -13,8 +13,10 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy import stats
 
-from rtwin import check, compare, dataset, explain, journal, r, settings
-from rtwin.explain import search
+from rtwin import check, compare, dataset, r, settings
+from rtwin.diagnose import explain
+from rtwin.diagnose.explain import search
+from rtwin.results import journal
 
 LEGACY = Path(__file__).parents[1] / "cases" / "legacy"
 X = np.array([2.53, 7.19, 4.02, 9.37, 1.28, 6.61, 4.44, 12.85, 3.76, 8.9])

@@ -1,7 +1,7 @@
 import pytest
 
-from rtwin import journal
 from rtwin.files.diff import diff as diff_files
+from rtwin.results import journal
 
 
 def _checks(command, *arguments, reading=None, **options):

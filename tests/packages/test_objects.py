@@ -1,7 +1,8 @@
 """A package of odd exports: an S4 generic, objects of its own, code as an argument, state and chance."""
 
-from rtwin import journal, settings
+from rtwin import settings
 from rtwin.packages.validation import Validation
+from rtwin.results import journal
 
 FILES = {
     "odd/DESCRIPTION": "Package: odd\nVersion: 0.1\nImports: methods, stats\n",

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from rtwin import journal, settings
+from rtwin import settings
 from rtwin.cli import main
+from rtwin.results import journal
 
 HERE = Path(__file__).parent
 PORT = (HERE / "premium_port.py").read_text("utf-8")

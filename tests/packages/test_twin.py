@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
-from rtwin import RError, RTimeout, RtwinError, journal, r, settings, twin
+from rtwin import RError, RTimeout, RtwinError, r, settings, twin
 from rtwin.bridge import live
 from rtwin.packages import shared
+from rtwin.results import journal
 
 
 @pytest.fixture(autouse=True)

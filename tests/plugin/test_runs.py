@@ -10,8 +10,8 @@ from rtwin import cli
 AGREES = """
 import os
 import pytest
-from rtwin import journal
-from rtwin.agreement.results import Comparison, Difference, Quantity
+from rtwin.results import journal
+from rtwin.results.comparison import Comparison, Difference, Quantity
 
 def agree():
     journal.add(journal.Check(None, Comparison("1 value", (Quantity("value", "agrees", 1),))))

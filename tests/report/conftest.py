@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from rtwin import compare
-from rtwin.journal import Check
 from rtwin.report import folder, provenance
 from rtwin.report.cases import Case, Description
+from rtwin.results.journal import Check
 
 
 @pytest.fixture(scope="session")

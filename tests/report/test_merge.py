@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 from rtwin import cli
-from rtwin.journal import Check, Listing, RCall
 from rtwin.report import folder
 from rtwin.report.cases import Excerpt
 from rtwin.report.run import Run
+from rtwin.results.journal import Check, Listing, RCall
 
 
 @pytest.fixture

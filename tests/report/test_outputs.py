@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from rtwin import RtwinError
-from rtwin.journal import Drift, RCall
 from rtwin.report import folder, provenance
 from rtwin.report.cases import Generated
 from rtwin.report.run import Run
+from rtwin.results.journal import Drift, RCall
 
 FILES = ["index.html", "results.json", "summary.md"]
 # Mappings whose keys are data, and not part of the format.

@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 
 from rtwin import compare
-from rtwin.journal import Check
 from rtwin.report import causes, headlines, words
 from rtwin.report.cases import Case
 from rtwin.report.run import Run
+from rtwin.results.journal import Check
 
 ROWS = np.arange(200)
 DATA = pd.DataFrame({"id": ROWS + 1000, "size": ROWS * 1.5 + 1, "kind": np.where(ROWS % 10, "a", "None")})

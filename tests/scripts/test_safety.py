@@ -3,7 +3,7 @@
 import pytest
 
 from rtwin import RtwinError
-from rtwin.bridge.copies import guard
+from rtwin.sandbox import guard
 
 ONE = 'writeLines(c("x", "1"), "a.csv")'
 

@@ -10,11 +10,11 @@ from rtwin.agreement import details, measure
 from rtwin.agreement.columns import Column, Mask
 from rtwin.agreement.findings import Findings
 from rtwin.agreement.measure import Gaps, Inspect
-from rtwin.agreement.message import count
 from rtwin.agreement.options import Known
-from rtwin.agreement.results import Alignment, Cell, Difference, KnownDifference, NotCompared, Quantity
 from rtwin.agreement.shown import Shown
 from rtwin.agreement.tolerance import Allowance
+from rtwin.results.comparison import Alignment, Cell, Difference, KnownDifference, NotCompared, Quantity
+from rtwin.results.describe import count
 
 EXAMPLES = 3
 MOST_EXEMPLIFIED = 100  # each further difference gets one example

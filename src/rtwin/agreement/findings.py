@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from rtwin.agreement.details import Detail
-from rtwin.agreement.results import (
+from rtwin.results.comparison import (
     Alignment,
     Comparison,
     Difference,

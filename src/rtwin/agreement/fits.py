@@ -6,9 +6,9 @@ from dataclasses import replace
 from rtwin.agreement.findings import Findings
 from rtwin.agreement.nodes import Group, Paired
 from rtwin.agreement.options import Options, Rules
-from rtwin.agreement.results import Difference, Hint, NotCompared
 from rtwin.agreement.tree import pair_values
 from rtwin.errors import RtwinError
+from rtwin.results.comparison import Difference, Hint, NotCompared
 from rtwin.values import Field
 
 _STOPPED_APART = Hint(

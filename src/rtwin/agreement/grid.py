@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from rtwin.agreement.columns import Column, as_column, objects_of
-from rtwin.agreement.message import count
-from rtwin.arrow import as_pandas
+from rtwin.results.describe import count
+from rtwin.values.arrow import as_pandas
 
 _SCALARS = (str, bytes, numbers.Number, np.generic, Decimal, datetime.date, datetime.time, datetime.timedelta)
 MOST_LEVELS = 100  # a longer array of one dimension is more likely predictions by row than a tapply()

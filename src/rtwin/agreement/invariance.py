@@ -10,8 +10,8 @@ from rtwin.agreement.columns import Column, as_column
 from rtwin.agreement.findings import Findings
 from rtwin.agreement.nodes import Part
 from rtwin.agreement.options import Rules
-from rtwin.agreement.results import Alignment
 from rtwin.errors import RtwinError
+from rtwin.results.comparison import Alignment
 
 MOST_ASSIGNED = 1000  # with more groups, each takes its commonest partner
 

@@ -3,8 +3,8 @@
 from rtwin.agreement.columns import Column
 from rtwin.agreement.display import label, listing
 from rtwin.agreement.findings import Findings
-from rtwin.agreement.results import Difference, NotCompared
 from rtwin.labels.spelling import spell
+from rtwin.results.comparison import Difference, NotCompared
 
 MOST_SHOWN = 6
 

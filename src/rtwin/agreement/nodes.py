@@ -9,10 +9,10 @@ import pandas as pd
 from rtwin.agreement.columns import Column
 from rtwin.agreement.display import renamings
 from rtwin.agreement.grid import Grid
-from rtwin.agreement.message import BARE
 from rtwin.agreement.options import Rules
-from rtwin.agreement.results import Alignment, NotCompared
 from rtwin.errors import RtwinError
+from rtwin.results.comparison import Alignment, NotCompared
+from rtwin.results.describe import BARE
 from rtwin.values import Field, Pairing
 
 

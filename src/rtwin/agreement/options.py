@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtwin.agreement.results import Measure
 from rtwin.errors import RtwinError
+from rtwin.results.comparison import Measure
 
 DEFAULT_RTOL = 1e-8
 INVARIANCES = ("sign", "labels", "order", "rotation")

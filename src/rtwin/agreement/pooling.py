@@ -15,11 +15,11 @@ import pandas as pd
 from rtwin.agreement.columns import objects_of
 from rtwin.agreement.display import listing
 from rtwin.agreement.grid import Grid, is_numbered, is_scalar
-from rtwin.agreement.message import count
 from rtwin.agreement.nodes import Group, Mismatch, Paired, Place, Table, names_matched
 from rtwin.agreement.options import Options
 from rtwin.agreement.records import as_record
 from rtwin.labels import AmbiguousLabels, match_labels
+from rtwin.results.describe import count
 
 MANY = 50  # fewer items than this are each a field of their own
 EVERY = "[*]"

@@ -14,12 +14,12 @@ from rtwin.agreement.columns import Column
 from rtwin.agreement.details import of_lone_rows
 from rtwin.agreement.display import WIDEST_PLACE, clip, full_label, listing, renamings
 from rtwin.agreement.findings import Findings
-from rtwin.agreement.message import count
-from rtwin.agreement.results import Alignment, Difference
 from rtwin.agreement.row_labels import Labels, are_row_numbers
 from rtwin.agreement.tolerance import Allowance
 from rtwin.errors import RtwinError
 from rtwin.labels import Matching, Positions, renames
+from rtwin.results.comparison import Alignment, Difference
+from rtwin.results.describe import count
 
 EXAMPLES = 3
 

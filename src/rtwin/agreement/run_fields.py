@@ -12,10 +12,10 @@ from rtwin.agreement.cells import EXAMPLES, example
 from rtwin.agreement.equivalence import ROUNDING, Estimate, deviation, deviations
 from rtwin.agreement.findings import Findings
 from rtwin.agreement.measure import WORST
-from rtwin.agreement.message import count
-from rtwin.agreement.results import Cell, Difference, Quantity
 from rtwin.agreement.stacks import Stack
 from rtwin.agreement.tolerance import Floats
+from rtwin.results.comparison import Cell, Difference, Quantity
+from rtwin.results.describe import count
 
 LONG = 20  # from this many varying cells on, a field's cells are pooled
 MOST_JOINED = 20  # fields whose dependence on each other is looked at, as the pairs grow by the square

@@ -11,12 +11,12 @@ import numpy as np
 from rtwin.agreement import equivalence
 from rtwin.agreement.display import listing
 from rtwin.agreement.findings import Findings
-from rtwin.agreement.message import count
 from rtwin.agreement.options import Keys, Names, Options, Tolerance
-from rtwin.agreement.results import Comparison, Difference, NotCompared
 from rtwin.agreement.run_fields import judge_field, judge_together, varies
 from rtwin.agreement.stacks import Stack, as_runs, stack
 from rtwin.errors import RtwinError
+from rtwin.results.comparison import Comparison, Difference, NotCompared
+from rtwin.results.describe import count
 
 
 def compare_runs(

@@ -11,10 +11,10 @@ from rtwin.agreement import keys
 from rtwin.agreement.grid import Grid, as_grid, is_numbered
 from rtwin.agreement.nodes import ColumnPair, Mismatch, Paired, Place, Table, Unusable, names_matched
 from rtwin.agreement.options import Options
-from rtwin.agreement.results import Alignment
 from rtwin.agreement.row_labels import are_row_numbers, may_be_levels
 from rtwin.errors import RtwinError
 from rtwin.labels import match_labels, match_row_labels
+from rtwin.results.comparison import Alignment
 from rtwin.values import Field
 
 

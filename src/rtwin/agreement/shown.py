@@ -8,9 +8,9 @@ import numpy as np
 
 from rtwin.agreement.columns import Column, Mask
 from rtwin.agreement.display import WIDEST_PLACE, clip, show_pair
-from rtwin.agreement.results import Cell
 from rtwin.agreement.tolerance import Rule
 from rtwin.labels import Positions
+from rtwin.results.comparison import Cell
 
 
 class Shown(Sequence[Cell]):

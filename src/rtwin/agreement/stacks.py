@@ -9,12 +9,12 @@ import pandas as pd
 
 from rtwin.agreement.cells import Cells
 from rtwin.agreement.findings import Findings
-from rtwin.agreement.message import count
 from rtwin.agreement.options import Options
 from rtwin.agreement.tolerance import Allowance, Floats
 from rtwin.agreement.verdict import walk
-from rtwin.arrow import as_pandas
 from rtwin.errors import RtwinError
+from rtwin.results.describe import count
+from rtwin.values.arrow import as_pandas
 
 FEWEST_RUNS = 10
 LABELS_CHECKED = 200  # spread over a field, to see that every run lists its values in one order

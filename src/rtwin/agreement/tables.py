@@ -13,16 +13,16 @@ from rtwin.agreement.columns import Column, Mask, as_column
 from rtwin.agreement.conversions import harmonise, respell
 from rtwin.agreement.failures import ColumnFailure, TableFailure
 from rtwin.agreement.findings import Findings
-from rtwin.agreement.hints.gather import explain
-from rtwin.agreement.message import count
 from rtwin.agreement.nodes import ColumnPair, Part, Table, names_matched
 from rtwin.agreement.options import Rules
-from rtwin.agreement.results import Alignment, Difference, NotCompared
 from rtwin.agreement.row_labels import are_all_row_numbers, labels_of
 from rtwin.agreement.rows import Rows
 from rtwin.agreement.tolerance import Allowance
+from rtwin.diagnose.hints.gather import explain
 from rtwin.errors import RtwinError
 from rtwin.labels import match_labels, match_terms, renames
+from rtwin.results.comparison import Alignment, Difference, NotCompared
+from rtwin.results.describe import count
 
 ONE_MEASURE = 10  # a shorter vector may be a few statistics put together, such as c(t, df, p)
 

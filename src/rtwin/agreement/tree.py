@@ -12,16 +12,16 @@ import pandas as pd
 from rtwin.agreement import pooling
 from rtwin.agreement.display import label, listing
 from rtwin.agreement.grid import Grid, as_grid, is_list, is_numbered, is_tabulated
-from rtwin.agreement.message import count
 from rtwin.agreement.nodes import Group, Mismatch, Paired, Place, Unusable, names_matched
 from rtwin.agreement.options import Options
 from rtwin.agreement.records import Attributes, as_frame, as_record, as_series
-from rtwin.agreement.results import Alignment, NotCompared
 from rtwin.agreement.shapes import pair_grids
-from rtwin.arrow import as_pandas
 from rtwin.errors import RtwinError
 from rtwin.labels import AmbiguousLabels, Matching, match_labels, match_row_labels
+from rtwin.results.comparison import Alignment, NotCompared
+from rtwin.results.describe import count
 from rtwin.values import Field, Pairing, RModel, ROpaque, pair_models
+from rtwin.values.arrow import as_pandas
 
 MOST_DEPTH = 100
 MOST_NAMED_CELLS = 1000  # in a longer vector, labels cannot serve as field names

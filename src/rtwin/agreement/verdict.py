@@ -8,15 +8,15 @@ import pandas as pd
 
 from rtwin.agreement import cells
 from rtwin.agreement.findings import Findings
-from rtwin.agreement.message import BARE, WHOLE, count
 from rtwin.agreement.nodes import Group, Paired, Place, Table, Unusable, descend
 from rtwin.agreement.options import DEFAULTS, Keys, Names, Options, Tolerance
-from rtwin.agreement.results import Comparison, Difference
 from rtwin.agreement.tree import TOO_DEEP, pair_values
 from rtwin.agreement.walker import Walker
 from rtwin.errors import RtwinError
 from rtwin.labels.renames import in_force, renaming
 from rtwin.labels.spelling import spell
+from rtwin.results.comparison import Comparison, Difference
+from rtwin.results.describe import BARE, WHOLE, count
 
 
 class NothingToCompare(RtwinError):

@@ -12,10 +12,10 @@ from rtwin.agreement.grid import as_grid, is_scalar
 from rtwin.agreement.nodes import ColumnPair, Group, Mismatch, Paired, Place, Table, Unusable, descend
 from rtwin.agreement.options import DEFAULTS, Options, Rules
 from rtwin.agreement.pooling import EVERY
-from rtwin.agreement.results import Alignment, Difference, NotCompared, Quantity
 from rtwin.agreement.tables import TableComparison
 from rtwin.agreement.tree import pair_values
 from rtwin.errors import RtwinError
+from rtwin.results.comparison import Alignment, Difference, NotCompared, Quantity
 
 MOST_UNORDERED_ITEMS = 200  # each is tried against each
 

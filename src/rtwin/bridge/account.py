@@ -5,12 +5,13 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from rtwin.bridge import refusals, source, untracked
-from rtwin.bridge.copies import guard, seen
-from rtwin.bridge.copies.prepared import Copy
+from rtwin.bridge import refusals
 from rtwin.bridge.installation.runtime import inherited
 from rtwin.bridge.reply import Looks
 from rtwin.bridge.request import Failure, Outcome, Request
+from rtwin.rcode import source, untracked
+from rtwin.sandbox import guard, seen
+from rtwin.sandbox.prepared import Copy
 
 _LARGEST_CONFIG = 100_000  # bytes; a larger file is data
 

@@ -5,14 +5,14 @@ import warnings
 from dataclasses import replace
 from typing import Any
 
-from rtwin import confidential, journal
 from rtwin.bridge import live, messages
 from rtwin.bridge.codec.nodes import NULL
-from rtwin.bridge.copies import reads
 from rtwin.bridge.recordings import drift, keys, store
 from rtwin.bridge.recordings.document import Unreadable
 from rtwin.bridge.request import Outcome, Request, digest
 from rtwin.errors import RtwinError, RWarning
+from rtwin.results import confidential, journal
+from rtwin.sandbox import reads
 
 
 class Entry:

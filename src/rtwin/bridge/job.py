@@ -8,8 +8,8 @@ from pathlib import Path
 from rtwin.bridge import steps
 from rtwin.bridge.codec import wire
 from rtwin.bridge.codec.nodes import MAX_DEPTH, NULL, Node, named_list, text, vector
-from rtwin.bridge.copies.prepared import Copy
 from rtwin.bridge.request import Request, Tidier
+from rtwin.sandbox.prepared import Copy
 
 MAX_FIGURES = 100
 

@@ -9,12 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from rtwin.bridge import account, job, reply
-from rtwin.bridge.copies.kept import Kept
-from rtwin.bridge.copies.prepared import Copy
 from rtwin.bridge.installation.supply import Supply
 from rtwin.bridge.processes import workers
 from rtwin.bridge.request import Failure, Outcome, Request
 from rtwin.errors import RTimeout, RtwinError
+from rtwin.sandbox.kept import Kept
+from rtwin.sandbox.prepared import Copy
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _LEAST_FREE_BYTES = 65_536  # with less left, R may have lost a write, of which it often only warns

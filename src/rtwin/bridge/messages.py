@@ -5,11 +5,11 @@ import os
 import re
 from pathlib import Path
 
-from rtwin import confidential
-from rtwin.bridge import source
 from rtwin.bridge.installation import supply
 from rtwin.bridge.request import Failure, Outcome, Request
 from rtwin.errors import RError, RPackageMissing
+from rtwin.rcode import source
+from rtwin.results import confidential
 from rtwin.settings import Settings
 
 WITHHELD = "(R's text is withheld: confidential)"

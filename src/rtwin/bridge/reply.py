@@ -9,9 +9,9 @@ from pathlib import Path
 
 from rtwin.bridge.codec import wire
 from rtwin.bridge.codec.nodes import NULL, Node
-from rtwin.bridge.copies.seen import Seen
 from rtwin.bridge.job import MAX_FIGURES
 from rtwin.bridge.request import Failure, Outcome
+from rtwin.sandbox.seen import Seen
 
 _VARIABLE = "variable-"
 

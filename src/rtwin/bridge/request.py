@@ -9,9 +9,9 @@ from pathlib import Path
 
 from rtwin.bridge.codec import wire
 from rtwin.bridge.codec.nodes import NULL, Node, text
-from rtwin.bridge.copies.layout import Layout
-from rtwin.bridge.copies.prepared import Copy
-from rtwin.bridge.documents import Document
+from rtwin.rcode.documents import Document
+from rtwin.sandbox.layout import Layout
+from rtwin.sandbox.prepared import Copy
 from rtwin.settings import Settings
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from rtwin.bridge.codec.nodes import Node, named_list, text, vector
-from rtwin.bridge.copies.redirect import Router
-from rtwin.bridge.documents import Document
-from rtwin.bridge.documents.chunks import Chunk
 from rtwin.bridge.request import Request
+from rtwin.rcode.documents import Document
+from rtwin.rcode.documents.chunks import Chunk
+from rtwin.sandbox.redirect import Router
 
 _OPTIONS_THAT_COUNT = ("eval", "error", "file", "code", "opts.label")
 

@@ -4,12 +4,13 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from rtwin import journal, settings
+from rtwin import settings
 from rtwin.errors import RtwinError
 from rtwin.files import pairs
 from rtwin.files.formats import load
 from rtwin.files.options import for_each_side
 from rtwin.files.sides import LANGUAGES, Side
+from rtwin.results import journal
 
 StrPath = str | os.PathLike[str]
 

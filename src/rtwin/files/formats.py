@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from rtwin import arrow
 from rtwin.errors import RError, RtwinError
 from rtwin.files.delimited import parse
 from rtwin.files.options import Options, Unreadable
+from rtwin.values import arrow
 
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 PICKLES = (".pkl", ".pickle")
@@ -84,7 +84,7 @@ def _feather(path: Path, _: Options) -> pd.DataFrame:
 
 
 def _saved_by_r(path: Path, _: Options) -> Any:
-    from rtwin.calls import read_saved
+    from rtwin.calls.api import read_saved
 
     try:
         return read_saved(path)

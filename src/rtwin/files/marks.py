@@ -4,9 +4,9 @@ import re
 
 import pyarrow.compute as pc
 
-from rtwin import confidential
 from rtwin.files.columns import Column, blank_as_missing, every, matches, some
 from rtwin.files.options import Unreadable, advice
+from rtwin.results import confidential
 
 _NAMES = {".": "point", ",": "comma"}
 

@@ -9,13 +9,13 @@ import pandas as pd
 
 from rtwin import checks
 from rtwin.agreement.records import are_rows, frame_of_rows
-from rtwin.agreement.results import NotCompared
 from rtwin.bridge.codec.variables import Variables
 from rtwin.errors import RtwinError
 from rtwin.files.options import advice
 from rtwin.files.sides import Side, settle_types
 from rtwin.files.table import Table, as_value
 from rtwin.labels import match_labels
+from rtwin.results.comparison import NotCompared
 
 
 def settle(r: Side, python: Side) -> None:

@@ -9,14 +9,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rtwin.agreement.message import WHOLE
-from rtwin.agreement.results import Alignment
 from rtwin.errors import RtwinError
 from rtwin.files.columns import NUMBER, PRINTED_NUMBER, blank_as_missing, every, matches, some, typed
 from rtwin.files.displayed import displayed_dates, displayed_numbers
 from rtwin.files.options import Unreadable, advice
 from rtwin.files.table import Table
 from rtwin.labels import match_labels
+from rtwin.results.comparison import Alignment
+from rtwin.results.describe import WHOLE
 
 _ZONE = r"(\d\d:\d\d[\d:.]*)(Z|[+-]\d\d(:?\d\d)?)$"
 _DURATION = r"(-?\d{1,4} days \+?)?\d\d:[0-5]\d:[0-5]\d(\.\d+)?"

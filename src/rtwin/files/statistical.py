@@ -11,9 +11,9 @@ import pandas as pd
 import pyarrow as pa
 import pyreadstat
 
-from rtwin import arrow
 from rtwin.files.options import Options, Unreadable
 from rtwin.labels.spelling import spell
+from rtwin.values import arrow
 
 _READERS: dict[str, Callable[..., Any]] = {
     ".sav": pyreadstat.read_sav,

@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from rtwin.arrow import series
 from rtwin.files.columns import Column, typed
+from rtwin.values.arrow import series
 
 _WORTH_THREADS = 20_000  # rows
 

@@ -10,9 +10,10 @@ from typing import Any
 
 import pandas as pd
 
-from rtwin import calls, settings
+from rtwin import settings
 from rtwin.bridge.codec.variables import Variables
 from rtwin.bridge.installation import sources
+from rtwin.calls import api
 from rtwin.errors import RtwinError
 from rtwin.packages.coverage import Steps
 from rtwin.packages.outcomes import Outcome
@@ -68,7 +69,7 @@ class Package:
         self.folder = None if is_name else folder
         self.name = str(given) if is_name else sources.read(folder).name
         packages = dict.fromkeys([*in_force.r_packages, f"./{in_force.relative(folder)}"])
-        self._r = calls.r if is_name else calls.r.options(cwd=folder, r_packages=list(packages))
+        self._r = api.r if is_name else api.r.options(cwd=folder, r_packages=list(packages))
 
     @cached_property
     def _described(self) -> Mapping[str, Any]:
@@ -143,12 +144,12 @@ class Package:
             call,
             "})",
         ]
-        return calls.run_own(self._r, f"{self.name}: {what} ({_FORMAT})", "\n".join(code), inputs or {})
+        return api.run_own(self._r, f"{self.name}: {what} ({_FORMAT})", "\n".join(code), inputs or {})
 
 
 def _introspection() -> str:
     """R code for a function that finds the other values of a function's arguments."""
-    from rtwin import explain
+    from rtwin.diagnose import explain
 
     return f"{explain.introspection_code()}\narguments_of"
 

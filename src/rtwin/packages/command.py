@@ -4,9 +4,10 @@ import argparse
 import os
 from pathlib import Path
 
-from rtwin import journal, settings
+from rtwin import settings
 from rtwin.bridge.processes import workers
 from rtwin.errors import RtwinError
+from rtwin.results import journal
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

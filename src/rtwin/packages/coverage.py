@@ -7,7 +7,7 @@ from typing import Literal
 
 import pandas as pd
 
-from rtwin.journal import Listing
+from rtwin.results.journal import Listing
 
 _NO_CODE = re.compile(r"[\s(){}\[\],;]*(else[\s{]*)?(#.*)?")
 

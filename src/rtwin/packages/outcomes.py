@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtwin.agreement.results import Alignment, Comparison, Difference, NotCompared, Quantity
 from rtwin.agreement.verdict import NothingToCompare, compare
 from rtwin.labels import match_labels
+from rtwin.results.comparison import Alignment, Comparison, Difference, NotCompared, Quantity
 from rtwin.values import ROpaque
 
 FIELD = "outcome"

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtwin.pasteable import as_code
+from rtwin.values.as_code import as_code
 
 _MOST_CELLS = 200  # More are no use on a screen; the example that made them is named instead.
 

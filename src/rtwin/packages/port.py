@@ -11,12 +11,13 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from rtwin import confidential, settings
+from rtwin import settings
 from rtwin.errors import RtwinError
 from rtwin.labels import match_labels
 from rtwin.packages import outcomes
 from rtwin.packages.handing import Formed, OneAtATime, Taker, Usage, factors_as_text, is_lone
 from rtwin.packages.outcomes import Outcome
+from rtwin.results import confidential
 
 Arguments = Sequence[tuple[str, Any]]  # each with R's name for it, or "" if R has none
 _P = inspect.Parameter

@@ -18,15 +18,17 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from rtwin import calls, crossing, settings
-from rtwin.bridge import live, source
+from rtwin import settings
+from rtwin.bridge import live
 from rtwin.bridge.codec import wire
 from rtwin.bridge.codec.nodes import NULL, Node, text
 from rtwin.bridge.installation.runtime import inherited
 from rtwin.bridge.request import Request
+from rtwin.calls import api, conversion
 from rtwin.errors import RTimeout, RtwinError
 from rtwin.packages.outcomes import Outcome
 from rtwin.packages.pipes import POLL_SECONDS, Pipe
+from rtwin.rcode import source
 
 _CALLS_BEFORE_SHARING = 3
 _IDLE_SECONDS = 1.0  # After this the R ends, so it holds no worker, and nothing that it loaded grows stale.
@@ -35,7 +37,7 @@ _places = threading.Semaphore(2)  # of the workers, so that clean calls always f
 
 
 class SharedR:
-    def __init__(self, r: calls.R, r_function: str) -> None:
+    def __init__(self, r: api.R, r_function: str) -> None:
         self._r, self._r_function = r, r_function
         self._lock = threading.Lock()
         self._session: _Session | None = None
@@ -61,7 +63,7 @@ class SharedR:
                 self._last = time.monotonic()
 
     def _started(self) -> "_Session | None":
-        request = calls.code_request(self._r, self._r_function, {})
+        request = api.code_request(self._r, self._r_function, {})
         may_share = request.settings.mode == "live" and not request.settings.echo and hasattr(os, "mkfifo")
         return _Session(request) if may_share and _places.acquire(blocking=False) else None
 
@@ -117,13 +119,13 @@ class _Session:
         return not self._ended.is_set() and self._started_under == _circumstances()
 
     def outcome(self, names: Sequence[str], inputs: Mapping[str, Any]) -> Outcome | None:
-        nodes = crossing.to_nodes(self._settings, inputs)
+        nodes = conversion.to_nodes(self._settings, inputs)
         message = Node("list", [_text(*names), *nodes.values()], {"names": _text("", *nodes)})
         # A clean R says why a value cannot cross.
         with self._busy, contextlib.suppress(_Gone):
             answer = self._answer(message)
             with contextlib.suppress(RtwinError):
-                return Outcome(crossing.to_python(self._settings, answer, "result"))
+                return Outcome(conversion.to_python(self._settings, answer, "result"))
         return None
 
     def _answer(self, message: Node) -> Node:

@@ -7,10 +7,10 @@ from typing import Any
 
 import pytest
 
-from rtwin import journal
 from rtwin.errors import RtwinError
 from rtwin.packages.validation import Validation
 from rtwin.report import words
+from rtwin.results import journal
 
 
 def package_tests(

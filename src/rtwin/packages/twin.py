@@ -13,13 +13,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from rtwin import calls, checks, journal, settings
-from rtwin.agreement.results import Comparison
+from rtwin import checks, settings
+from rtwin.calls import api
 from rtwin.errors import RError, RPackageMissing, RtwinError, RWarning
 from rtwin.packages import outcomes
 from rtwin.packages.outcomes import Outcome
 from rtwin.packages.port import matched, signature_of
 from rtwin.packages.shared import SharedR
+from rtwin.results import journal
+from rtwin.results.comparison import Comparison
 
 __tracebackhide__ = True
 
@@ -30,7 +32,7 @@ def twin(
     r_function: str,
     python_function: Callable[..., Any],
     *,
-    r: calls.R | None = None,
+    r: api.R | None = None,
     name: str | None = None,
     **options: Any,
 ) -> "Twin":
@@ -43,7 +45,7 @@ def twin(
     if not isinstance(r_function, str) or not callable(python_function):
         raise RtwinError('twin takes R code and a Python function, as in twin("stats::mad", port.mad).')
     if r is None:
-        r = calls.r.options(cwd=".") if re.search(r"\bsource\(", r_function) else calls.r
+        r = api.r.options(cwd=".") if re.search(r"\bsource\(", r_function) else api.r
     return Twin(r_function.strip(), python_function, r, name, options)
 
 
@@ -52,7 +54,7 @@ class Twin:
         self,
         r_function: str,
         python_function: Callable[..., Any],
-        r: calls.R,
+        r: api.R,
         name: str | None,
         options: Mapping[str, Any],
     ) -> None:
@@ -127,7 +129,7 @@ class Twin:
         finder = Path(__file__).with_name("R").joinpath("parameters.R").read_text("utf-8")
         name = "".join(re.findall(r"[\w.]+", self._r_function)[-1:])  # under which its methods are found
         code = f".f <- {self._r_function}\n({finder})(.f, '{name}')"
-        found = calls.run_own(self._r, f"the arguments of {self._r_function}", code, {}).value
+        found = api.run_own(self._r, f"the arguments of {self._r_function}", code, {}).value
         if found is None:
             raise RtwinError(
                 f"twin needs R code whose value is a function, and that of {self._r_function} is none."

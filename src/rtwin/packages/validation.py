@@ -12,12 +12,13 @@ from types import ModuleType
 from typing import Any
 from unittest import mock
 
-from rtwin import confidential, journal, settings
+from rtwin import settings
 from rtwin.errors import RtwinError
-from rtwin.journal import Check, Overview
 from rtwin.packages import coverage, port, verdicts
 from rtwin.packages.cases import Case, Cases, Package
 from rtwin.packages.verdicts import Verdict
+from rtwin.results import confidential, journal
+from rtwin.results.journal import Check, Overview
 
 
 @dataclass(frozen=True)

@@ -9,17 +9,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from rtwin import confidential
-from rtwin.agreement.message import count
-from rtwin.agreement.results import Alignment, Comparison, NotCompared, Quantity
 from rtwin.errors import RtwinError
-from rtwin.journal import Check
 from rtwin.packages import outcomes
 from rtwin.packages.cases import Case
 from rtwin.packages.handing import PortsOwn
 from rtwin.packages.outcomes import Outcome
 from rtwin.packages.pasting import python_call
 from rtwin.packages.port import Arguments, Ported
+from rtwin.results import confidential
+from rtwin.results.comparison import Alignment, Comparison, NotCompared, Quantity
+from rtwin.results.describe import count
+from rtwin.results.journal import Check
 
 _SECONDS_FOR_A_VARIATION = 20  # An empty or negative input may send a port into an endless loop.
 _MOST_OTHER_WAYS = 4

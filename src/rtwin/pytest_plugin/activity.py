@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from rtwin.journal import Check, Entry
+from rtwin.results.journal import Check, Entry
 
 if TYPE_CHECKING:
     from rtwin.pytest_plugin.generated import Examples

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 import pytest
 
-from rtwin.addresses import without_credentials
 from rtwin.errors import RPackageMissing
-from rtwin.journal import Check, Entry
 from rtwin.pytest_plugin.activity import Attempt
 from rtwin.report import words
+from rtwin.results.journal import Check, Entry
+from rtwin.settings.addresses import without_credentials
 
 _MEANT = "For a difference that is meant, use check_differs or known=."
 _CAUGHT = f"A failed check counts even if the test catches it, is marked xfail, or skips. {_MEANT}"

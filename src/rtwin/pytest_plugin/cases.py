@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, get_args
 
 import pytest
 
-from rtwin import confidential
-from rtwin.addresses import without_credentials
 from rtwin.pytest_plugin import descriptions, sources, trail
 from rtwin.pytest_plugin.activity import Activity, Attempt, Phase
 from rtwin.pytest_plugin.tracebacks import causes
 from rtwin.report.cases import Case, Ending
+from rtwin.results import confidential
+from rtwin.settings.addresses import without_credentials
 
 if TYPE_CHECKING:
     from rtwin.pytest_plugin.opened import OpenedFiles

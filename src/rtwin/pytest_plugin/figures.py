@@ -12,7 +12,7 @@ from typing import Any
 
 import pytest
 
-from rtwin import confidential
+from rtwin.results import confidential
 
 MODULE = "matplotlib.figure"
 DPI = 110

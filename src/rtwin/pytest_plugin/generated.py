@@ -12,11 +12,12 @@ import hypothesis
 import pytest
 from hypothesis.errors import UnsatisfiedAssumption
 
-from rtwin import journal, settings
-from rtwin.journal import Check, Entry, RCall
+from rtwin import settings
 from rtwin.pytest_plugin.figures import Figures
 from rtwin.pytest_plugin.tracebacks import causes
 from rtwin.report.cases import Case, Generated
+from rtwin.results import journal
+from rtwin.results.journal import Check, Entry, RCall
 
 NOT_REPLAYED = "generated inputs need a live R, and this run replays recordings"
 

@@ -11,13 +11,14 @@ from pathlib import Path
 
 import pytest
 
-from rtwin import extras, settings
+from rtwin import settings
 from rtwin.bridge.installation.runtime import ensure_r
 from rtwin.errors import RtwinError
 from rtwin.pytest_plugin.outcome import COMMAND, RUN
 from rtwin.pytest_plugin.progress import Progress
 from rtwin.report import folder, provenance
 from rtwin.report.provenance import Kind
+from rtwin.settings import extras
 
 PACKAGE = Path(__file__).resolve().parents[1]
 # Most pairs import these. One that needs another library skips itself without it.

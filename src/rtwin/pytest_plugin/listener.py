@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from rtwin import console, journal, settings
-from rtwin.journal import Check, Entry, RCall
+from rtwin import progress, settings
 from rtwin.pytest_plugin.activity import Activity, Attempt, Remainder, pack
-from rtwin.relay import Relay
+from rtwin.results import journal
+from rtwin.results.child_processes import Relay
+from rtwin.results.journal import Check, Entry, RCall
 
 if TYPE_CHECKING:
     from rtwin.pytest_plugin.figures import Figures
@@ -29,8 +30,8 @@ class Listener:
         self._closing = ExitStack()
         config.add_cleanup(self._closing.close)
         self._closing.callback(settings.activate, settings.activate(in_force))
-        self._closing.callback(setattr, console, "uncaptured", console.uncaptured)
-        console.uncaptured = self._uncaptured
+        self._closing.callback(setattr, progress, "uncaptured", progress.uncaptured)
+        progress.uncaptured = self._uncaptured
         self._relay = Relay()
         self._closing.callback(self._relay.close)
         self._heard = self._closing.enter_context(journal.listening(self._hear))

@@ -9,8 +9,8 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-from rtwin import confidential
-from rtwin.vocabulary import is_projects
+from rtwin.results import confidential
+from rtwin.results.vocabulary import is_projects
 
 # Outside the project, only a file of one of these kinds is taken for its data.
 DATA = (".csv", ".tsv", ".parquet", ".feather", ".xlsx", ".xls", ".ods", ".rds", ".rdata", ".sav", ".dta")

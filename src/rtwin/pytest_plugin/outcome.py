@@ -110,8 +110,8 @@ class Outcome:
         return replace(run, unused_recordings=left)
 
     def _cases(self) -> "tuple[Case, ...]":
-        from rtwin import confidential
         from rtwin.report.cases import FAULTS, Case
+        from rtwin.results import confidential
 
         cases = {case.id: case for remainder in self._remainders for case in remainder.uncollected}
         cases |= {nodeid: unpack(packed) for nodeid, packed in self._packed.items()}

@@ -12,7 +12,7 @@ from typing import Any
 
 from rtwin.pytest_plugin.descriptions import is_mark
 from rtwin.report.cases import Excerpt
-from rtwin.vocabulary import is_projects
+from rtwin.results.vocabulary import is_projects
 
 _RTWIN = Path(__file__).resolve().parents[1]
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)

@@ -4,8 +4,8 @@ import traceback
 from collections.abc import Iterator
 from pathlib import Path
 
-from rtwin import confidential
-from rtwin.vocabulary import is_projects
+from rtwin.results import confidential
+from rtwin.results.vocabulary import is_projects
 
 
 def causes(error: BaseException) -> Iterator[BaseException]:

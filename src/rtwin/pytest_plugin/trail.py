@@ -11,7 +11,7 @@ from rtwin import settings
 from rtwin.pytest_plugin.opened import OpenedFiles
 from rtwin.report.cases import Excerpt
 from rtwin.report.provenance import digest
-from rtwin.vocabulary import is_projects
+from rtwin.results.vocabulary import is_projects
 
 _RTWIN = Path(__file__).resolve().parents[1]
 

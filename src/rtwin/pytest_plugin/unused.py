@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from rtwin.agreement.message import count
 from rtwin.bridge import recordings
-from rtwin.bridge.copies.scratch import is_environment
+from rtwin.results.describe import count
+from rtwin.sandbox.scratch import is_environment
 from rtwin.settings import Settings
 
 # Options by which pytest leaves tests out, or stops before their bodies, and tells no plugin.

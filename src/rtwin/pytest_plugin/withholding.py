@@ -7,11 +7,11 @@ from warnings import WarningMessage
 
 import pytest
 
-from rtwin import confidential, journal
 from rtwin.errors import RWarning
-from rtwin.journal import Check
 from rtwin.pytest_plugin.tracebacks import without_values
 from rtwin.report import words
+from rtwin.results import confidential, journal
+from rtwin.results.journal import Check
 
 _PARAMETERS = type(pytest.param())
 

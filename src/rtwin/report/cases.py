@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, get_args
 
-from rtwin.agreement.results import Agreement, Comparison
-from rtwin.journal import Check, Drift, Entry, Overview, RCall
 from rtwin.report import evidence
+from rtwin.results.comparison import Agreement, Comparison
+from rtwin.results.journal import Check, Drift, Entry, Overview, RCall
 
 # A comparison takes the first of these that any of its tests has.
 Verdict = Literal["broken", "differs", "failed", "not_run", "known", "agrees", "expected", "unchecked"]

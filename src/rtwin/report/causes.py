@@ -2,13 +2,13 @@
 
 import re
 
-from rtwin.agreement.message import BARE, WHOLE, count, tally
-from rtwin.agreement.results import Comparison
 from rtwin.report.cases import Case, Pair
 from rtwin.report.kinds import KINDS
 from rtwin.report.results import Result
 from rtwin.report.run import Run
 from rtwin.report.words import AGREEMENTS, bound, digits
+from rtwin.results.comparison import Comparison
+from rtwin.results.describe import BARE, WHOLE, count, tally
 
 BETWEEN = " · "  # the parts of a line have semicolons of their own
 

@@ -5,14 +5,14 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from rtwin.addresses import without_credentials
-from rtwin.agreement.results import Comparison
-from rtwin.journal import Drift, Listing, RCall
 from rtwin.report import causes, headlines
 from rtwin.report.cases import VERDICTS, Case, Pair, Verdict
 from rtwin.report.provenance import Provenance
 from rtwin.report.results import Result
 from rtwin.report.run import Run
+from rtwin.results.comparison import Comparison
+from rtwin.results.journal import Drift, Listing, RCall
+from rtwin.settings.addresses import without_credentials
 
 FORMAT = "rtwin-results"
 VERSION = 1

@@ -5,8 +5,8 @@ The cells cannot tell which was computed from which, so the one that was checked
 
 from functools import cached_property
 
-from rtwin.agreement.message import BARE
 from rtwin.report.evidence import Evidenced
+from rtwin.results.describe import BARE
 
 CHANCE = 1e-4  # rows that unrelated faults would share more often than this show nothing
 FEWEST_PAIRS = 3  # of distinct values, where no column's name backs them: 1 for 2 may well occur twice

@@ -6,8 +6,8 @@ from itertools import islice
 from numbers import Number
 from typing import TYPE_CHECKING
 
-from rtwin.journal import Check
 from rtwin.report.pictures import Picture, picture_of
+from rtwin.results.journal import Check
 
 if TYPE_CHECKING:
     import pandas as pd

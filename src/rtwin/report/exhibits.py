@@ -12,10 +12,10 @@ from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 from pygments.lexers.r import SLexer
 
-from rtwin.addresses import without_credentials
-from rtwin.journal import Listing, RCall
 from rtwin.report.cases import FAULTS, Case, Excerpt, Pair
 from rtwin.report.results import Result
+from rtwin.results.journal import Listing, RCall
+from rtwin.settings.addresses import without_credentials
 
 LONGEST_HIGHLIGHTED = 200_000  # characters; longer code is shown plain
 MARKS = {

@@ -5,12 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from rtwin import confidential, journal, settings
+from rtwin import settings
 from rtwin.errors import RtwinError
-from rtwin.journal import Check
 from rtwin.report import headlines, provenance, terminal, words
 from rtwin.report.cases import Case, Description, Excerpt
 from rtwin.report.run import Run
+from rtwin.results import confidential, journal
+from rtwin.results.journal import Check
 
 
 def report(

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from rtwin.agreement.message import count
 from rtwin.report.cases import FAULTS, first_of
 from rtwin.report.kinds import KINDS
 from rtwin.report.run import Change, Run
+from rtwin.results.describe import count
 
 CHANGED = {"verdict": "the verdict of", "answer": "R's answer in", "version": "the version of"}
 NO_CHECK = "No test called check. In a folder, pytest collects test_*.py, unless python_files says otherwise."

@@ -12,13 +12,13 @@ from pathlib import PurePosixPath
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from rtwin.agreement.message import WHOLE, tally
 from rtwin.report import causes, differences, exhibits, headlines, pictures, quantities, words
 from rtwin.report.cases import FAULTS, Case, Pair
 from rtwin.report.kinds import KINDS
 from rtwin.report.provenance import Provenance, as_typed
 from rtwin.report.results import anchors_of
 from rtwin.report.run import Run
+from rtwin.results.describe import WHOLE, tally
 
 # Past this many pairs of values, a quantity that agrees shows its worst alone. results.json keeps them all.
 MOST_CELLS = 30_000

@@ -9,15 +9,15 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-from rtwin.agreement import results
 from rtwin.errors import RtwinError
-from rtwin.journal import Drift, Listing, Overview, RCall
 from rtwin.report import differences, document
 from rtwin.report.cases import Case, Description, Excerpt, Generated
 from rtwin.report.evidence import Evidenced, as_cell
 from rtwin.report.pictures import Picture
 from rtwin.report.provenance import Provenance
 from rtwin.report.run import Run
+from rtwin.results import comparison
+from rtwin.results.journal import Drift, Listing, Overview, RCall
 
 T = TypeVar("T")
 _NUMBERS = ("gap", "allowed", "bound", "atol", "worst_gap", "worst_relative_gap")  # which may be "inf"
@@ -59,12 +59,12 @@ def _as(kind: type[T], **readers: Callable[[Any], Any]) -> Callable[[Mapping[str
 
 _listing = _as(Listing, marks=lambda marks: {int(line): mark for line, mark in marks.items()})
 _comparison = _as(
-    results.Comparison,
-    quantities=_as(results.Quantity, shown=_as(results.Cell)),
-    differences=_as(results.Difference, hints=_as(results.Hint)),
-    alignments=_as(results.Alignment),
-    known=_as(results.KnownDifference),
-    not_compared=_as(results.NotCompared),
+    comparison.Comparison,
+    quantities=_as(comparison.Quantity, shown=_as(comparison.Cell)),
+    differences=_as(comparison.Difference, hints=_as(comparison.Hint)),
+    alignments=_as(comparison.Alignment),
+    known=_as(comparison.KnownDifference),
+    not_compared=_as(comparison.NotCompared),
 )
 
 

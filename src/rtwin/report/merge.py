@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
-from rtwin import confidential
-from rtwin.agreement.message import count
 from rtwin.errors import RtwinError
 from rtwin.report import changes, loading
 from rtwin.report.provenance import Provenance
 from rtwin.report.run import Part, Run
+from rtwin.results import confidential
+from rtwin.results.describe import count
 from rtwin.settings import MODES
 
 

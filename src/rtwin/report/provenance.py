@@ -13,7 +13,7 @@ from pathlib import Path
 from stat import S_ISREG
 from typing import Literal
 
-from rtwin.addresses import without_credentials
+from rtwin.settings.addresses import without_credentials
 
 # What was run: a project's tests, the bundled catalogue, or `rtwin diff` or `rtwin run`.
 Kind = Literal["tests", "catalogue", "files"]
@@ -78,7 +78,7 @@ def digest(file: Path) -> str | None:
 
 @cache
 def _digest(file: Path, modified: int, size: int) -> str:
-    from rtwin.bridge.copies.reads import file_digest
+    from rtwin.sandbox.reads import file_digest
 
     return file_digest(file)
 

@@ -4,8 +4,8 @@ from html import escape
 
 from markupsafe import Markup
 
-from rtwin.agreement.results import MOST_DIGITS, Cell, Comparison, Quantity
 from rtwin.report import words
+from rtwin.results.comparison import MOST_DIGITS, Cell, Comparison, Quantity
 
 
 def rows(result: Comparison, valued: bool, abridged: bool) -> Markup:

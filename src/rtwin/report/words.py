@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterable, Mapping
 
-from rtwin.agreement.message import count
-from rtwin.agreement.results import Comparison, KnownDifference, Quantity
-from rtwin.journal import Check
 from rtwin.report.cases import Case, Pair, verdict_of
 from rtwin.report.kinds import KINDS
+from rtwin.results.comparison import Comparison, KnownDifference, Quantity
+from rtwin.results.describe import count
+from rtwin.results.journal import Check
 
 AGREEMENTS = {
     "identical": "Identical",

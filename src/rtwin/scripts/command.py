@@ -5,8 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from rtwin import confidential, journal, settings
+from rtwin import settings
 from rtwin.files.command import add_file_options, compare_and_report
+from rtwin.results import confidential, journal
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +46,7 @@ def act(given: argparse.Namespace) -> int:
 
 
 def traced(given: argparse.Namespace) -> int:
-    from rtwin.scripts.trace.tracing import trace
+    from rtwin.diagnose.trace.tracing import trace
 
     return _reported(lambda scripts, **options: trace(scripts, explain=_explains(given), **options), given)
 

@@ -7,15 +7,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from rtwin import journal, settings
-from rtwin.agreement.results import Comparison, Difference, NotCompared, Quantity
-from rtwin.bridge.copies import reads
+from rtwin import settings
 from rtwin.errors import RtwinError
 from rtwin.files import pairs
 from rtwin.files.formats import PICKLES, READERS, load, suffix
 from rtwin.files.options import Options, for_each_side
 from rtwin.files.sides import LANGUAGES, Side
 from rtwin.files.table import as_value
+from rtwin.results import journal
+from rtwin.results.comparison import Comparison, Difference, NotCompared, Quantity
+from rtwin.sandbox import reads
 from rtwin.scripts.outputs import Pair, Written, is_picture, paired
 from rtwin.scripts.running import Both, Scripts, both_run
 from rtwin.scripts.scope import Scope, fields_of

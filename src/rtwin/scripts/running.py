@@ -7,19 +7,19 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from rtwin import calls, confidential, journal, settings
-from rtwin.bridge.copies import literals, reads
-from rtwin.bridge.processes import warden
+from rtwin import settings
+from rtwin.calls import api
+from rtwin.diagnose.trace.log import MOST_RUNS
 from rtwin.errors import RtwinError
 from rtwin.files.formats import READERS, stem, suffix
-from rtwin.scripts import interpreter
+from rtwin.results import confidential, journal
+from rtwin.sandbox import interpreter, literals, reads, supervisor
+from rtwin.sandbox.port import Port
+from rtwin.sandbox.workspace import Workspace, stamps
 from rtwin.scripts.outputs import Written
-from rtwin.scripts.port import Port
-from rtwin.scripts.trace.log import MOST_RUNS
-from rtwin.scripts.workspace import Workspace, stamps
 
 _MOST_LISTED = 12
-_RECORDER = [Path(__file__).with_name("trace") / name for name in ("tables.R", "record.R")]
+_RECORDER = [Path(__file__).parents[1] / "diagnose" / "trace" / name for name in ("tables.R", "record.R")]
 
 
 @dataclass(frozen=True)
@@ -58,11 +58,11 @@ def both_run(scripts: Scripts, *, recorded: bool = False) -> Iterator[Both]:
     """
     _require_scripts(scripts)
     python = interpreter.chosen(scripts.python)
-    request = calls.script_request(scripts.r, scripts.cwd, scripts.until, scripts.skip)
+    request = api.script_request(scripts.r, scripts.cwd, scripts.until, scripts.skip)
     assert request.layout
     with ExitStack() as cleanup:
         scratch = Path(tempfile.mkdtemp(prefix="rtwin-run-")).resolve()
-        cleanup.callback(warden.remove, scratch)
+        cleanup.callback(supervisor.remove, scratch)
         port = Port(scripts.port, python, scripts.cwd, request.layout.root, scratch / "python")
         real = _RealFolders(scratch)
         port.start(cleanup, recorded=recorded)
@@ -113,7 +113,7 @@ def _run_r(scripts: Scripts, workspace: Workspace, base: Path, recorded: bool) -
     depended_on: dict[str, str] = {}
 
     def run() -> None:
-        outcome = calls.run_in_copy(
+        outcome = api.run_in_copy(
             scripts.r,
             workspace.copies[0],
             scripts.cwd,

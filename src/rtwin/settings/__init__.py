@@ -9,9 +9,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from rtwin.addresses import Address
 from rtwin.errors import RtwinError
 from rtwin.settings import rules
+from rtwin.settings.addresses import Address
 from rtwin.settings.rules import MODES as MODES
 
 __tracebackhide__ = True  # pytest would print the arguments, and a mirror's address may hold a password.

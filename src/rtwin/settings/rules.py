@@ -8,8 +8,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from rtwin.addresses import Address, without_credentials
 from rtwin.errors import RtwinError
+from rtwin.settings.addresses import Address, without_credentials
 
 __tracebackhide__ = True  # pytest would print the arguments, and a mirror's address may hold a password.
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import pandas as pd
 
-from rtwin.extras import need
+from rtwin.settings.extras import need
 
 try:
     from hypothesis import assume
@@ -22,9 +22,9 @@ except ImportError:
     need("hypothesis")  # names the extra
     raise
 
-from rtwin.pasteable import as_code, printing_as_code
 from rtwin.strategies.columns import MOST_LEVELS, Kind, Style, Traps, draw_style, require_kind
 from rtwin.strategies.responses import ERRORS, RESPONSES, draw_response
+from rtwin.values.as_code import as_code, printing_as_code
 
 __all__ = ["as_code", "frames", "model_data", "vectors"]
 

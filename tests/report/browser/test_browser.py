@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from rtwin.journal import Check, Drift, RCall
 from rtwin.report.cases import Excerpt, Generated
 from rtwin.report.run import Run
+from rtwin.results.journal import Check, Drift, RCall
 
 HOSTILE = '"></code></script><img src=x onerror="window.hit=1"><u>{{ 7*7 }}'
 PHONE = {"width": 360, "height": 740}

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rtwin import check, compare, journal, settings
-from rtwin.journal import Check, Drift, Listing, Overview, RCall
+from rtwin import check, compare, settings
 from rtwin.report import files
 from rtwin.report.cases import Case, Excerpt
 from rtwin.report.run import Run
+from rtwin.results import journal
+from rtwin.results.journal import Check, Drift, Listing, Overview, RCall
 
 PHONE, LAPTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 720}
 NAMES = [f"table_{letter}" for letter in "abcdefghijkl"]

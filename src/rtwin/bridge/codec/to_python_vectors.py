@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtwin import arrow
 from rtwin.bridge.codec import times
 from rtwin.bridge.codec.nodes import (
     MARKED_NAN,
@@ -18,6 +17,7 @@ from rtwin.bridge.codec.nodes import (
     has_mark,
     text,
 )
+from rtwin.values import arrow
 
 _MOST_REMEMBERED_LABELS = 200
 

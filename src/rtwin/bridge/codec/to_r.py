@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtwin.arrow import as_pandas
 from rtwin.bridge.codec import times
 from rtwin.bridge.codec.nodes import MAX_DEPTH, NA_INTEGER, NULL, Node, Refusal, text, vector
 from rtwin.bridge.codec.to_python import RList
 from rtwin.bridge.codec.to_r_vectors import from_array, from_scalars, kind_of, labels
 from rtwin.values import RModel, ROpaque
+from rtwin.values.arrow import as_pandas
 
 _ARRAYS = (np.ndarray, pd.DataFrame, pd.Series, pd.Index, pd.api.extensions.ExtensionArray)
 

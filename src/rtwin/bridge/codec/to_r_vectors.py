@@ -9,10 +9,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rtwin import arrow
 from rtwin.bridge.codec import times
 from rtwin.bridge.codec.nodes import NA_INTEGER, NA_REAL, NAN_MARK, Node, Refusal, has_mark, text, vector
 from rtwin.labels.spelling import is_missing
+from rtwin.values import arrow
 
 _KINDS: tuple[tuple[Any, str], ...] = (
     (bool | np.bool_, "logical"),

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from rtwin.bridge.processes import warden
 from rtwin.errors import RtwinError
+from rtwin.sandbox import supervisor
 from rtwin.settings import Settings
 
 _COMPLETE = "rtwin-complete"
@@ -60,7 +60,7 @@ def made_once(folder: Path, make: Callable[[], Any]) -> Any:
     if not is_complete(folder):
         with locked(folder):
             if not is_complete(folder):
-                warden.remove(folder)
+                supervisor.remove(folder)
                 folder.mkdir()
                 write(folder / _COMPLETE, json.dumps(make()).encode())
     return json.loads((folder / _COMPLETE).read_bytes())

@@ -10,9 +10,9 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
 
-from rtwin.addresses import Address
 from rtwin.bridge.installation import cache, descriptions, lock, sources
 from rtwin.settings import Settings
+from rtwin.settings.addresses import Address
 
 _INSTALLED, _VENDORED = "installed ", "vendored "
 _DIFFERS_BY_BUILD = {"DESCRIPTION", "Meta", "help", "html", "INDEX", "MD5"}

@@ -12,12 +12,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from rtwin import console
-from rtwin.addresses import Address
+from rtwin import progress
 from rtwin.bridge.installation import cache
 from rtwin.bridge.installation.cache import cache_folder
 from rtwin.errors import RtwinError
 from rtwin.settings import Settings
+from rtwin.settings.addresses import Address
 
 __tracebackhide__ = True
 
@@ -28,7 +28,7 @@ _SECONDS_TO_TRUST_A_LACK = 3600  # A mirror may yet catch up, so that it lacks a
 
 
 def announce(action: str) -> None:
-    console.say(f"rtwin: {action}. This happens once.")
+    progress.say(f"rtwin: {action}. This happens once.")
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ class Channel:
 
     def link(self, records: Iterable[Record], prefix: Path) -> None:
         """Files are hard links to the cache's one copy of each package, so a folder costs little."""
-        with console.uncaptured():
+        with progress.uncaptured():
             self._ask(records=list(records), prefix=str(prefix))
 
     def _file_for(self, problem: Problem) -> Path:

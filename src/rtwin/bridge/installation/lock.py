@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from rtwin.addresses import Address
 from rtwin.bridge.installation import descriptions
 from rtwin.errors import RtwinError
 from rtwin.settings import Settings
+from rtwin.settings.addresses import Address
 
 __tracebackhide__ = True  # A repository's address may hold credentials.
 

@@ -12,11 +12,11 @@ from functools import lru_cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from rtwin.addresses import Address
 from rtwin.bridge.installation import cache, descriptions, lock, sources
 from rtwin.bridge.installation.sources import Source
 from rtwin.errors import RtwinError
 from rtwin.settings import Settings
+from rtwin.settings.addresses import Address
 
 __tracebackhide__ = True
 

@@ -4,11 +4,11 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from rtwin.bridge import source
 from rtwin.bridge.installation import descriptions, lock, missing
 from rtwin.bridge.installation.library import Library
 from rtwin.bridge.installation.sources import BuildFailed
 from rtwin.errors import RPackageMissing, RtwinError
+from rtwin.rcode import source
 from rtwin.settings import Settings
 from rtwin.settings.rules import PACKAGE
 

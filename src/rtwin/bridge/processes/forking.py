@@ -20,7 +20,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, NoReturn
 
-from ..copies import guard
+from ...sandbox import guard
 from . import warden
 from .protocol import START_FILE, Call, Line, Writable, preparation
 

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
 
-from ..copies import guard
+from ...sandbox import guard
 from . import warden
 from .protocol import START_FILE, Call, Line, Writable, preparation
 

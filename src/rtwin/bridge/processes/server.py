@@ -10,6 +10,7 @@ and their neighbours by relative imports.
 import importlib
 import os
 import sys
+import types
 from pathlib import Path
 
 if __name__ == "__main__":
@@ -17,8 +18,10 @@ if __name__ == "__main__":
     reading, writing = os.dup(0), os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    sys.path.append(str(Path(__file__).parents[2]))
-    engine = importlib.import_module(f"bridge.processes.{sys.argv[1]}")
+    # rtwin's folder as a package, without the libraries that are installed beside it.
+    sys.modules["_rtwin"] = types.ModuleType("_rtwin")
+    sys.modules["_rtwin"].__path__ = [str(Path(__file__).parents[2])]
+    engine = importlib.import_module(f"_rtwin.bridge.processes.{sys.argv[1]}")
     # Held here, the line stays open until Python has printed why it stops. The user's process reads the log
     # as soon as the line closes.
     line = engine.Line(reading, writing)

@@ -16,10 +16,10 @@ from typing import Any
 
 from rtwin.bridge.installation.runtime import Runtime, inherited, locate
 from rtwin.bridge.installation.supply import Supply
-from rtwin.bridge.processes import warden
 from rtwin.bridge.processes.protocol import Call, Writable
 from rtwin.bridge.processes.watcher import Answer, Watcher
 from rtwin.errors import RtwinError
+from rtwin.sandbox import supervisor
 from rtwin.settings import Settings
 
 _START_SECONDS = 120
@@ -45,7 +45,7 @@ class Worker:
         with (self.folder / "log").open("ab") as log:
             # In its own session, the warden is spared by whatever kills the user's process group.
             self._process = subprocess.Popen(
-                [sys.executable, "-I", "-S", warden.__file__, self.folder, *command],
+                [sys.executable, "-I", "-S", supervisor.__file__, self.folder, *command],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
@@ -85,7 +85,7 @@ class Worker:
         try:
             yield folder
         finally:
-            warden.remove(folder)
+            supervisor.remove(folder)
 
     def _writable(self, folders: Sequence[Path]) -> Writable:
         outside = [folder for folder in folders if not folder.is_relative_to(self.folder)]
@@ -137,7 +137,7 @@ class Worker:
         """Return once the worker's processes and files are gone."""
         self.disown()
         self._process.wait()
-        warden.remove(self.folder)
+        supervisor.remove(self.folder)
         _all.discard(self)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from rtwin.bridge.codec.nodes import NA_MARK, NULL, Node, has_mark
 from rtwin.bridge.request import Outcome
-from rtwin.journal import Drift
+from rtwin.results.journal import Drift
 
 # The same R on another processor differs by about this much, which is no news.
 _RTOL = 1e-10

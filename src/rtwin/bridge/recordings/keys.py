@@ -10,9 +10,9 @@ import numpy as np
 
 from rtwin.bridge import recordings
 from rtwin.bridge.codec.nodes import Node
-from rtwin.bridge.copies import reads
 from rtwin.bridge.recordings.document import checksum
 from rtwin.bridge.request import Request, digest
+from rtwin.sandbox import reads
 
 INSTALLATION = Path(__file__).parents[2]
 

@@ -9,14 +9,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from rtwin import confidential
 from rtwin.bridge import recordings, steps
-from rtwin.bridge.copies import reads, scratch
-from rtwin.bridge.copies.dead_paths import parts_of
-from rtwin.bridge.copies.redirect import Router
 from rtwin.bridge.installation import choice
 from rtwin.bridge.recordings import document, environment, keys
 from rtwin.bridge.request import Request
+from rtwin.results import confidential
+from rtwin.sandbox import reads, scratch
+from rtwin.sandbox.dead_paths import parts_of
+from rtwin.sandbox.redirect import Router
 
 _MOST_SHOWN = 8
 _IS_ABSOLUTE = re.compile(r"[/\\~]|[A-Za-z]:")  # on any system

@@ -1,1 +1,0 @@
-"""The scratch copy that a script runs in, and what it read there."""

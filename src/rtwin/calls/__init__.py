@@ -1,0 +1,1 @@
+"""`r` and `dataset`: the bridge, put together with the model families."""

@@ -1,0 +1,112 @@
+"""The right values in the wrong places."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from rtwin.diagnose.hints.evidence import Evidence, close, whole
+from rtwin.diagnose.hints.registry import register_hint
+from rtwin.results.comparison import Hint
+
+MOST_TEXTS = 50_000  # sorting more would take longer than the comparison did
+ROWS_A_GROUP = 4  # on average; groups of one row match any others
+FEWEST_MOVED = 6  # among a few codes, fewer can change places by chance
+_COLUMN_MAJOR = "R fills and flattens a matrix column by column, numpy row by row; see order='F'"
+
+
+def _same_values(r: np.ndarray, python: np.ndarray) -> bool:
+    if r.size != python.size or r.dtype != python.dtype:
+        return False
+    if r.dtype == float:
+        same_total = np.isclose(np.nansum(r), np.nansum(python), rtol=1e-9, atol=1e-6, equal_nan=True)
+        return bool(same_total) and close(np.sort(r), np.sort(python))
+    return Counter(_keys(r)) == Counter(_keys(python))
+
+
+def _keys(cells: np.ndarray) -> list[str]:
+    return [f"{cell + 0.0:.7g}" if isinstance(cell, float) else repr(cell) for cell in cells.tolist()]
+
+
+def _same_rows(r: np.ndarray, python: np.ndarray) -> bool:
+    if r.shape != python.shape or not all(map(_same_values, r.T, python.T)):
+        return False
+    ours, theirs = (list(zip(*map(_keys, side.T), strict=True)) for side in (r, python))
+    return ours != theirs and Counter(ours) == Counter(theirs)
+
+
+def _are_codes(cells: np.ndarray) -> bool:
+    if len(cells) == 0 or pd.isna(cells).any():
+        return False
+    return whole(cells) if cells.dtype == float else isinstance(cells[0], str)
+
+
+@register_hint
+def relabelled(evidence: Evidence) -> Hint | None:
+    r, python = evidence.r, evidence.python
+    if r.ndim != 1 or r.shape != python.shape or evidence.family or not all(map(_are_codes, (r, python))):
+        return None
+    codes = [pd.factorize(side if side.dtype == float else side.astype(str))[0] for side in (r, python)]
+    groups = codes[0].max() + 1
+    if (
+        1 < groups <= len(r) / ROWS_A_GROUP
+        and len(evidence.wrong[0]) >= FEWEST_MOVED
+        and np.array_equal(*codes)
+    ):
+        return Hint("labels", "the rows fall into the same groups, under other names")
+    return None
+
+
+@register_hint
+def reordered_table(evidence: Evidence) -> Hint | None:
+    r, python = evidence.r, evidence.python
+    if not r.ndim == python.ndim == 2 or evidence.near:
+        return None
+    if _same_rows(r, python):
+        return Hint("order", "the same rows in another order")
+    if r.dtype == float and _same_rows(r.T, python.T):
+        return Hint("order", "the same columns in another order")
+    return None
+
+
+@register_hint
+def reordered(evidence: Evidence) -> Hint | None:
+    if not evidence.r.ndim == evidence.python.ndim == 1 or evidence.near or relabelled(evidence):
+        return None
+    moved = len(evidence.wrong[0])
+    if moved < 2 or (evidence.r.dtype != float and evidence.rows > MOST_TEXTS):
+        return None
+    r, python = evidence.whole()
+    # A few flags or codes that change at random often keep their totals.
+    by_chance = moved < FEWEST_MOVED and len(set(map(str, r[:100]))) * 2 <= len(r[:100])
+    # Where only the missing values have moved, a window or a lag is set otherwise.
+    if by_chance or not _same_values(r, python) or close(r[~pd.isna(r)], python[~pd.isna(python)]):
+        return None
+    if moved >= FEWEST_MOVED and _read_across(r, python):
+        return Hint("column_major", f"the same values, in the order of a table read across: {_COLUMN_MAJOR}")
+    return Hint("order", f"the same values {'under other labels' if evidence.labels else 'in another order'}")
+
+
+def _read_across(r: np.ndarray, python: np.ndarray) -> bool:
+    heights = (size for size in range(2, min(len(r), 2000)) if len(r) % size == 0)
+    return any(
+        close(r[::size][:50], python[: len(r) // size][:50]) and close(r.reshape(-1, size).T.ravel(), python)
+        for size in heights
+    )
+
+
+@register_hint
+def transposed(evidence: Evidence) -> Hint | None:
+    r, python = evidence.r, evidence.python
+    if r.size != python.size or r.size < 2 or max(r.ndim, python.ndim) < 2 or evidence.near:
+        return None
+    if r.T.shape == python.shape and close(r.T, python):
+        return Hint("transposed", "Python's matrix is R's transposed (.T), or was filled by rows (order='F')")
+    lined_up = r.shape != python.shape and r.squeeze().shape == python.squeeze().shape
+    if lined_up and close(r.ravel(), python.ravel()):
+        return Hint(
+            "transposed", "the same values, as a row on one side and a column on the other; see .ravel()"
+        )
+    if close(r.ravel("F"), python.ravel()) or close(r.ravel(), python.ravel("F")):
+        return Hint("column_major", _COLUMN_MAJOR)
+    return None

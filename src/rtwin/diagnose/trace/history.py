@@ -1,0 +1,181 @@
+"""What one script made, step by step: the types that lineage.py fills and the search reads."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rtwin.diagnose.trace.cells import Vector
+from rtwin.diagnose.trace.pairing import LARGE, Pairing, pair_rows
+from rtwin.diagnose.trace.words import Words
+
+RETURNED = "<returned>"  # the variable that holds a function's value
+
+
+@dataclass(frozen=True)
+class Statement:
+    file: Path  # the user's, and not the copy
+    first: int
+    last: int
+    words: Words = field(compare=False)
+    heads: tuple["Statement", ...] = field(default=(), compare=False)  # of the `if` and `for` around it
+
+
+@dataclass(eq=False)
+class Step:
+    """One run of a statement."""
+
+    statement: Statement
+    kind: str
+    scope: int  # 0 at the top level
+    outer: "Step | None"  # the loop or the call that it runs in
+    context: Words  # words that bear on it from elsewhere: heads, a caller, the text in a variable
+    order: int = 0  # in which the steps ended; 0 if this one never did
+    time: float = 0.0
+    inputs: list["Table"] = field(default_factory=list)
+    inner: list["Step"] = field(default_factory=list)
+    gathers: list["Step"] = field(default_factory=list)  # those that made the pieces which it reads
+    tables: list["Table"] = field(default_factory=list)  # those that it made or changed
+    made: list["Version"] = field(default_factory=list)
+
+    @property
+    def caller(self) -> "Step | None":
+        """The step that called the function which this one is in."""
+        return next((step for step in self.outwards() if step.scope != self.scope), None)
+
+    def outwards(self) -> Iterator["Step"]:
+        step: Step | None = self
+        while step:
+            yield step
+            step = step.outer
+
+    def inwards(self) -> Iterator["Step"]:
+        for step in self.inner:
+            yield from step.inwards()
+            yield step
+
+
+@dataclass(eq=False)
+class Rows:
+    """Some rows in some order. Tables share them until a step filters, joins, sorts or sums up."""
+
+    length: int
+    step: Step
+    columns: dict[Vector, "Column"] = field(default_factory=dict)  # all that these rows ever had
+    parent: "Rows | None" = None  # the rows that most of these were taken from
+    uses: list["Column"] = field(default_factory=list)  # the columns by which they were chosen
+    _pairings: dict["Rows", Pairing | None] = field(default_factory=dict)
+
+    def pairing(self, other: "Rows") -> Pairing | None:
+        if other not in self._pairings:
+            if other is self:
+                self._pairings[other] = Pairing.by_position(self.length)
+            elif self in other._pairings:
+                known = other._pairings[self]
+                self._pairings[other] = known and known.turned
+            elif self.columns and other.columns:
+                self._pairings[other] = self._inherited(other) or pair_rows([*self.columns], [*other.columns])
+        return self._pairings.get(other)
+
+    def _inherited(self, other: "Rows") -> Pairing | None:
+        """For large tables, the pairing that follows from a parent's. It saves a join."""
+        for child, rest in (self, other), (other, self):
+            if child.length > LARGE and child.parent and child not in rest.ancestry():
+                first, second = child.pairing(child.parent), child.parent.pairing(rest)
+                if first and second and len(first) == child.length:
+                    found = first.then(second, child.parent.length)
+                    return found if child is self else found.turned
+        return None
+
+    @property
+    def whole(self) -> "Rows":
+        """The rows that these are a group of, if a step handed a function one group after another."""
+        variables = {table.variable for table in self.step.tables if table.rows is self}
+        groups = {table.rows for table in self.step.tables if table.variable in variables and not table.path}
+        return self.parent if self.parent and len(groups) > 1 else self
+
+    def ancestry(self) -> list["Rows"]:
+        """These rows, their parent, and so on."""
+        return [self, *self.parent.ancestry()] if self.parent else [self]
+
+
+@dataclass(eq=False)
+class Version:
+    """A column's values, at the step that computed them. Filters, sorts and new names only pass it on."""
+
+    vector: Vector | None  # None for a value that cannot be looked into
+    rows: Rows
+    step: Step
+    table: "Table"
+    name: str
+    words: Words  # the part of the statement that made it
+    uses: list["Column"]
+    names: set[str] = field(default_factory=set)  # every name that it had
+    fed_by: list[Step] = field(default_factory=list)  # that make its temporaries, if it is filled piecewise
+
+    def past(self) -> set["Version"]:
+        """All that it was made from, however indirectly."""
+        found: set[Version] = set()
+        waiting = [self]
+        for version in waiting:
+            fresh = {use.version for use in version.uses} - found
+            found |= fresh
+            waiting += fresh
+        return found
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A version as one table holds it."""
+
+    name: str
+    vector: Vector | None
+    version: Version
+    rows: Rows
+
+
+@dataclass(eq=False)
+class Table:
+    """A frame, a vector, a model's coefficients or an opaque value, in a variable or a part of one."""
+
+    variable: str
+    path: str
+    kind: str
+    labels: int  # how many of the columns, from the left, name the rows
+    step: Step
+    rows: Rows
+    columns: list[Column] = field(default_factory=list)
+    is_file: bool = False  # it is what the step wrote, and `variable` is the file's name
+
+    @property
+    def name(self) -> str:
+        return self.variable + self.path
+
+    @property
+    def is_global(self) -> bool:
+        """Whether it is the whole of a variable at the top level."""
+        return not (self.step.scope or self.path or self.is_file or self.variable == RETURNED)
+
+    @property
+    def is_loop_variable(self) -> bool:
+        heads = (statement.words.tokens for statement in (*self.step.statement.heads, self.step.statement))
+        loops = [tokens for tokens in heads if tokens[:1] == ("for",) and "in" in tokens]
+        return any(self.variable in tokens[: tokens.index("in")] for tokens in loops)
+
+    @property
+    def is_counter(self) -> bool:
+        """Whether it is a loop's variable with one value, which R may count from 1 and Python from 0."""
+        return self.rows.length == 1 and self.is_loop_variable
+
+
+@dataclass
+class History:
+    language: str
+    steps: list[Step] = field(default_factory=list)  # those that ended, in that order
+    variables: dict[tuple[int, str], list[Table]] = field(
+        default_factory=dict
+    )  # by scope and name, at the end
+    sources: dict[Path, str] = field(default_factory=dict)
+
+    @property
+    def versions(self) -> list[Version]:
+        return [version for step in self.steps for version in step.made]

@@ -1,0 +1,162 @@
+"""Go through a script's log, and keep track of its variables, calls and loops."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
+
+from rtwin.diagnose.trace import lineage, piecewise
+from rtwin.diagnose.trace.history import RETURNED, History, Statement, Step, Table
+from rtwin.diagnose.trace.log import Line
+from rtwin.diagnose.trace.words import Words
+
+Source = Callable[[str], tuple[Path, str]]  # from a file's name in the log to the user's file and its code
+
+_MOST_NAMES = 100  # a longer vector of text is data, and no list of columns
+
+
+def history_of(lines: Iterable[Line], history: History, source: Source) -> History:
+    """The history, filled in."""
+    replay = _Replay(history, source)
+    for line in lines:
+        if "begin" in line:
+            replay.begin(line)
+        else:
+            replay.end(line)
+    return replay.history
+
+
+class _Replay:
+    def __init__(self, history: History, source: Source) -> None:
+        self.history, self._source = history, cache(source)
+        self._running: dict[int, Step] = {}
+        self._statements: dict[tuple[str, int, int], Statement] = {}
+        self._parameters: dict[Step, set[str]] = {}
+
+    def begin(self, line: Line) -> None:
+        statement = self._statement(line["file"], line["first"], line["last"], line["within"])
+        # A statement that raised, where the script caught the error, never ends.
+        for serial, step in list(self._running.items()):
+            same_level = step.scope == line["scope"] and step.statement.file == statement.file
+            if same_level and not step.statement.first <= statement.first <= step.statement.last:
+                del self._running[serial]
+        outer = next(reversed(self._running.values()), None)
+        context = sum((head.words for head in statement.heads), Words(()))
+        step = self._running[line["begin"]] = Step(statement, line["kind"], line["scope"], outer, context)
+        if outer:
+            outer.inner.append(step)
+        variables = self.history.variables
+        unread = set()
+        for name in (statement.words + context).variables if step.kind != "entry" else ():
+            if (step.scope, name) not in variables and name in line.get("parameters", ()):
+                unread.add(name)
+            else:
+                self._read(step, variables.get((step.scope, name)) or self._outside(step, name))
+        self._parameters[step] = unread
+
+    def end(self, line: Line) -> None:
+        step = self._running.pop(line["end"], None)
+        if step is None:
+            return
+        self._take_in_calls(step)
+        step.order, step.time = len(self.history.steps) + 1, line["time"]
+        self.history.steps.append(step)
+        # What is not assigned to, such as a loop's variable, was there first.
+        for value in sorted(line["values"], key=lambda value: value["target"]):
+            place = step.scope if value["local"] else 0, value["name"]
+            before = {table.path: table for table in self.history.variables.get(place, ())}
+            maker = self._maker(step, value["name"])
+            tables = [
+                before[found["path"]]
+                if not _has_changed(before.get(found["path"]), found, step, value)
+                else lineage.add(self.history, value["name"], found, maker, step)
+                for found in value["tables"]
+            ]
+            self.history.variables[place] = tables
+            if not value["target"] and not before:
+                self._read(step, tables)
+
+    def _statement(self, file: str, first: int, last: int, within: Iterable[int] = ()) -> Statement:
+        if (file, first, last) not in self._statements:
+            path, code = self._source(file)
+            self.history.sources[path] = code
+            heads = tuple(self._statement(file, at, at) for at in within if not first <= at <= last)
+            words = Words.of("\n".join(code.split("\n")[first - 1 : last]), self.history.language)
+            self._statements[file, first, last] = Statement(path, first, last, words, heads)
+        return self._statements[file, first, last]
+
+    def _outside(self, step: Step, name: str) -> list[Table]:
+        """A variable of a function around this one, or a global."""
+        places = [*((outer.scope, name) for outer in step.outwards()), (0, name)]
+        return next(filter(None, map(self.history.variables.get, places)), [])
+
+    def _read(self, step: Step, tables: list[Table]) -> None:
+        are_pieces = piecewise.are_pieces(tables)
+        names = (step.statement.words if are_pieces else step.statement.words + step.context).names
+        named = [table for table in tables if table.path.rpartition(".")[2] in names]
+        if are_pieces and not named:
+            _read_through(step, tables[-1].step)
+            return
+        # A frame is read along with the models or tables that are nested in it.
+        for table in [one for one in tables if one in named or not one.path] if named else tables:
+            if table not in step.inputs:
+                step.inputs.append(table)
+                step.context += _words_in(table)
+                if table.kind == "opaque":  # a grouping, a formula, a model before it is fitted
+                    _read_through(step, table.step)
+
+    def _take_in_calls(self, step: Step) -> None:
+        """A step reads what its calls return. In a function, it reads what the caller passed."""
+        step.inputs[:0] = _returned_to(step)
+        caller = step.caller
+        if caller and (self._parameters.pop(step, None) or step.kind == "entry"):
+            # R evaluates an argument when it is first used, so a call there may have run in an earlier step.
+            earlier = [one for one in caller.inner if one.scope == step.scope and one is not step]
+            passed = [table for one in earlier for table in _returned_to(one)[:1]]
+            passed += [*_returned_to(caller)[:1], *caller.inputs]
+            if caller in self._parameters and self._parameters[caller] and caller.caller:
+                passed += caller.caller.inputs
+            step.inputs += [table for table in dict.fromkeys(passed) if table not in step.inputs]
+            step.context += caller.statement.words + caller.context
+
+    @staticmethod
+    def _maker(step: Step, variable: str) -> Step:
+        """The step that answers for a change which is first seen as this one ends."""
+        if step.kind == "entry":
+            return step.caller or step
+        if step.kind == "loop":
+            changing = (one for one in step.inwards() if variable in (table.variable for table in one.tables))
+            return [step, *(one for one in changing if one.scope == step.scope)][-1]
+        return step
+
+
+def _read_through(step: Step, earlier: Step) -> None:
+    """The step reads what an earlier one did, in place of what that made of it."""
+    step.inputs += [one for one in earlier.inputs if one not in step.inputs]
+    step.gathers += [one for one in earlier.outwards() if one.scope == earlier.scope and one.order]
+
+
+def _returned_to(step: Step) -> list[Table]:
+    """The values of the step's own calls, the last first."""
+    inner = [one for one in step.inwards() if one.caller is step]
+    return [table for one in reversed(inner) for table in one.tables if table.variable == RETURNED]
+
+
+def _has_changed(before: Table | None, found: Line, step: Step, value: Line) -> bool:
+    if before is None or before.kind != found["kind"] or value["name"] == RETURNED:
+        return True
+    if found["kind"] == "opaque":  # by an assignment, or by a method as in scaler.fit(x)
+        is_subject = step.statement.words.tokens[:1] == (value["name"],) and not found["path"]
+        return step.kind == "statement" and (value["target"] or is_subject)
+    return [(column.name, column.vector) for column in before.columns] != found["columns"]
+
+
+def _words_in(table: Table) -> Words:
+    """What a variable adds to a statement's words: the names in it, or the code that an opaque value is."""
+    if table.kind == "opaque":
+        return table.step.statement.words + table.step.context
+    if table.kind != "vector" or table.rows.length > _MOST_NAMES:
+        return Words(())
+    vectors = [column.vector for column in table.columns if column.vector and column.vector.kind == "text"]
+    texts = (re.sub(r"[\"\\]", "", text) for vector in vectors for text in vector.labels())
+    return Words(tuple(f'"{text}"' for text in texts))

@@ -1,0 +1,1 @@
+"""Reading the user's code without running it: R scripts, documents and notebooks."""

@@ -1,0 +1,75 @@
+"""A scratch copy that is ready to run in: its code's paths lead into it, and what is read there is seen."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+
+from rtwin.sandbox import reads, scratch
+from rtwin.sandbox.kept import Kept
+from rtwin.sandbox.literals import Language
+from rtwin.sandbox.redirect import Redirection, Router
+from rtwin.settings import Settings
+
+_SUFFIXES = {"r": (".r",), "python": (".py",)}
+_LARGEST_CODE = 2_000_000  # bytes; a larger file is data that was dumped as code
+
+
+class Copy:
+    """Copies `root` to `target`. `aside` is an existing folder outside the copy, on the same disk."""
+
+    def __init__(
+        self,
+        root: Path,
+        target: Path,
+        settings: Settings,
+        aside: Path,
+        language: Language = "r",
+        kept: Kept | None = None,
+    ) -> None:
+        self.root, self.target = root, target
+        self._settings, self._language = settings, language
+        self.contents = scratch.copy_folder(root, target, settings, kept)
+        self.router = Router(self.contents, target, settings)
+        for name, status in self.contents.files.items():
+            if self.is_code(name):
+                self._lead(name, status)
+        # From here on the router's own are of code that is sure to run.
+        self._of_files, self.router.redirections = self.router.redirections, {}
+        self.router.outputs.clear()
+        self.watch = reads.Watch(self.contents, target, aside)
+
+    def is_code(self, name: str) -> bool:
+        is_small = self.contents.files[name].st_size <= _LARGEST_CODE
+        return is_small and name.lower().endswith(_SUFFIXES[self._language])
+
+    def code_of(self, name: str) -> str:
+        """The text of one of the user's files, as written."""
+        encoding = self._settings.encoding if self._language == "r" else "utf-8"
+        return (self.root / name).read_bytes().decode(encoding, "surrogateescape")
+
+    def _lead(self, name: str, status: os.stat_result) -> None:
+        code, real = self.code_of(name), self.root / name
+        led = self.router.lead(code, self._settings.relative(real), self._language, real)
+        if led != code:
+            encoding = self._settings.encoding if self._language == "r" else "utf-8"
+            (self.target / name).write_bytes(led.encode(encoding, "surrogateescape"))
+            os.utime(self.target / name, ns=(0, status.st_mtime_ns))
+
+    def prepare_to_run(self) -> None:
+        """Refuse a path that fits two files, and make the folders that the other machine had for outputs."""
+        for redirection in self.redirections():
+            redirection.describe(self._settings)
+        for output in self.router.outputs:
+            if output.is_relative_to(self.target) and not os.path.lexists(output.parent):
+                output.parent.mkdir(parents=True)
+
+    def files_read(self) -> list[Path]:
+        """The user's files whose copies have been read."""
+        return [self.root / name for name in self.watch.files_read()]
+
+    def redirections(self, also: Collection[str] = ()) -> list[Redirection]:
+        """Those in the files that were read or are named in `also`, and in code given to the router."""
+        if not self._of_files:
+            return list(self.router.redirections)
+        ran = {*map(self._settings.relative, self.files_read() if self.watch.can_tell else ()), *also}
+        return list(self.router.redirections | {one: None for one in self._of_files if one.file in ran})

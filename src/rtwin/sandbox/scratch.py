@@ -1,0 +1,134 @@
+"""Scratch copies of the user's folders, so that a script's outputs overwrite nothing."""
+
+import errno
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from rtwin.bridge.installation.cache import cache_folder
+from rtwin.errors import RtwinError
+from rtwin.sandbox.kept import Kept
+from rtwin.settings import Settings
+
+_LEFT_OUT = {
+    *(".git", ".hg", ".svn", ".tox", ".nox", "renv", ".Rproj.user", ".DS_Store"),
+    *("__pycache__", ".hypothesis", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".coverage"),
+}
+_MARKS_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
+_OF_A_REPORT = {"index.html", "results.json", "summary.md"}
+
+
+class CannotCopy(RtwinError):
+    """A folder is too large to copy, cannot be read, or its copy would lack the script."""
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What a copy holds, by POSIX paths relative to `source`, which is itself the folder "."."""
+
+    source: Path
+    folders: tuple[str, ...]
+    files: dict[str, os.stat_result]
+    left_out: tuple[str, ...]
+
+    def require(self, script: Path) -> None:
+        if script.relative_to(self.source).as_posix() not in self.files:
+            raise CannotCopy(f"A copy of {self.source} leaves out {script.name}.")
+
+
+def _is_report(folder: Path) -> bool:
+    """A report changes with every run, so a recording that depended on it would never stand."""
+    try:
+        with (folder / "results.json").open("rb") as stream:
+            return b'"format": "rtwin' in stream.read(200)
+    except OSError:
+        return False
+
+
+def is_environment(folder: Path) -> bool:
+    return any(os.path.lexists(folder / mark) for mark in _MARKS_AN_ENVIRONMENT)
+
+
+def entries(folder: Path, settings: Settings) -> list[os.DirEntry[str]]:
+    """What a copy takes from one folder. A link counts as its target; a broken one, or a pipe, as nothing."""
+
+    return _sifted(folder, settings)[0]
+
+
+def _sifted(folder: Path, settings: Settings) -> tuple[list[os.DirEntry[str]], list[str]]:
+    """The entries that are copied, and the names of the others."""
+
+    def is_copied(entry: os.DirEntry[str]) -> bool:
+        if entry.name in _LEFT_OUT or (entry.is_symlink() and not Path(entry).exists()):
+            return False
+        if not entry.is_dir():
+            return entry.is_file() and not (entry.name in _OF_A_REPORT and _is_report(folder))
+        if is_environment(Path(entry)) or (_is_report(Path(entry)) and not entries(Path(entry), settings)):
+            return False
+        own = (settings.root / settings.recordings, cache_folder(settings))
+        return not any(entry.name == path.name and Path(entry).resolve() == path.resolve() for path in own)
+
+    with os.scandir(folder) as found:
+        verdicts = [(entry, is_copied(entry)) for entry in sorted(found, key=lambda entry: entry.name)]
+    return [one for one, copied in verdicts if copied], [one.name for one, copied in verdicts if not copied]
+
+
+def survey(source: Path, settings: Settings) -> Contents:
+    """What a copy of `source` would hold. Refuses as soon as a limit is passed."""
+    folders: list[str] = []
+    files: dict[str, os.stat_result] = {}
+    left_out: list[str] = []
+    size = 0
+    waiting: list[tuple[str, tuple[Path, ...]]] = [("", (source.resolve(),))]
+    while waiting:
+        prefix, ancestors = waiting.pop()
+        folders.append(prefix.rstrip("/") or ".")
+        try:
+            copied, others = _sifted(source / prefix, settings)
+        except OSError as error:
+            raise CannotCopy(f"Cannot make a scratch copy of {source}: {error}") from None
+        left_out += [prefix + name for name in others]
+        for entry in copied:
+            if entry.is_file():
+                files[prefix + entry.name] = entry.stat()
+                size += entry.stat().st_size
+                continue
+            real = Path(entry).resolve()
+            # A link to a folder above itself would be copied without end.
+            if not any(ancestor.is_relative_to(real) for ancestor in ancestors):
+                waiting.append((f"{prefix}{entry.name}/", (*ancestors, real)))
+        if size > settings.max_copy_mb * 1e6:
+            raise _too_large(source, f"{settings.max_copy_mb:g} MB", "max-copy-mb")
+        if len(files) + len(folders) - 1 > settings.max_copy_files:
+            raise _too_large(source, f"{settings.max_copy_files:,} files", "max-copy-files")
+    return Contents(source, tuple(folders), files, tuple(left_out))
+
+
+def _too_large(source: Path, limit: str, setting: str) -> CannotCopy:
+    return CannotCopy(
+        f"A script runs in a scratch copy of its folder, and {source} holds more than {limit}. "
+        f"Give a narrower cwd, or raise the setting {setting}."
+    )
+
+
+def copy_folder(source: Path, target: Path, settings: Settings, kept: Kept | None = None) -> Contents:
+    """Copy `source` to `target`, with times kept, every file writable, and no link left to write through."""
+    if not source.is_dir():
+        raise RtwinError(f"There is no folder {source} to run in.")
+    try:
+        contents = survey(source, settings)
+        for name in contents.folders:
+            (target / name).mkdir(parents=True, exist_ok=True)
+        if ".git" in contents.left_out:  # Packages such as here know a project's root by it.
+            (target / ".git").mkdir()
+        for name, status in contents.files.items():
+            copy = target / name
+            if not (kept and kept.take(source / name, status, copy)):
+                shutil.copyfile(source / name, copy)
+            copy.chmod(status.st_mode & 0o777 | 0o600)
+            os.utime(copy, ns=(0, status.st_mtime_ns))  # reads.py tells by the access time what was read.
+    except OSError as error:
+        advice = " Free some space, or set TMPDIR to another disk." if error.errno == errno.ENOSPC else ""
+        raise CannotCopy(f"Cannot make a scratch copy of {source}: {error}.{advice}") from None
+    return contents
