@@ -20,8 +20,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, NoReturn
 
-from ...sandbox import guard
-from . import warden
+from ...sandbox import guard, supervisor
 from .protocol import START_FILE, Call, Line, Writable, preparation
 
 MOST_PRELOADED = 4
@@ -102,11 +101,11 @@ class Parent:
         self.unfit = {""}
 
     def serve(self) -> None:
-        warden.adopt_orphans()
+        supervisor.adopt_orphans()
         while call := self.line.receive():
             status = self._delegate(call)
             self.line.send(self._run(call) if status is None else status)
-            warden.kill_children([pid for pid, _ in self._waiting()])
+            supervisor.kill_children([pid for pid, _ in self._waiting()])
 
     def _waiting(self) -> list[tuple[int, Line]]:
         return [*self.preloaded.values(), *filter(None, [self.spare])]
@@ -122,17 +121,17 @@ class Parent:
         _finish(lambda: work(theirs))
 
     def _await_call(self, writable: Writable, line: Line) -> None:
-        warden.adopt_orphans()
+        supervisor.adopt_orphans()
         guard.confine(writable)
         self.r.call("rehearse")
         if not select.select([line.reader], [], [], _SECONDS_UNTIL_IDLE)[0]:
             self.r.call("rehearse_a_model")
-            warden.kill_children()
+            supervisor.kill_children()
         call = line.receive()
         line.close()
         if call:
             self.r.run(call)
-            warden.kill_children()
+            supervisor.kill_children()
             os.kill(os.getpid(), signal.SIGSTOP)  # Says "done" at once, where exiting would take a while.
 
     def _run(self, call: Call) -> int:
@@ -157,7 +156,7 @@ class Parent:
         with contextlib.suppress(OSError):
             if self.r.tempdir.lstat().st_mode == stat.S_IFDIR | 0o700 and not any(self.r.tempdir.iterdir()):
                 return  # as most calls leave it
-        warden.remove(self.r.tempdir)
+        supervisor.remove(self.r.tempdir)
         self.r.tempdir.mkdir(0o700)
 
     def _delegate(self, call: Call) -> int | None:

@@ -12,8 +12,7 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
 
-from ...sandbox import guard
-from . import warden
+from ...sandbox import guard, supervisor
 from .protocol import START_FILE, Call, Line, Writable, preparation
 
 _numbers = itertools.count()
@@ -112,10 +111,10 @@ class R:
         return status
 
     def discard(self) -> None:
-        warden.kill(self.process)
+        supervisor.kill(self.process)
         self._commands.close()
         os.close(self._unread)
-        warden.remove(self.folder)
+        supervisor.remove(self.folder)
 
 
 class Spares:
@@ -162,7 +161,7 @@ class Spares:
 
 def serve(line: Line, program: str) -> None:
     writable = line.receive()
-    warden.adopt_orphans()
+    supervisor.adopt_orphans()
     spares = Spares(program)
     first = R(program, writable)
     if not first.reaches("started"):
@@ -175,5 +174,5 @@ def serve(line: Line, program: str) -> None:
         spares.restock(call)
         status = r.finish(call)
         r.discard()
-        warden.kill_children([spare.process.pid for spare in spares.waiting])
+        supervisor.kill_children([spare.process.pid for spare in spares.waiting])
         line.send(status)
