@@ -8,19 +8,19 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from rtwin.diagnose.trace import lineage, log, showing
-from rtwin.diagnose.trace.history import RETURNED, Column, History, Table
-from rtwin.diagnose.trace.matching import Matcher, name_likeness
-from rtwin.diagnose.trace.results import Result
+from rtwin.diagnose.trace import compare_recorded, lineage, log
+from rtwin.diagnose.trace.history import RETURNED, History, RecordedColumn, RecordedTable
+from rtwin.diagnose.trace.matcher import Matcher, name_similarity
+from rtwin.diagnose.trace.starts import TracedResult
 from rtwin.errors import RtwinError
 from rtwin.results import journal
 from rtwin.results.comparison import Comparison, Difference, NotCompared
 
-_ALIKE = 0.45  # the least likeness of a result and its counterpart
+_ALIKE = 0.45  # the least similarity of a result and its counterpart
 _MOST_PARTS = 30  # of a named vector that may stand for separate variables
 
 
-def final_tables(history: History) -> list[Table]:
+def final_tables(history: History) -> list[RecordedTable]:
     """The global variables, and those of a main() that hands nothing back."""
     mains = [step for step in history.steps if not (step.scope or step.tables or step.outer)]
     scopes = {0, *(inner.scope for step in mains for inner in step.inner if inner.caller is step)}
@@ -40,7 +40,7 @@ def split_named_vectors(histories: tuple[History, History]) -> None:
                 _split(history, table)
 
 
-def _split(history: History, table: Table) -> None:
+def _split(history: History, table: RecordedTable) -> None:
     labels, cells = (column.vector.values() for column in table.columns if column.vector)
     parts = []
     for label, cell in zip(labels, cells, strict=True):
@@ -53,7 +53,7 @@ def _split(history: History, table: Table) -> None:
             tables[tables.index(table) : tables.index(table) + 1] = parts
 
 
-def compared(matcher: Matcher, options: Mapping[str, Any]) -> list[Result]:
+def compared(matcher: Matcher, options: Mapping[str, Any]) -> list[TracedResult]:
     """A result for each of R's variables that can be compared. The journal is not told."""
     ending = _Ending(matcher)
     tables = _chosen(ending.tables[0], options)
@@ -70,7 +70,9 @@ def compared(matcher: Matcher, options: Mapping[str, Any]) -> list[Result]:
             absent = Difference(
                 table.name, "names", f"only R has it; to leave it out, pass --ignore {table.name}"
             )
-            results.append(Result(journal.Check(table.name, Comparison("1 value", differences=(absent,)))))
+            results.append(
+                TracedResult(journal.Check(table.name, Comparison("1 value", differences=(absent,))))
+            )
         elif is_result:
             reason = "it cannot be looked into" if table.kind == "opaque" else "the port has nothing like it"
             left_out.append(NotCompared(table.name, reason))
@@ -90,7 +92,7 @@ def compared(matcher: Matcher, options: Mapping[str, Any]) -> list[Result]:
     return [*others, last]
 
 
-def _chosen(tables: list[Table], options: Mapping[str, Any]) -> list[Table]:
+def _chosen(tables: list[RecordedTable], options: Mapping[str, Any]) -> list[RecordedTable]:
     known = {
         name for table in tables for name in (table.name, table.variable, *(c.name for c in table.columns))
     }
@@ -102,7 +104,7 @@ def _chosen(tables: list[Table], options: Mapping[str, Any]) -> list[Table]:
     return [table for table in tables if any(_is_wanted(table, column, options) for column in table.columns)]
 
 
-def _is_wanted(table: Table, column: Column, options: Mapping[str, Any]) -> bool:
+def _is_wanted(table: RecordedTable, column: RecordedColumn, options: Mapping[str, Any]) -> bool:
     names = {table.name, table.variable, column.name}
     is_key = column.name in (options.get("key") or ()) and not names.issuperset(
         options.get("ignore") or [None]
@@ -121,7 +123,7 @@ class _Ending:
         self._used = {use.version for version in matcher.histories[0].versions for use in version.uses}
 
     @staticmethod
-    def _results(history: History, tables: list[Table]) -> list[Table]:
+    def _results(history: History, tables: list[RecordedTable]) -> list[RecordedTable]:
         """Those that were computed, and that nothing else was made from."""
         making = [outer for step in history.steps if step.tables for outer in step.outwards()]
         used = {table for step in making for table in step.inputs}
@@ -132,10 +134,10 @@ class _Ending:
         }
         return [table for table in tables if table not in used and table.step.inputs]
 
-    def counterparts(self, table: Table) -> list[tuple[Column, Column]]:
+    def counterparts(self, table: RecordedTable) -> list[tuple[RecordedColumn, RecordedColumn]]:
         """Of R's table, the columns that the likest of the port's tables has too."""
         is_result = table in self.results[0]
-        best: tuple[float, list[tuple[Column, Column]]] = 0.0, []
+        best: tuple[float, list[tuple[RecordedColumn, RecordedColumn]]] = 0.0, []
         for other in reversed(self.tables[1]):
             scores = {
                 (ours, theirs): self._score(ours, theirs, is_result or ours.version not in self._used)
@@ -143,7 +145,7 @@ class _Ending:
                 for theirs in other.columns
                 if is_result or ours.version.uses
             }
-            pairs: list[tuple[Column, Column]] = []
+            pairs: list[tuple[RecordedColumn, RecordedColumn]] = []
             for pair in sorted(scores, key=scores.__getitem__, reverse=True):
                 if scores[pair] >= _ALIKE and not any(set(pair) & set(taken) for taken in pairs):
                     pairs.append(pair)
@@ -154,17 +156,17 @@ class _Ending:
                 best = total, sorted(pairs, key=lambda pair: table.columns.index(pair[0]))
         return best[1]
 
-    def _score(self, ours: Column, theirs: Column, is_result: bool) -> float:
+    def _score(self, ours: RecordedColumn, theirs: RecordedColumn, is_result: bool) -> float:
         matcher, versions = self._matcher, (ours.version, theirs.version)
-        by_name = name_likeness(*versions)
-        if theirs.version in matcher.twins(ours.version):
+        by_name = name_similarity(*versions)
+        if theirs.version in matcher.equals(ours.version):
             return 1.0 + by_name
-        is_free = not (matcher.twins(ours.version) or matcher.twins(theirs.version))
+        is_free = not (matcher.equals(ours.version) or matcher.equals(theirs.version))
         if is_result:
-            return max(matcher.likeness(*versions) * is_free, 1.5 * (by_name == 1))
-        return matcher.likeness(*versions) * (is_free and by_name == 1)
+            return max(matcher.similarity(*versions) * is_free, 1.5 * (by_name == 1))
+        return matcher.similarity(*versions) * (is_free and by_name == 1)
 
-    def pair_leftovers(self, pairs: dict[Table, list[tuple[Column, Column]]]) -> None:
+    def pair_leftovers(self, pairs: dict[RecordedTable, list[tuple[RecordedColumn, RecordedColumn]]]) -> None:
         """Results that are like nothing go with the port's of the same shape, in the order they were made."""
         taken = {theirs for found in pairs.values() for _, theirs in found}
         spare = [
@@ -179,20 +181,22 @@ class _Ending:
 
 def _result(
     matcher: Matcher,
-    table: Table,
-    pairs: list[tuple[Column, Column]],
+    table: RecordedTable,
+    pairs: list[tuple[RecordedColumn, RecordedColumn]],
     is_result: bool,
     options: Mapping[str, Any],
-) -> Result:
+) -> TracedResult:
     pairs = [pair for pair in pairs if _is_wanted(table, pair[0], options)] or pairs
     paired = [ours for ours, _ in pairs]
     lacking = [c for c in table.columns[table.labels :] if c not in paired and _is_wanted(table, c, options)]
     theirs = next(one for one in final_tables(matcher.histories[1]) if pairs[0][1] in one.columns)
     name = " and ".join(dict.fromkeys((table.name, theirs.name)))
     try:
-        comparison = showing.of_endings(matcher, (table, theirs), pairs, is_result, options)
+        comparison = compare_recorded.of_endings(matcher, (table, theirs), pairs, is_result, options)
     except RtwinError as error:
-        return Result(journal.Check(name, None, f"{error}\nTo leave it out, pass --ignore {table.name}"))
+        return TracedResult(
+            journal.Check(name, None, f"{error}\nTo leave it out, pass --ignore {table.name}")
+        )
     absent = [Difference(column.name, "names", "only R has it") for column in lacking if is_result]
     comparison = replace(comparison, differences=(*comparison.differences, *absent))
-    return Result(journal.Check(name, comparison), tuple(pairs))
+    return TracedResult(journal.Check(name, comparison), tuple(pairs))

@@ -1,22 +1,22 @@
-"""What one script made, step by step: the types that lineage.py fills and the search reads."""
+"""What one script made, step by step. read_history.py and lineage.py fill these types in."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rtwin.diagnose.trace.cells import Vector
-from rtwin.diagnose.trace.pairing import LARGE, Pairing, pair_rows
-from rtwin.diagnose.trace.words import Words
+from rtwin.diagnose.trace.row_match import LARGE, RowMatch, match_rows
+from rtwin.diagnose.trace.tokens import Tokens
+from rtwin.diagnose.trace.vectors import Vector
 
 RETURNED = "<returned>"  # the variable that holds a function's value
 
 
 @dataclass(frozen=True)
 class Statement:
-    file: Path  # the user's, and not the copy
+    file: Path  # the user's file, not the scratch copy
     first: int
     last: int
-    words: Words = field(compare=False)
+    code: Tokens = field(compare=False)
     heads: tuple["Statement", ...] = field(default=(), compare=False)  # of the `if` and `for` around it
 
 
@@ -28,13 +28,13 @@ class Step:
     kind: str
     scope: int  # 0 at the top level
     outer: "Step | None"  # the loop or the call that it runs in
-    context: Words  # words that bear on it from elsewhere: heads, a caller, the text in a variable
+    context: Tokens  # other code that affects it: the `if` around it, its caller, the text in a variable
     order: int = 0  # in which the steps ended; 0 if this one never did
     time: float = 0.0
-    inputs: list["Table"] = field(default_factory=list)
+    inputs: list["RecordedTable"] = field(default_factory=list)
     inner: list["Step"] = field(default_factory=list)
-    gathers: list["Step"] = field(default_factory=list)  # those that made the pieces which it reads
-    tables: list["Table"] = field(default_factory=list)  # those that it made or changed
+    gathers: list["Step"] = field(default_factory=list)  # the loops that made the pieces which it combines
+    tables: list["RecordedTable"] = field(default_factory=list)  # those that it made or changed
     made: list["Version"] = field(default_factory=list)
 
     @property
@@ -60,30 +60,33 @@ class Rows:
 
     length: int
     step: Step
-    columns: dict[Vector, "Column"] = field(default_factory=dict)  # all that these rows ever had
+    columns: dict[Vector, "RecordedColumn"] = field(default_factory=dict)  # all that these rows ever had
     parent: "Rows | None" = None  # the rows that most of these were taken from
-    uses: list["Column"] = field(default_factory=list)  # the columns by which they were chosen
-    _pairings: dict["Rows", Pairing | None] = field(default_factory=dict)
+    uses: list["RecordedColumn"] = field(default_factory=list)  # the columns by which they were chosen
+    _row_matches: dict["Rows", RowMatch | None] = field(default_factory=dict)
 
-    def pairing(self, other: "Rows") -> Pairing | None:
-        if other not in self._pairings:
+    def match(self, other: "Rows") -> RowMatch | None:
+        """Which of these rows is which of the other's. None if the two are unrelated."""
+        if other not in self._row_matches:
             if other is self:
-                self._pairings[other] = Pairing.by_position(self.length)
-            elif self in other._pairings:
-                known = other._pairings[self]
-                self._pairings[other] = known and known.turned
+                self._row_matches[other] = RowMatch.by_position(self.length)
+            elif self in other._row_matches:
+                known = other._row_matches[self]
+                self._row_matches[other] = known and known.swapped
             elif self.columns and other.columns:
-                self._pairings[other] = self._inherited(other) or pair_rows([*self.columns], [*other.columns])
-        return self._pairings.get(other)
+                self._row_matches[other] = self._inherited(other) or match_rows(
+                    [*self.columns], [*other.columns]
+                )
+        return self._row_matches.get(other)
 
-    def _inherited(self, other: "Rows") -> Pairing | None:
-        """For large tables, the pairing that follows from a parent's. It saves a join."""
+    def _inherited(self, other: "Rows") -> RowMatch | None:
+        """For large tables, derive the match from the parent's match, which saves a join."""
         for child, rest in (self, other), (other, self):
             if child.length > LARGE and child.parent and child not in rest.ancestry():
-                first, second = child.pairing(child.parent), child.parent.pairing(rest)
+                first, second = child.match(child.parent), child.parent.match(rest)
                 if first and second and len(first) == child.length:
                     found = first.then(second, child.parent.length)
-                    return found if child is self else found.turned
+                    return found if child is self else found.swapped
         return None
 
     @property
@@ -105,12 +108,12 @@ class Version:
     vector: Vector | None  # None for a value that cannot be looked into
     rows: Rows
     step: Step
-    table: "Table"
+    table: "RecordedTable"
     name: str
-    words: Words  # the part of the statement that made it
-    uses: list["Column"]
+    code: Tokens  # the part of the statement that made it
+    uses: list["RecordedColumn"]
     names: set[str] = field(default_factory=set)  # every name that it had
-    fed_by: list[Step] = field(default_factory=list)  # that make its temporaries, if it is filled piecewise
+    fed_by: list[Step] = field(default_factory=list)  # if a loop fills it: the steps that feed it
 
     def past(self) -> set["Version"]:
         """All that it was made from, however indirectly."""
@@ -124,7 +127,7 @@ class Version:
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class RecordedColumn:
     """A version as one table holds it."""
 
     name: str
@@ -134,7 +137,7 @@ class Column:
 
 
 @dataclass(eq=False)
-class Table:
+class RecordedTable:
     """A frame, a vector, a model's coefficients or an opaque value, in a variable or a part of one."""
 
     variable: str
@@ -143,7 +146,7 @@ class Table:
     labels: int  # how many of the columns, from the left, name the rows
     step: Step
     rows: Rows
-    columns: list[Column] = field(default_factory=list)
+    columns: list[RecordedColumn] = field(default_factory=list)
     is_file: bool = False  # it is what the step wrote, and `variable` is the file's name
 
     @property
@@ -157,7 +160,7 @@ class Table:
 
     @property
     def is_loop_variable(self) -> bool:
-        heads = (statement.words.tokens for statement in (*self.step.statement.heads, self.step.statement))
+        heads = (statement.code.tokens for statement in (*self.step.statement.heads, self.step.statement))
         loops = [tokens for tokens in heads if tokens[:1] == ("for",) and "in" in tokens]
         return any(self.variable in tokens[: tokens.index("in")] for tokens in loops)
 
@@ -171,7 +174,7 @@ class Table:
 class History:
     language: str
     steps: list[Step] = field(default_factory=list)  # those that ended, in that order
-    variables: dict[tuple[int, str], list[Table]] = field(
+    variables: dict[tuple[int, str], list[RecordedTable]] = field(
         default_factory=dict
     )  # by scope and name, at the end
     sources: dict[Path, str] = field(default_factory=dict)

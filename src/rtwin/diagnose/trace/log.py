@@ -18,7 +18,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from rtwin.diagnose.trace.cells import Vector
+from rtwin.diagnose.trace.vectors import Vector
 from rtwin.sandbox.in_port.tables import Tables
 from rtwin.sandbox.in_port.vectors import Vectors
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from rtwin.diagnose.trace.divergence import Divergence, upstream
 from rtwin.diagnose.trace.history import Rows, Statement, Step, Version
-from rtwin.diagnose.trace.matching import Matcher
-from rtwin.diagnose.trace.partings import Parting, upstream
-from rtwin.diagnose.trace.words import Words
+from rtwin.diagnose.trace.matcher import Matcher
+from rtwin.diagnose.trace.tokens import Tokens
 
 # The weight of a statement before its text is looked at.
 MADE_IT, _FED_IT, _UNLIKELY = 1.0, 0.8, -1.0
@@ -14,22 +14,22 @@ MADE_IT, _FED_IT, _UNLIKELY = 1.0, 0.8, -1.0
 @dataclass(frozen=True, eq=False)
 class Suspect:
     statement: Statement
-    words: Words  # the part of it that matters
+    code: Tokens  # the part of it that matters
     weight: float
     column: str = ""  # that it made
-    is_constant: bool = False  # it only spells out a value
+    is_constant: bool = False  # it only assigns a literal
 
 
-def group_at(matcher: Matcher, parting: Parting, side: int) -> list[Suspect]:
+def group_at(matcher: Matcher, divergence: Divergence, side: int) -> list[Suspect]:
     """The step that made this side's value, and those that fed it with what the other side lacks."""
-    made = parting.sides[side]
-    if parting.kind == "order":
-        return _sorts(parting.rows(side))
+    made = divergence.sides[side]
+    if divergence.kind == "order":
+        return _sorts(divergence.rows(side))
     group = [_suspect(made, MADE_IT)]
     steps = [made.step]
     doubtful = [version for version in upstream(matcher, made).suspects if not matcher.is_matched(version)]
     for version in doubtful:
-        is_likely = (version.uses or _is_constant(version)) and version not in matcher.vouched_for
+        is_likely = (version.uses or _is_constant(version)) and version not in matcher.likely_right
         group.append(_suspect(version, _FED_IT if is_likely else _UNLIKELY))
         steps += [version.step] if version.uses else []
     fed_by = [step for one in (made, *doubtful) if isinstance(one, Version) for step in one.fed_by]
@@ -38,30 +38,28 @@ def group_at(matcher: Matcher, parting: Parting, side: int) -> list[Suspect]:
     conditions = _conditions(steps + inner)
     statements = [*(step.statement for step in _idle(matcher, made) + _arranging(made) + inner), *conditions]
     constants = [_suspect(version, _FED_IT) for version in _constants(matcher, inner)]
-    group += constants + [Suspect(one, one.words, _FED_IT) for one in statements]
+    group += constants + [Suspect(one, one.code, _FED_IT) for one in statements]
     return [group[0], *(one for one in group[1:] if one.statement not in matcher.alike_in_every_run)]
 
 
 def _conditions(steps: list[Step]) -> list[Statement]:
     """The `if` and `elif` that these steps stand under."""
     heads = (head for step in steps for head in step.statement.heads)
-    return [head for head in heads if not {"if", "elif"}.isdisjoint(head.words.tokens)]
+    return [head for head in heads if not {"if", "elif"}.isdisjoint(head.code.tokens)]
 
 
 def _arranging(made: Version | Rows) -> list[Step]:
-    """Steps that computed nothing for it, and yet bear on it: they chose its columns, or sorted its rows."""
-    words = made.step.statement.words
+    """Steps that computed nothing for it, and yet affect it: they chose its columns, or sorted its rows."""
+    code = made.step.statement.code
     taken_whole = [
         table
         for table in made.step.inputs
-        if table.kind == "frame" and words.names.isdisjoint(column.name for column in table.columns)
+        if table.kind == "frame" and code.names.isdisjoint(column.name for column in table.columns)
     ]
     is_model = isinstance(made, Version) and made.table.kind == "model"
     steps = [table.step for table in taken_whole if is_model]
-    if "first" in words.choices and "arrange" not in words.choices:
-        steps += [
-            use.rows.step for use in made.uses[:1] if "arrange" in use.rows.step.statement.words.choices
-        ]
+    if "first" in code.choices and "arrange" not in code.choices:
+        steps += [use.rows.step for use in made.uses[:1] if "arrange" in use.rows.step.statement.code.choices]
     return steps
 
 
@@ -87,31 +85,31 @@ def _idle(matcher: Matcher, made: Version | Rows) -> list[Step]:
     """The later steps that set this column, and left it as it was."""
     idle = []
     for step in matcher.histories[matcher.side(made)].steps[made.step.order :]:
-        words = step.statement.words
+        code = step.statement.code
         names = {column.name for table in step.inputs for column in table.columns if column.version is made}
-        if words.assigns and not (step.tables or step.inner or names.isdisjoint(words.names)):
+        if code.assigns and not (step.tables or step.inner or names.isdisjoint(code.names)):
             idle.append(step)
     return idle
 
 
 def _is_constant(version: Version) -> bool:
-    """Whether the statement spells the value out, as opposed to reading a file."""
-    return not any("read" in name or "scan" in name or "load" in name for name in version.words.tokens)
+    """Whether the value is a literal in the statement, as opposed to reading a file."""
+    return not any("read" in name or "scan" in name or "load" in name for name in version.code.tokens)
 
 
 def _suspect(made: Version | Rows, weight: float) -> Suspect:
     if isinstance(made, Rows):
-        return Suspect(made.step.statement, made.step.statement.words, weight)
-    return Suspect(made.step.statement, made.words, weight, made.name, not made.uses and _is_constant(made))
+        return Suspect(made.step.statement, made.step.statement.code, weight)
+    return Suspect(made.step.statement, made.code, weight, made.name, not made.uses and _is_constant(made))
 
 
 def _sorts(rows: Rows) -> list[Suspect]:
     """The steps that put the rows in their order, the last first."""
     moved = [one for one in rows.ancestry() if not (one.parent and _keeps_order(one, one.parent))]
-    moved.sort(key=lambda one: "arrange" not in one.step.statement.words.choices)
+    moved.sort(key=lambda one: "arrange" not in one.step.statement.code.choices)
     return [_suspect(one, 10 * MADE_IT / (1 + at)) for at, one in enumerate(moved[:2])]
 
 
 def _keeps_order(rows: Rows, parent: Rows) -> bool:
-    pairing = rows.pairing(parent)
-    return pairing is not None and pairing.keeps_order
+    match = rows.match(parent)
+    return match is not None and match.keeps_order

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from rtwin import settings
-from rtwin.diagnose.trace import endings, log, progress, results, showing, telling
-from rtwin.diagnose.trace.causes import Cause, first_cause
+from rtwin.diagnose.trace import compare_recorded, endings, log, starts, statements, unfinished
+from rtwin.diagnose.trace.first_difference import FirstDifference, first_difference
 from rtwin.diagnose.trace.history import History
-from rtwin.diagnose.trace.matching import Matcher
-from rtwin.diagnose.trace.replay import history_of
-from rtwin.diagnose.trace.results import Result
+from rtwin.diagnose.trace.matcher import Matcher
+from rtwin.diagnose.trace.read_history import history_of
+from rtwin.diagnose.trace.starts import TracedResult
 from rtwin.errors import RtwinError
 from rtwin.rcode import documents, notebooks
 from rtwin.results import confidential, journal
@@ -54,10 +54,10 @@ def checks_of(
     if differing:  # One side lacks a result, as a port that is half written does.
         r_wrote, python_wrote = (side.workspace.written for side in both.sides)
         return _unfinished(matcher, 0 if python_wrote and not r_wrote else 1, [first, *rest])
-    return [replace(first, notes=_harmless(matcher), listings=telling.listings(matcher, None)), *rest]
+    return [replace(first, notes=_harmless(matcher), listings=statements.listings(matcher, None)), *rest]
 
 
-def _noise(found: list[Result]) -> float:
+def _noise(found: list[TracedResult]) -> float:
     """The relative gap below which an earlier difference is too small to be the cause of these."""
     comparisons = [result.check.comparison for result in found if result.check.comparison is not None]
     gaps = [
@@ -81,41 +81,43 @@ def _history(side: Ran, script: Path, language: str) -> History:
 
 def _of_files(
     both: Both, histories: tuple[History, History], reading: Mapping[str, Any], options: Mapping[str, Any]
-) -> list[Result]:
+) -> list[TracedResult]:
     """Empty if the scripts wrote nothing but pictures."""
     if all(map(is_picture, (name for side in both.sides for name in side.workspace.written))):
         return []
     found = []
     for output in run.compared(both, reading, options):
-        result = Result(output.check)
+        result = TracedResult(output.check)
         if result.differs and output.values:
             tables = [
-                name and results.written_table(history, name, side.workspace.written[name], value)
+                name and starts.written_table(history, name, side.workspace.written[name], value)
                 for history, side, name, value in zip(
                     histories, both.sides, output.names, output.values, strict=True
                 )
             ]
             if tables[0] and tables[1]:
-                result = Result(output.check, results.paired_columns(tables[0], tables[1]))
+                result = TracedResult(output.check, starts.paired_columns(tables[0], tables[1]))
         found.append(result)
     return found
 
 
-def _traced(scripts: Scripts, matcher: Matcher, found: list[Result], explain: bool) -> list[journal.Check]:
-    starts = {
-        result: results.partings(matcher, result) for result in found if result.differs and result.columns
+def _traced(
+    scripts: Scripts, matcher: Matcher, found: list[TracedResult], explain: bool
+) -> list[journal.Check]:
+    origins = {
+        result: starts.divergences(matcher, result) for result in found if result.differs and result.columns
     }
-    cause = first_cause(matcher, [start for partings in starts.values() for start in partings])
-    traced = next(result for result, partings in starts.items() if any(map(cause.explains, partings)))
+    cause = first_difference(matcher, [start for divergences in origins.values() for start in divergences])
+    traced = next(result for result, divergences in origins.items() if any(map(cause.explains, divergences)))
     assert traced.check.comparison is not None
     first = _first(
         matcher, cause, f"{traced.check.name}, {traced.check.comparison.scope}", traced.check.comparison
     )
     checks = {result: result.check for result in found}
-    for result, partings in starts.items():
-        if any(map(cause.explains, partings)):
+    for result, divergences in origins.items():
+        if any(map(cause.explains, divergences)):
             checks[result] = replace(result.check, downstream_of=FIRST)
-        if not all(map(cause.explains, partings)):
+        if not all(map(cause.explains, divergences)):
             note = "Some of this has another cause. Mend the first, and trace again."
             checks[result] = replace(checks[result], notes=(note,))
     if explain:
@@ -124,45 +126,47 @@ def _traced(scripts: Scripts, matcher: Matcher, found: list[Result], explain: bo
         reruns = Reruns(scripts, matcher, cause)
         unexplained, first = first.comparison, reruns.of_first(first)
         is_proved = getattr(first.comparison, "hints", ()) != getattr(unexplained, "hints", ())
-        for result in starts:
+        for result in origins:
             if checks[result].notes or (result is traced and not is_proved):
                 checks[result] = reruns.of_result(checks[result], result)
     return [first, *checks.values()]
 
 
-def _first(matcher: Matcher, cause: Cause, scope: str, otherwise: Comparison | None) -> journal.Check:
+def _first(
+    matcher: Matcher, cause: FirstDifference, scope: str, otherwise: Comparison | None
+) -> journal.Check:
     """The check of the first pair on the way that `compare`, too, finds to differ."""
     comparison = otherwise
-    for parting in reversed(cause.way):
+    for divergence in reversed(cause.path):
         with suppress(RtwinError):
-            if not (shown := showing.of_parting(matcher, parting)).agrees:
+            if not (shown := compare_recorded.of_divergence(matcher, divergence)).agrees:
                 comparison = replace(shown, scope=scope)
                 break
     return journal.Check(
         FIRST,
         comparison,
-        notes=tuple(telling.named(matcher, cause)),
-        listings=telling.listings(matcher, cause),
+        notes=tuple(statements.named(matcher, cause)),
+        listings=statements.listings(matcher, cause),
     )
 
 
 def _unfinished(matcher: Matcher, side: int, checks: list[journal.Check]) -> list[journal.Check]:
     """The checks, with how far the two agreed before this side stopped, or else where they parted."""
-    if starts := progress.open_partings(matcher, side):
-        first = _first(matcher, first_cause(matcher, starts), "as far as both scripts ran", None)
+    if origins := unfinished.open_divergences(matcher, side):
+        first = _first(matcher, first_difference(matcher, origins), "as far as both scripts ran", None)
         if first.comparison is not None:
             return [first, *checks]
-    steps = progress.reached(matcher, side)
-    places = " and ".join(telling.place(step.statement) for step in steps or ())
+    steps = unfinished.reached(matcher, side)
+    places = " and ".join(statements.place(step.statement) for step in steps or ())
     note = f"The two agree as far as {places}." if steps else "The two have no value in common so far."
     last = max(at for at, check in enumerate(checks) if not check.passed)
-    checks[last] = replace(checks[last], notes=(note,), listings=telling.listings(matcher, None))
+    checks[last] = replace(checks[last], notes=(note,), listings=statements.listings(matcher, None))
     return checks
 
 
 def _harmless(matcher: Matcher) -> tuple[str, ...]:
     """A note on a column that both sides compute under one name, in different ways, to no effect."""
-    for parting in progress.open_partings(matcher, 1, by_name=True):
-        places = " and ".join(telling.place(made.step.statement) for made in parting.sides)
+    for divergence in unfinished.open_divergences(matcher, 1, by_name=True):
+        places = " and ".join(statements.place(made.step.statement) for made in divergence.sides)
         return (f"{places} make values that differ, though no result shows it.",)
     return ()

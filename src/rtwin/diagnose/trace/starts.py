@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from rtwin.diagnose.trace import lineage, log
-from rtwin.diagnose.trace.cells import equal
-from rtwin.diagnose.trace.history import Column, History, Step, Table
-from rtwin.diagnose.trace.matching import Matcher
-from rtwin.diagnose.trace.partings import Parting
-from rtwin.diagnose.trace.words import plain
+from rtwin.diagnose.trace.divergence import Divergence
+from rtwin.diagnose.trace.history import History, RecordedColumn, RecordedTable, Step
+from rtwin.diagnose.trace.matcher import Matcher
+from rtwin.diagnose.trace.tokens import plain
+from rtwin.diagnose.trace.vectors import equal
 from rtwin.results import journal
 from rtwin.results.comparison import Comparison
 
@@ -22,18 +22,18 @@ _MOST_STARTS = 8  # differing columns of one result; more would only repeat the 
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
-    """`columns` pairs R's with Python's. It is empty if the trace has no hold on the result."""
+class TracedResult:
+    """`columns` pairs R's with Python's. It is empty if the result cannot be traced."""
 
     check: journal.Check
-    columns: tuple[tuple[Column, Column], ...] = ()
+    columns: tuple[tuple[RecordedColumn, RecordedColumn], ...] = ()
 
     @property
     def differs(self) -> bool:
         return self.check.comparison is not None and not self.check.comparison.agrees
 
 
-def written_table(history: History, name: Path, file: Path, value: Any) -> Table | None:
+def written_table(history: History, name: Path, file: Path, value: Any) -> RecordedTable | None:
     """Add a file's content to the history, as made by the statement that wrote it."""
     writer = _writer(history, name, file.stat().st_mtime)
     if writer is None:
@@ -50,51 +50,53 @@ def written_table(history: History, name: Path, file: Path, value: Any) -> Table
 
 
 def _writer(history: History, name: Path, modified: float) -> Step | None:
-    """The statement that speaks of writing and of this file, and ended when the file was last changed."""
+    """The statement that calls a writing function, names this file, and ended when the file last changed."""
 
     def fit(step: Step) -> tuple[bool, ...]:
-        words = step.statement.words
+        code = step.statement.code
         has_data = any(table.rows.length > 1 or table.kind != "vector" for table in step.inputs)
-        is_named = any(name.name in text for text in (words + step.context).names)
+        is_named = any(name.name in text for text in (code + step.context).names)
         is_then = step.time - modified >= -_CLOCK_TICK
-        return any(map(_WRITES.search, words.tokens)), is_then, is_named, has_data, step.time >= modified
+        return any(map(_WRITES.search, code.tokens)), is_then, is_named, has_data, step.time >= modified
 
     return max((step for step in history.steps if step.kind == "statement"), key=fit, default=None)
 
 
-def paired_columns(in_r: Table, in_python: Table) -> tuple[tuple[Column, Column], ...]:
+def paired_columns(
+    r_table: RecordedTable, python_table: RecordedTable
+) -> tuple[tuple[RecordedColumn, RecordedColumn], ...]:
     """By name, and what is left by position."""
-    theirs = {plain(column.name): column for column in in_python.columns if column.name}
-    pairs = [(ours, theirs[plain(ours.name)]) for ours in in_r.columns if plain(ours.name) in theirs]
+    in_python = {plain(column.name): column for column in python_table.columns if column.name}
+    pairs = [(in_r, in_python[plain(in_r.name)]) for in_r in r_table.columns if plain(in_r.name) in in_python]
     taken = {column for pair in pairs for column in pair}
-    left = [[column for column in table.columns if column not in taken] for table in (in_r, in_python)]
-    return (*pairs, *zip(left[0][::-1], left[1][::-1], strict=False))
+    rest = [[column for column in table.columns if column not in taken] for table in (r_table, python_table)]
+    return (*pairs, *zip(rest[0][::-1], rest[1][::-1], strict=False))
 
 
-def partings(matcher: Matcher, result: Result) -> list[Parting]:
+def divergences(matcher: Matcher, result: TracedResult) -> list[Divergence]:
     """Each way in which the result differs: its rows, the values of some columns, or else its order."""
     comparison = result.check.comparison
     assert comparison is not None
     if any(column.version.table.kind == "model" for column in result.columns[-1]):
         return [_of_values(matcher, *result.columns[-1])]
     rows = result.columns[0][0].rows, result.columns[0][1].rows
-    pairing, masks = matcher.pairing(*rows), matcher.unshared(*rows)
-    is_reordered = pairing is not None and not pairing.keeps_order
+    match, masks = matcher.match(*rows), matcher.unmatched_rows(*rows)
+    is_reordered = match is not None and not match.keeps_order
     faulty = {plain(found.field.rpartition(".")[2]) for found in comparison.differences}
-    passed = _passed(comparison, by_position=not is_reordered and pairing is not None) - faulty
+    passed = _passed(comparison, by_position=not is_reordered and match is not None) - faulty
 
     has_other_rows = masks is None or any(mask.any() for mask in masks)
-    found = [Parting("rows", rows, masks)] * has_other_rows
-    for ours, theirs in result.columns:
+    found = [Divergence("rows", rows, masks)] if has_other_rows else []
+    for in_r, in_python in result.columns:
         # Columns that are equal where they were made differ here only by the rows that they have.
-        by_rows = has_other_rows and theirs.version in matcher.twins(ours.version)
-        if plain(ours.name) not in passed and not by_rows and _differ(matcher, ours, theirs):
-            found.append(_of_values(matcher, ours, theirs))
+        by_rows = has_other_rows and in_python.version in matcher.equals(in_r.version)
+        if plain(in_r.name) not in passed and not by_rows and _differ(matcher, in_r, in_python):
+            found.append(_of_values(matcher, in_r, in_python))
     if found or is_reordered:
-        return found[:_MOST_STARTS] or [Parting("order", rows, None)]
-    # What is left is a difference that the search does not mind, such as text for a number.
+        return found[:_MOST_STARTS] or [Divergence("order", rows, None)]
+    # What is left is a difference that the search ignores, such as text for a number.
     named = next((pair for pair in result.columns if plain(pair[0].name) in faulty), None)
-    return [_of_values(matcher, *named) if named else Parting("rows", rows, None)]
+    return [_of_values(matcher, *named) if named else Divergence("rows", rows, None)]
 
 
 def _passed(comparison: Comparison, *, by_position: bool) -> set[str]:
@@ -103,12 +105,14 @@ def _passed(comparison: Comparison, *, by_position: bool) -> set[str]:
     return {plain(one.field) for one in agreed} | {plain(one.field) for one in comparison.not_compared}
 
 
-def _differ(matcher: Matcher, ours: Column, theirs: Column) -> bool:
-    pairing = matcher.pairing(ours.rows, theirs.rows)
-    if not (pairing and ours.vector and theirs.vector):
+def _differ(matcher: Matcher, in_r: RecordedColumn, in_python: RecordedColumn) -> bool:
+    match = matcher.match(in_r.rows, in_python.rows)
+    if not (match and in_r.vector and in_python.vector):
         return True
-    return not equal(ours.vector.cells(pairing.ours), theirs.vector.cells(pairing.theirs), matcher.rtol).all()
+    return not equal(in_r.vector.cells(match.left), in_python.vector.cells(match.right), matcher.rtol).all()
 
 
-def _of_values(matcher: Matcher, ours: Column, theirs: Column) -> Parting:
-    return Parting("values", (ours.version, theirs.version), matcher.differing(ours.version, theirs.version))
+def _of_values(matcher: Matcher, in_r: RecordedColumn, in_python: RecordedColumn) -> Divergence:
+    return Divergence(
+        "values", (in_r.version, in_python.version), matcher.differing(in_r.version, in_python.version)
+    )

@@ -1,6 +1,6 @@
 """A recorded vector, with every cell as one double, so that any two vectors can be set side by side.
 
-Text that spells a number, a date or a truth value counts as that, since one side often converts a column
+Text that holds a number, a date or a truth value counts as that, since one side often converts a column
 later than the other. Other text becomes a whole number by a hash. This only steers the search: every verdict
 comes from `compare`, on the values as they were.
 """
@@ -87,7 +87,7 @@ class Vector:
 
     @cached_property
     def is_text(self) -> bool:
-        """Whether it is text that spells no numbers or dates."""
+        """Whether it is text that holds no numbers or dates."""
         return self.kind == "text" and not self._range[1] < 2**40
 
     @cached_property
@@ -108,9 +108,9 @@ class Vector:
             labels = [spell_interval(label) for label in labels]
         texts = np.array(labels, dtype=object)
         cells = (pd.util.hash_array(texts, categorize=False) >> np.uint64(12)).astype(float)
-        if not np.isnan(_spelled(texts[:_FEW_LABELS])).all():
-            spelled = _spelled(texts)
-            cells = np.where(np.isnan(spelled) | (np.abs(spelled) >= 2**53), cells, spelled)
+        if not np.isnan(_parsed(texts[:_FEW_LABELS])).all():
+            parsed = _parsed(texts)
+            cells = np.where(np.isnan(parsed) | (np.abs(parsed) >= 2**53), cells, parsed)
         return np.append(cells, np.nan)
 
 
@@ -121,8 +121,8 @@ def _hashed(cells: Floats) -> Hashes:
     return pd.util.hash_array(cells)
 
 
-def _spelled(texts: NDArray[Any]) -> Floats:
-    """The number, time or truth value that each text spells, or NaN."""
+def _parsed(texts: NDArray[Any]) -> Floats:
+    """The number, time or truth value that each text holds, or NaN."""
     if len(texts) and _ISO_DATE.fullmatch(max(texts[:2], key=len)):
         times = pd.to_datetime(pd.Series(texts), format="ISO8601", errors="coerce", utc=True)
         return (times.dt.tz_convert(None).to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "s")

@@ -5,9 +5,9 @@ from itertools import zip_longest
 from typing import Literal
 
 from rtwin import settings
-from rtwin.diagnose.trace.causes import Cause
+from rtwin.diagnose.trace.first_difference import FirstDifference
 from rtwin.diagnose.trace.history import History, Statement, Step
-from rtwin.diagnose.trace.matching import Matcher
+from rtwin.diagnose.trace.matcher import Matcher
 from rtwin.diagnose.trace.suspects import Suspect
 from rtwin.rcode import notebooks
 from rtwin.results import confidential, journal
@@ -25,7 +25,7 @@ def place(statement: Statement, line: int | None = None) -> str:
     return f"{settings.current().relative(statement.file)}:{line}{cell}"
 
 
-def named(matcher: Matcher, cause: Cause) -> list[str]:
+def named(matcher: Matcher, cause: FirstDifference) -> list[str]:
     """The statements, R's above Python's, the likeliest pair first."""
     rows = []
     for rank, pair in enumerate(zip_longest(*cause.suspects)):
@@ -49,7 +49,7 @@ def _quoted(history: History, suspect: Suspect) -> tuple[str, str]:
     return place(statement, statement.first + at), "".join(c if c.isprintable() else " " for c in code)
 
 
-def listings(matcher: Matcher, cause: Cause | None) -> tuple[journal.Listing, ...]:
+def listings(matcher: Matcher, cause: FirstDifference | None) -> tuple[journal.Listing, ...]:
     """Every file that ran, R's first, with each statement that made something marked."""
     if confidential.is_on():
         return ()
@@ -76,7 +76,7 @@ def listings(matcher: Matcher, cause: Cause | None) -> tuple[journal.Listing, ..
     return tuple(found)
 
 
-def _mark(matcher: Matcher, step: Step, cause: Cause | None) -> Mark | None:
+def _mark(matcher: Matcher, step: Step, cause: FirstDifference | None) -> Mark | None:
     """None for a statement that made nothing, or only what the other side has no need of."""
     versions = [version for version in step.made if version.vector]
     unmatched = [version for version in versions if not matcher.is_matched(version)]
@@ -85,9 +85,9 @@ def _mark(matcher: Matcher, step: Step, cause: Cause | None) -> Mark | None:
         return "downstream"
     if versions:
         return "matched" if len(unmatched) < len(versions) else None
-    theirs = (
+    right = (
         {table.rows for one in matcher.histories[1 - matcher.side(rows[0])].steps for table in one.tables}
         if rows
         else ()
     )
-    return "matched" if any(matcher.same_rows(rows[0], other) for other in theirs) else None
+    return "matched" if any(matcher.same_rows(rows[0], other) for other in right) else None

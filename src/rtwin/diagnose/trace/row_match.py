@@ -8,89 +8,89 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from rtwin.diagnose.trace.cells import SKETCH_SIZE, Hashes, Mask, Positions, Vector, spread
+from rtwin.diagnose.trace.vectors import SKETCH_SIZE, Hashes, Mask, Positions, Vector, spread
 
 Key = tuple[Vector, Vector]
 
 _LEAST_OVERLAP = 0.5  # of two columns' values, for them to be tried as a key
 _LEAST_SCORE = 0.25  # below this, too few rows were paired, or on too little evidence
-_SAMPLE = 200  # rows on which a pairing is judged
+_SAMPLE = 200  # rows on which a match is judged
 _MOSTLY = 0.9  # of the cells: two columns are the same one, though a bug may have touched it
 _MOST_KEYS = 12  # pairs of columns that are tried to tell equal rows apart
 _FEW_ROWS = 30
-LARGE = 20_000  # rows, from which on the first convincing pairing is taken
+LARGE = 20_000  # rows, from which on the first convincing match is taken
 
 
 @dataclass(frozen=True, eq=False)
-class Pairing:
-    """Row `ours[i]` is row `theirs[i]` of the other table. `ours` ascends."""
+class RowMatch:
+    """Row `left[i]` of one table is row `right[i]` of the other. `left` ascends."""
 
-    ours: Positions
-    theirs: Positions
+    left: Positions
+    right: Positions
 
     def __len__(self) -> int:
-        return len(self.ours)
+        return len(self.left)
 
     @classmethod
-    def by_position(cls, length: int) -> "Pairing":
+    def by_position(cls, length: int) -> "RowMatch":
         rows = np.arange(length)
         return cls(rows, rows)
 
     @cached_property
-    def turned(self) -> "Pairing":
+    def swapped(self) -> "RowMatch":
         if self.keeps_order:
-            return Pairing(self.theirs, self.ours)
-        order = np.argsort(self.theirs)
-        return Pairing(self.theirs[order], self.ours[order])
+            return RowMatch(self.right, self.left)
+        order = np.argsort(self.right)
+        return RowMatch(self.right[order], self.left[order])
 
     @cached_property
     def keeps_order(self) -> bool:
-        return bool((self.theirs[1:] > self.theirs[:-1]).all())
+        return bool((self.right[1:] > self.right[:-1]).all())
 
-    def then(self, onward: "Pairing", length: int) -> "Pairing":
-        """From our rows to a third table's, by way of the other table, which has `length` rows."""
+    def then(self, onward: "RowMatch", length: int) -> "RowMatch":
+        """From the left table to a third one, through the right table, which has `length` rows."""
         partner = np.full(length, -1)
-        partner[onward.ours] = onward.theirs
-        found = partner[self.theirs]
-        return Pairing(self.ours[found >= 0], found[found >= 0])
+        partner[onward.left] = onward.right
+        found = partner[self.right]
+        return RowMatch(self.left[found >= 0], found[found >= 0])
 
     def carry(self, mask: Mask, length: int) -> Mask:
-        """The other table's rows, of which it has `length`, that go with these of ours."""
+        """Turn a mask on the left table's rows into one on the right table's `length` rows."""
         carried = np.zeros(length, bool)
-        carried[self.theirs[mask[self.ours]]] = True
+        carried[self.right[mask[self.left]]] = True
         return carried
 
 
-def pair_rows(ours: Sequence[Vector], theirs: Sequence[Vector]) -> Pairing | None:
-    """The pairing under which the most rows, and then the most columns, agree.
+def match_rows(left: Sequence[Vector], right: Sequence[Vector]) -> RowMatch | None:
+    """The match under which the most rows, and then the most columns, agree.
 
     None if the tables are about different things, as a table and its summary are.
     """
-    lengths = ours[0].length, theirs[0].length
+    lengths = left[0].length, right[0].length
     if min(lengths) <= 1 and lengths[0] == lengths[1]:
-        return Pairing.by_position(lengths[0])
+        return RowMatch.by_position(lengths[0])
     if max(lengths) > LARGE and min(lengths) < _FEW_ROWS:
         return None
     best, best_score = None, (_LEAST_SCORE, 0.0)
-    for pairing in _attempts(ours, theirs) if min(lengths) else ():
-        told_apart, information = _evidence(ours, theirs, pairing)
-        score = round(told_apart * len(pairing) / min(lengths), 2), information
+    for match in _attempts(left, right) if min(lengths) else ():
+        told_apart, information = _evidence(left, right, match)
+        score = round(told_apart * len(match) / min(lengths), 2), information
         if score > best_score:
-            best, best_score = pairing, score
-        is_plain = score[0] == 1 or (told_apart == 1 and score[0] > _MOSTLY and min(lengths) > LARGE)
-        if is_plain and information > 1.5 * math.log(min(len(pairing), _SAMPLE)) > 0:
+            best, best_score = match, score
+        is_clear = score[0] == 1 or (told_apart == 1 and score[0] > _MOSTLY and min(lengths) > LARGE)
+        if is_clear and information > 1.5 * math.log(min(len(match), _SAMPLE)) > 0:
             break
     return best
 
 
-def _attempts(ours: Sequence[Vector], theirs: Sequence[Vector]) -> Iterator[Pairing]:
-    if ours[0].length == theirs[0].length:
-        yield Pairing.by_position(ours[0].length)
+def _attempts(left: Sequence[Vector], right: Sequence[Vector]) -> Iterator[RowMatch]:
+    if left[0].length == right[0].length:
+        yield RowMatch.by_position(left[0].length)
     tried: list[Key] = []
     # In a large table an identifier usually does, and saves a look at all the other columns.
-    for only_identifiers in (True, False) if ours[0].length > LARGE else (False,):
+    for only_identifiers in (True, False) if left[0].length > LARGE else (False,):
         sides = [
-            [one for one in side if not only_identifiers or _may_identify(one)] for side in (ours, theirs)
+            [one for one in side if not only_identifiers or _may_identify(one)] for side in (left, right)
         ]
         keys = _keys(*sides)
         surest = sorted(keys, key=lambda key: (-round(keys[key][0], 1), key[0].kind != "text", -keys[key][1]))
@@ -98,8 +98,8 @@ def _attempts(ours: Sequence[Vector], theirs: Sequence[Vector]) -> Iterator[Pair
             if first not in tried:
                 tried.append(first)
                 further = [key for key in surest if key[0] is not first[0] and key[1] is not first[1]]
-                if pairing := _join(first, further, (ours, theirs) if only_identifiers else None):
-                    yield pairing
+                if match := _join(first, further, (left, right) if only_identifiers else None):
+                    yield match
 
 
 def _may_identify(vector: Vector) -> bool:
@@ -107,11 +107,11 @@ def _may_identify(vector: Vector) -> bool:
     return bool((cells == np.floor(cells)).all()) and len(np.unique(cells)) > _MOSTLY * len(cells)
 
 
-def _keys(ours: Sequence[Vector], theirs: Sequence[Vector]) -> dict[Key, tuple[float, float]]:
+def _keys(left: Sequence[Vector], right: Sequence[Vector]) -> dict[Key, tuple[float, float]]:
     """Pairs of columns that share values: what share of the one with fewer, and about how many."""
     keys = {}
-    for one in ours:
-        for other in theirs:
+    for one in left:
+        for other in right:
             sketches = one.sketch[0], other.sketch[0]
             if not (shared := sketches[0] & sketches[1]):
                 continue
@@ -125,7 +125,7 @@ def _keys(ours: Sequence[Vector], theirs: Sequence[Vector]) -> dict[Key, tuple[f
 
 def _join(
     first: Key, further: list[Key], tables: tuple[Sequence[Vector], Sequence[Vector]] | None
-) -> Pairing | None:
+) -> RowMatch | None:
     """Pair the rows that the first key tells apart, the rest by further keys, and what is left in order.
 
     With `tables`, the further keys are their columns that agree on the rows which the first one pairs.
@@ -157,13 +157,13 @@ def _join(
         ]
         found = pd.Index(numbered[1]).get_indexer(numbered[0])
         partner[rows[0][found >= 0]] = rows[1][found[found >= 0]]
-    pairing, left_over = _paired(partner), max(map(len, rows)) - pairs
-    return pairing if len(pairing) > left_over else None
+    match, left_over = _paired(partner), max(map(len, rows)) - pairs
+    return match if len(match) > left_over else None
 
 
-def _paired(partner: Positions) -> Pairing:
+def _paired(partner: Positions) -> RowMatch:
     rows = np.flatnonzero(partner >= 0)
-    return Pairing(rows, partner[rows])
+    return RowMatch(rows, partner[rows])
 
 
 def _refined(
@@ -182,55 +182,53 @@ def _combined(codes: Positions, more: Hashes | Positions) -> Hashes:
     return codes.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) + more.astype(np.uint64)
 
 
-def _coded(ours: Hashes, theirs: Hashes) -> tuple[list[Positions], list[Positions]]:
+def _coded(left: Hashes, right: Hashes) -> tuple[list[Positions], list[Positions]]:
     """For each side: a number for each row's value, and how many rows have each number."""
-    codes, distinct = pd.factorize(np.concatenate([ours, theirs]))
-    sides = [codes[: len(ours)], codes[len(ours) :]]
+    codes, distinct = pd.factorize(np.concatenate([left, right]))
+    sides = [codes[: len(left)], codes[len(left) :]]
     return sides, [np.bincount(side, minlength=len(distinct)) for side in sides]
 
 
-def _sample(pairing: Pairing) -> Positions:
+def _sample(match: RowMatch) -> Positions:
     """Runs of neighbours, so that in a sorted table equal rows are sampled together."""
-    runs = spread(len(pairing), _SAMPLE // 4)[:, None] + np.arange(4)
-    return np.unique(runs[runs < len(pairing)])
+    runs = spread(len(match), _SAMPLE // 4)[:, None] + np.arange(4)
+    return np.unique(runs[runs < len(match)])
 
 
-def _agreeing(ours: Sequence[Vector], theirs: Sequence[Vector], pairing: Pairing) -> dict[Key, Hashes]:
-    """Each of our columns that mostly equals one of theirs, with its hashes in the sample."""
-    sample = _sample(pairing)
-    others = np.array([other.hashes(pairing.theirs[sample]) for other in theirs])
+def _agreeing(left: Sequence[Vector], right: Sequence[Vector], match: RowMatch) -> dict[Key, Hashes]:
+    """Each left column that mostly equals a right one, with its hashes in the sample."""
+    sample = _sample(match)
+    others = np.array([other.hashes(match.right[sample]) for other in right])
     found: dict[Vector, tuple[Key, Hashes]] = {}
-    for one in ours:
-        hashes = one.hashes(pairing.ours[sample])
+    for one in left:
+        hashes = one.hashes(match.left[sample])
         shares = (others == hashes).mean(axis=1)
         if shares.max() >= _MOSTLY:
-            other = theirs[int(shares.argmax())]
+            other = right[int(shares.argmax())]
             found.setdefault(other, ((one, other), hashes))
     return dict(found.values())
 
 
-def _evidence(ours: Sequence[Vector], theirs: Sequence[Vector], pairing: Pairing) -> tuple[float, float]:
-    """What share of the distinct rows the agreeing columns tell apart, and how much those columns say."""
-    keys, sample = _agreeing(ours, theirs, pairing), _sample(pairing)
+def _evidence(left: Sequence[Vector], right: Sequence[Vector], match: RowMatch) -> tuple[float, float]:
+    """What share of the distinct rows the agreeing columns tell apart, and their information content."""
+    keys, sample = _agreeing(left, right, match), _sample(match)
     agreeing = list(keys.values())
-    if not keys or _may_be_chance(ours, theirs, list(keys), pairing):
+    if not keys or _may_be_chance(left, right, list(keys), match):
         return 0.0, 0.0
-    sides = (ours, pairing.ours[sample]), (theirs, pairing.theirs[sample])
+    sides = (left, match.left[sample]), (right, match.right[sample])
     distinct = min(_distinct([one.hashes(rows) for one in columns]) for columns, rows in sides)
     information = sum(math.log(_distinct([hashes])) for hashes in agreeing)
     return min(1.0, _distinct(agreeing) / distinct), information
 
 
-def _may_be_chance(
-    ours: Sequence[Vector], theirs: Sequence[Vector], keys: list[Key], pairing: Pairing
-) -> bool:
+def _may_be_chance(left: Sequence[Vector], right: Sequence[Vector], keys: list[Key], match: RowMatch) -> bool:
     """A few values are soon found in another table, as a median is in its column. More must agree then."""
-    shorter, longer = sorted((ours[0].length, theirs[0].length))
-    narrower = min(len(ours), len(theirs))
+    shorter, longer = sorted((left[0].length, right[0].length))
+    narrower = min(len(left), len(right))
     if shorter >= _FEW_ROWS or 2 * len(keys) > narrower:
         return False
     return longer > 3 * shorter or (
-        len(pairing) < longer and not any(key[0].is_text for key in keys) and len(keys) == 1
+        len(match) < longer and not any(key[0].is_text for key in keys) and len(keys) == 1
     )
 
 

@@ -1,4 +1,4 @@
-"""Go through a script's log, and keep track of its variables, calls and loops."""
+"""Turn a script's log into a `History`, keeping track of its variables, calls and loops."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 
 from rtwin.diagnose.trace import lineage, piecewise
-from rtwin.diagnose.trace.history import RETURNED, History, Statement, Step, Table
+from rtwin.diagnose.trace.history import RETURNED, History, RecordedTable, Statement, Step
 from rtwin.diagnose.trace.log import Line
-from rtwin.diagnose.trace.words import Words
+from rtwin.diagnose.trace.tokens import Tokens
 
 Source = Callable[[str], tuple[Path, str]]  # from a file's name in the log to the user's file and its code
 
@@ -17,16 +17,16 @@ _MOST_NAMES = 100  # a longer vector of text is data, and no list of columns
 
 def history_of(lines: Iterable[Line], history: History, source: Source) -> History:
     """The history, filled in."""
-    replay = _Replay(history, source)
+    reader = _LogReader(history, source)
     for line in lines:
         if "begin" in line:
-            replay.begin(line)
+            reader.begin(line)
         else:
-            replay.end(line)
-    return replay.history
+            reader.end(line)
+    return reader.history
 
 
-class _Replay:
+class _LogReader:
     def __init__(self, history: History, source: Source) -> None:
         self.history, self._source = history, cache(source)
         self._running: dict[int, Step] = {}
@@ -41,13 +41,13 @@ class _Replay:
             if same_level and not step.statement.first <= statement.first <= step.statement.last:
                 del self._running[serial]
         outer = next(reversed(self._running.values()), None)
-        context = sum((head.words for head in statement.heads), Words(()))
+        context = sum((head.code for head in statement.heads), Tokens(()))
         step = self._running[line["begin"]] = Step(statement, line["kind"], line["scope"], outer, context)
         if outer:
             outer.inner.append(step)
         variables = self.history.variables
         unread = set()
-        for name in (statement.words + context).variables if step.kind != "entry" else ():
+        for name in (statement.code + context).variables if step.kind != "entry" else ():
             if (step.scope, name) not in variables and name in line.get("parameters", ()):
                 unread.add(name)
             else:
@@ -58,7 +58,7 @@ class _Replay:
         step = self._running.pop(line["end"], None)
         if step is None:
             return
-        self._take_in_calls(step)
+        self._add_inputs_of_calls(step)
         step.order, step.time = len(self.history.steps) + 1, line["time"]
         self.history.steps.append(step)
         # What is not assigned to, such as a loop's variable, was there first.
@@ -78,21 +78,21 @@ class _Replay:
 
     def _statement(self, file: str, first: int, last: int, within: Iterable[int] = ()) -> Statement:
         if (file, first, last) not in self._statements:
-            path, code = self._source(file)
-            self.history.sources[path] = code
+            path, source = self._source(file)
+            self.history.sources[path] = source
             heads = tuple(self._statement(file, at, at) for at in within if not first <= at <= last)
-            words = Words.of("\n".join(code.split("\n")[first - 1 : last]), self.history.language)
-            self._statements[file, first, last] = Statement(path, first, last, words, heads)
+            code = Tokens.of("\n".join(source.split("\n")[first - 1 : last]), self.history.language)
+            self._statements[file, first, last] = Statement(path, first, last, code, heads)
         return self._statements[file, first, last]
 
-    def _outside(self, step: Step, name: str) -> list[Table]:
+    def _outside(self, step: Step, name: str) -> list[RecordedTable]:
         """A variable of a function around this one, or a global."""
         places = [*((outer.scope, name) for outer in step.outwards()), (0, name)]
         return next(filter(None, map(self.history.variables.get, places)), [])
 
-    def _read(self, step: Step, tables: list[Table]) -> None:
+    def _read(self, step: Step, tables: list[RecordedTable]) -> None:
         are_pieces = piecewise.are_pieces(tables)
-        names = (step.statement.words if are_pieces else step.statement.words + step.context).names
+        names = (step.statement.code if are_pieces else step.statement.code + step.context).names
         named = [table for table in tables if table.path.rpartition(".")[2] in names]
         if are_pieces and not named:
             _read_through(step, tables[-1].step)
@@ -101,11 +101,11 @@ class _Replay:
         for table in [one for one in tables if one in named or not one.path] if named else tables:
             if table not in step.inputs:
                 step.inputs.append(table)
-                step.context += _words_in(table)
+                step.context += _tokens_in(table)
                 if table.kind == "opaque":  # a grouping, a formula, a model before it is fitted
                     _read_through(step, table.step)
 
-    def _take_in_calls(self, step: Step) -> None:
+    def _add_inputs_of_calls(self, step: Step) -> None:
         """A step reads what its calls return. In a function, it reads what the caller passed."""
         step.inputs[:0] = _returned_to(step)
         caller = step.caller
@@ -117,11 +117,11 @@ class _Replay:
             if caller in self._parameters and self._parameters[caller] and caller.caller:
                 passed += caller.caller.inputs
             step.inputs += [table for table in dict.fromkeys(passed) if table not in step.inputs]
-            step.context += caller.statement.words + caller.context
+            step.context += caller.statement.code + caller.context
 
     @staticmethod
     def _maker(step: Step, variable: str) -> Step:
-        """The step that answers for a change which is first seen as this one ends."""
+        """The step that is responsible for a change which is first seen as this one ends."""
         if step.kind == "entry":
             return step.caller or step
         if step.kind == "loop":
@@ -131,32 +131,32 @@ class _Replay:
 
 
 def _read_through(step: Step, earlier: Step) -> None:
-    """The step reads what an earlier one did, in place of what that made of it."""
+    """Give the step the inputs of an earlier step, since that one's output cannot be looked into."""
     step.inputs += [one for one in earlier.inputs if one not in step.inputs]
     step.gathers += [one for one in earlier.outwards() if one.scope == earlier.scope and one.order]
 
 
-def _returned_to(step: Step) -> list[Table]:
+def _returned_to(step: Step) -> list[RecordedTable]:
     """The values of the step's own calls, the last first."""
     inner = [one for one in step.inwards() if one.caller is step]
     return [table for one in reversed(inner) for table in one.tables if table.variable == RETURNED]
 
 
-def _has_changed(before: Table | None, found: Line, step: Step, value: Line) -> bool:
+def _has_changed(before: RecordedTable | None, found: Line, step: Step, value: Line) -> bool:
     if before is None or before.kind != found["kind"] or value["name"] == RETURNED:
         return True
     if found["kind"] == "opaque":  # by an assignment, or by a method as in scaler.fit(x)
-        is_subject = step.statement.words.tokens[:1] == (value["name"],) and not found["path"]
+        is_subject = step.statement.code.tokens[:1] == (value["name"],) and not found["path"]
         return step.kind == "statement" and (value["target"] or is_subject)
     return [(column.name, column.vector) for column in before.columns] != found["columns"]
 
 
-def _words_in(table: Table) -> Words:
-    """What a variable adds to a statement's words: the names in it, or the code that an opaque value is."""
+def _tokens_in(table: RecordedTable) -> Tokens:
+    """What a variable adds to a statement's code: the names that it holds, or the code that made it."""
     if table.kind == "opaque":
-        return table.step.statement.words + table.step.context
+        return table.step.statement.code + table.step.context
     if table.kind != "vector" or table.rows.length > _MOST_NAMES:
-        return Words(())
+        return Tokens(())
     vectors = [column.vector for column in table.columns if column.vector and column.vector.kind == "text"]
     texts = (re.sub(r"[\"\\]", "", text) for vector in vectors for text in vector.labels())
-    return Words(tuple(f'"{text}"' for text in texts))
+    return Tokens(tuple(f'"{text}"' for text in texts))

@@ -1,15 +1,15 @@
-"""Two counterparts that differ, and what each was made from."""
+"""A divergence: a value of R's and its counterpart in Python that differ. Also, what each was made from."""
 
 from dataclasses import dataclass
 from typing import Literal
 
-from rtwin.diagnose.trace.cells import Mask
-from rtwin.diagnose.trace.history import Column, Rows, Version
-from rtwin.diagnose.trace.matching import Matcher
+from rtwin.diagnose.trace.history import RecordedColumn, Rows, Version
+from rtwin.diagnose.trace.matcher import Matcher
+from rtwin.diagnose.trace.vectors import Mask
 
 
 @dataclass(frozen=True, eq=False)
-class Parting:
+class Divergence:
     """Two counterparts that differ, R's first. `masks` picks the differing rows of each."""
 
     kind: Literal["values", "rows", "order"]
@@ -27,20 +27,20 @@ class Parting:
 class Upstream:
     """What something was made from, as far back as versions that the other side has too."""
 
-    suspects: list[Version]
-    cleared: list[Version]
-    read: list[Rows]
+    suspects: list[Version]  # the other side lacks these
+    confirmed: list[Version]  # the other side has these too
+    read: list[Rows]  # the rows that were read on the way
 
 
 def upstream(matcher: Matcher, made: Version | Rows) -> Upstream:
     found = Upstream([], [], [])
-    waiting: list[Column] = list(made.uses)
+    waiting: list[RecordedColumn] = list(made.uses)
     for column in waiting:
-        is_cleared = matcher.is_cleared(column)
-        among = found.cleared if is_cleared else found.suspects
+        is_confirmed = matcher.is_confirmed(column)
+        among = found.confirmed if is_confirmed else found.suspects
         if column.version not in among and column.version is not made:
             among.append(column.version)
-            waiting += [] if is_cleared else column.version.uses
+            waiting += [] if is_confirmed else column.version.uses
         rows = column.rows.whole
         if rows not in found.read and rows.length > 1 and column.version.table.kind != "model":
             found.read.append(rows)

@@ -1,4 +1,4 @@
-"""What a statement's text says, in either language: the names that it uses, and the choices that it makes."""
+"""A statement's code, in either language: the names that it uses, and its operations and literals."""
 
 import re
 from dataclasses import dataclass
@@ -110,15 +110,15 @@ def _unquoted(token: str) -> str:
 
 
 @dataclass(frozen=True)
-class Words:
+class Tokens:
     tokens: tuple[str, ...]
 
     @classmethod
-    def of(cls, text: str, language: str) -> "Words":
+    def of(cls, text: str, language: str) -> "Tokens":
         return cls(tuple(token for token in _TOKEN[language].findall(text) if token[0] != "#"))
 
-    def __add__(self, other: "Words") -> "Words":
-        return Words((*self.tokens, ";", *other.tokens))
+    def __add__(self, other: "Tokens") -> "Tokens":
+        return Tokens((*self.tokens, ";", *other.tokens))
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -137,7 +137,7 @@ class Words:
 
     @cached_property
     def choices(self) -> frozenset[str]:
-        """Its operations, numbers and strings, spelled alike for both languages."""
+        """Its operations, numbers and strings, named alike in both languages."""
         found = set()
         for at, token in enumerate(self.tokens):
             if token in ("unique", "set") and self.tokens[at - 2 : at] in (("length", "("), ("len", "(")):
@@ -170,7 +170,7 @@ class Words:
         sign = next((at for at, token in enumerate(self.tokens) if token in _ASSIGNS), 0)
         target = [_unquoted(token) for token in self.tokens[:sign] if token not in "[]$.+-*/"]
         is_member = self.tokens[1:3] == ("$", column) or (len(target) > 1 and target[-1] == column)
-        return is_member and Words(self.tokens[: sign + 1]).assigns
+        return is_member and Tokens(self.tokens[: sign + 1]).assigns
 
     def defines(self, variable: str) -> bool:
         """Whether it is an assignment to the whole of the variable."""
@@ -184,7 +184,7 @@ class Words:
             for before, name, after in around
         )
 
-    def about(self, column: str, siblings: frozenset[str]) -> "Words":
+    def about(self, column: str, siblings: frozenset[str]) -> "Tokens":
         """Without the arguments that make the other columns, as in mutate(a = ..., b = ...)."""
         clauses = {name: span for name, span in self._clauses if name == column or name in siblings}
         if column not in clauses:
@@ -192,9 +192,9 @@ class Words:
         needed = {column}
         for name in reversed(clauses):
             if name in needed:
-                needed |= Words(self.tokens[slice(*clauses[name])]).names
+                needed |= Tokens(self.tokens[slice(*clauses[name])]).names
         dropped = {at for name, span in clauses.items() if name not in needed for at in range(*span)}
-        return Words(tuple(token for at, token in enumerate(self.tokens) if at not in dropped))
+        return Tokens(tuple(token for at, token in enumerate(self.tokens) if at not in dropped))
 
     @cached_property
     def _clauses(self) -> list[tuple[str, tuple[int, int]]]:
