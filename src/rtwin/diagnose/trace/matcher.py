@@ -185,7 +185,7 @@ def _numbers_by_statement(history: History) -> dict[Statement, Floats]:
     for step in history.steps:
         for table in step.tables:
             vector = table.columns[0].vector
-            if vector and vector.length == 1 and step.statement.words.defines(table.variable):
+            if vector and vector.length == 1 and step.statement.code.defines(table.variable):
                 found[step.statement].append(vector.cells()[0])
     return {statement: np.sort(numbers) for statement, numbers in found.items() if len(set(numbers)) > 2}
 
