@@ -7,9 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from rtwin.agreement.verdict import compare
     from rtwin.calls.api import dataset, r
     from rtwin.checks import check, check_differs, check_runs
+    from rtwin.diagnose.comparing import compare
     from rtwin.diagnose.hints import register_hint
     from rtwin.errors import RError, RTimeout, RtwinError, RWarning
     from rtwin.files import read
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "rtwin.diagnose.hints": ("register_hint",),
     "rtwin.results.comparison": ("Comparison",),
-    "rtwin.agreement.verdict": ("compare",),
+    "rtwin.diagnose.comparing": ("compare",),
     "rtwin.calls.api": ("dataset", "r"),
     "rtwin.checks": ("check", "check_differs", "check_runs"),
     "rtwin.errors": ("RError", "RTimeout", "RtwinError", "RWarning"),

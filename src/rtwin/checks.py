@@ -5,15 +5,19 @@ import shlex
 import subprocess
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from rtwin import settings
-from rtwin.agreement.verdict import compare
 from rtwin.calls import drift
+from rtwin.diagnose.comparing import compare, compare_and_diagnose
 from rtwin.errors import RtwinError
+from rtwin.message import message_of
 from rtwin.results import confidential, journal
 from rtwin.results.comparison import Alignment, Comparison, Hint, NotCompared
+from rtwin.results.proposal import NoVerdict
+from rtwin.strict import compare_strictly, pair_models
 
 __tracebackhide__ = True
 
@@ -26,19 +30,22 @@ _UNSEEDED = Hint(
 
 def check(in_r: Any, in_python: Any, *, name: str | None = None, **options: Any) -> Comparison:
     """Assert that Python's value agrees with R's. The keywords are those of `compare`."""
-    return check_by(lambda value: compare(value, in_python, **options), in_r, name)
+    explain = settings.current().explain
+    checked = _journalled(partial(evaluate, in_r, in_python, explain=explain, **options), name)
+    return _demand_agreement(checked, advice=None if explain else _how_to_explain)
 
 
 def check_by(judge: Judge, in_r: Any, name: str | None = None) -> Comparison:
     """As `check`, with a judge of one's own."""
     explain = settings.current().explain
-    checked = _record(in_r, judge, name, explain=explain)
+    checked = _journalled(partial(evaluate_by, judge, in_r, explain=explain), name)
     return _demand_agreement(checked, advice=None if explain else _how_to_explain)
 
 
 def check_runs(r_runs: Any, python_runs: Any, *, name: str | None = None, **options: Any) -> Comparison:
     """Assert that seeded runs agree, as judged against the noise from seed to seed."""
-    return _demand_agreement(_record(r_runs, lambda runs: _compare_runs(runs, python_runs, **options), name))
+    judge = partial(_compare_runs, python_runs=python_runs, **options)
+    return _demand_agreement(_journalled(partial(evaluate_by, judge, r_runs), name))
 
 
 def check_differs(
@@ -53,7 +60,9 @@ def check_differs(
     if options.get("known"):
         raise RtwinError("check_differs takes no known=: a known difference that is gone would count as one.")
     comparing = _compare_runs if runs else compare
-    checked = _record(in_r, lambda value: comparing(value, in_python, **options), name, reason)
+    checked = _journalled(
+        partial(evaluate_by, lambda value: comparing(value, in_python, **options), in_r), name, reason
+    )
     assert checked.comparison is not None
     if checked.comparison.agrees:
         unexpected = f"Expected a difference ({checked.reason}), but the two agree."
@@ -61,56 +70,86 @@ def check_differs(
     return checked.comparison
 
 
-def record(
+def evaluate(
     in_r: Any,
     in_python: Any,
     *,
     name: str | None = None,
+    reason: str | None = None,
     alignments: Iterable[Alignment] = (),
     not_compared: Iterable[NotCompared] = (),
+    diagnose: bool = True,
+    explain: bool = False,
     **options: Any,
-) -> Comparison:
-    """Compare, and add the result to the report, whatever it is, with what was done to the values before."""
+) -> journal.Check:
+    """The result of comparing two values, which is not added to the journal. No verdict is an `error` in it.
 
-    def judge(value: Any) -> Comparison:
-        found = compare(value, in_python, **options)
+    alignments, not_compared: what the caller did to the values beforehand.
+    diagnose: whether to look for hints and proposals.
+    explain: whether to rerun R in search of the cause.
+    """
+    alignments, not_compared = tuple(alignments), tuple(not_compared)
+
+    def judge(value: Any, comparing: Callable[..., Comparison] = compare_strictly) -> Comparison:
+        found = comparing(value, in_python, **options)
+        if not (alignments or not_compared):
+            return found
         return replace(
             found,
             alignments=(*alignments, *found.alignments),
             not_compared=(*not_compared, *found.not_compared),
         )
 
-    comparison = _record(in_r, judge, name).comparison
-    assert comparison is not None
-    return comparison
+    first = partial(judge, comparing=compare_and_diagnose) if diagnose else judge
+    return evaluate_by(first, in_r, name=name, reason=reason, explain=explain, again=judge)
+
+
+def evaluate_by(
+    judge: Judge,
+    in_r: Any,
+    *,
+    name: str | None = None,
+    reason: str | None = None,
+    explain: bool = False,
+    again: Judge | None = None,
+) -> journal.Check:
+    """As `evaluate`, with a judge of one's own. `again` is a quicker one, for other answers from R."""
+    try:
+        comparison = _with_unseeded_hint(judge(in_r))
+    except NoVerdict as error:
+        return journal.Check(name, None, error.reason, reason, proposals=error.proposals)
+    except RtwinError as error:
+        return journal.Check(name, None, message_of(error), reason)
+    again = again or judge
+    drifted = drift.minded(in_r, comparison, again, passed=comparison.agrees == (reason is None))
+    notes: tuple[str, ...] = ()
+    if explain and not comparison.agrees:
+        from rtwin.diagnose.explain import checked_value
+
+        found = checked_value(in_r, comparison, again)
+        comparison, notes = found.added_to(comparison), found.notes
+    return journal.Check(name, comparison, reason=reason, notes=notes, drift=drifted)
 
 
 def _compare_runs(r_runs: Any, python_runs: Any, **options: Any) -> Comparison:
     from rtwin.agreement.runs import compare_runs
 
-    return compare_runs(r_runs, python_runs, **options)
+    return compare_runs(r_runs, python_runs, pair_models=pair_models, **options)
 
 
-def _record(
-    in_r: Any, judge: Judge, name: str | None, reason: str | None = None, explain: bool = False
+def _journalled(
+    evaluating: Callable[..., journal.Check], name: str | None, reason: str | None = None
 ) -> journal.Check:
-    """The check as the journal took it, with whatever is confidential withheld."""
+    """The result as the journal took it, with whatever is confidential withheld. Raises for no verdict."""
     try:
-        comparison = _with_unseeded_hint(judge(in_r))
-    except RtwinError as error:
-        error.args = (journal.add(journal.Check(name, None, str(error), reason)).error,)
-        raise error.with_traceback(None) from None
+        result = evaluating(name=name, reason=reason)
     except Exception as error:
         journal.add(journal.Check(name, None, f"{type(error).__name__}: {confidential.error(error)}", reason))
         raise
-    drifted = drift.minded(in_r, comparison, judge, passed=comparison.agrees == (reason is None))
-    notes: tuple[str, ...] = ()
-    if explain and not comparison.agrees:
-        from rtwin.diagnose.explain import checked_value
-
-        found = checked_value(in_r, comparison, judge)
-        comparison, notes = found.added_to(comparison), found.notes
-    return journal.add(journal.Check(name, comparison, reason=reason, notes=notes, drift=drifted))
+    result = journal.add(result)
+    if result.error is not None:
+        raise NoVerdict(result.error, result.proposals)
+    return result
 
 
 def _r_calls() -> list[journal.RCall]:

@@ -77,6 +77,7 @@ def judge(
         found.quantities.append(replace(quantity, status="known"))
         return None
     found.quantities.append(quantity)
+    found.details[-1].cells = details.DifferingCells((r, python), faults.differs)
     examples = EXAMPLES if len(found.differences) < MOST_EXEMPLIFIED else 1
     found.differences += _differences(cells, faults, shown, _remark(r, allowance, known), examples)
     return faults.differs

@@ -1,7 +1,7 @@
 """All the rows of a difference, made only when they are asked for."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,13 @@ MOST_POINTS = 2000  # a picture of more shows no more
 Points = tuple[Floats, Floats, Mask]
 
 
+class DifferingCells(NamedTuple):
+    """A field that differs: R's column and Python's, row by row, and which rows differ."""
+
+    aligned: tuple[Column, Column]
+    differs: Mask
+
+
 class Detail:
     """It reads the values that were compared, so ask before changing those. A pickle holds the answers."""
 
@@ -26,6 +33,7 @@ class Detail:
         points: Callable[[], Points | None] | Points | None = None,
     ) -> None:
         self.field, self.kind, self._rows, self._points = field, kind, rows, points
+        self.cells: DifferingCells | None = None  # not for a known difference, nor after pickling
 
     def rows(self) -> pd.DataFrame:
         """Every row that differs, with the columns `where`, `r`, `python` and `gap`."""

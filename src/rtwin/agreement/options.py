@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from rtwin.errors import RtwinError
+from rtwin.labels import Renames
 from rtwin.results.comparison import Measure
 
 DEFAULT_RTOL = 1e-8
@@ -60,11 +61,17 @@ class Options:
         ignore: Names = None,
         known: Any = None,
         rename: Any = None,
+        by_position: Any = None,
+        profile: str = "values",
+        check_renames: bool = True,
         pooling: bool = True,
     ) -> None:
         """With `pooling`, many items of one layout are compared together, as the rows of a table are."""
         self.pooling = pooling and up_to is None
         self.rename = _renames(rename)
+        self.renames = Renames.of(self.rename)
+        self.by_position, self.profile, self.check_renames = by_position, profile, check_renames
+        self.pair_models: Any = None
         self.key = () if isinstance(key, Mapping) else _names("key", key)
         by_frame = key if isinstance(key, Mapping) else {}
         self.keys = {str(name): _names("key", columns) for name, columns in by_frame.items()}
@@ -178,3 +185,8 @@ def _known(name: str, entry: Any) -> Known:
 
 
 DEFAULTS = Options()
+
+
+def options_from(keywords: Mapping[str, Any]) -> Options:
+    given = {name: value for name, value in keywords.items() if value is not None}
+    return Options(**given) if given else DEFAULTS

@@ -30,6 +30,7 @@ def compare_runs(
     rename: Mapping[Any, Any] | None = None,
     only: Names = None,
     ignore: Names = None,
+    pair_models: Any = None,
 ) -> Comparison:
     """Compare Python's seeded runs with R's. Each side is a list with one entry for each seed.
 
@@ -43,6 +44,7 @@ def compare_runs(
         raise RtwinError(f"margin is a number of standard deviations, 0 or more, not {margin!r}.")
     runs = as_runs(r_runs, "R"), as_runs(python_runs, "Python")
     options = Options(rtol=rtol, atol=atol, key=key, rename=rename, only=only, ignore=ignore, pooling=False)
+    options.pair_models = pair_models or (lambda r, python, renames: (r, python))
     stacks, found = stack(*runs, options)
     fields = [part for whole in stacks if (part := _present(whole, found)) is not None]
     if not found.differences:

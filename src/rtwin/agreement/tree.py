@@ -20,7 +20,7 @@ from rtwin.errors import RtwinError
 from rtwin.labels import AmbiguousLabels, Matching, match_labels, match_row_labels
 from rtwin.results.comparison import Alignment, NotCompared
 from rtwin.results.describe import count
-from rtwin.values import Field, Pairing, RModel, ROpaque, pair_models
+from rtwin.values import Field, Pairing, RModel, ROpaque
 from rtwin.values.arrow import as_pandas
 
 MOST_DEPTH = 100
@@ -37,7 +37,7 @@ def pair_values(r: Any, python: Any, place: Place, options: Options, field: Fiel
     if isinstance(python, RModel) and not isinstance(r, Mapping):
         raise RtwinError("The R model is the second argument. R's value comes first: check(in_r, in_python).")
     try:
-        found = pair_models(as_pandas(r), as_pandas(python))
+        found = options.pair_models(as_pandas(r), as_pandas(python), options.renames)
     except RtwinError as error:
         return Unusable(place, error)
     try:

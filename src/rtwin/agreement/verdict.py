@@ -9,7 +9,7 @@ import pandas as pd
 from rtwin.agreement import cells
 from rtwin.agreement.findings import Findings
 from rtwin.agreement.nodes import Group, Paired, Place, Table, Unusable, descend
-from rtwin.agreement.options import DEFAULTS, Keys, Names, Options, Tolerance
+from rtwin.agreement.options import Options
 from rtwin.agreement.tree import TOO_DEEP, pair_values
 from rtwin.agreement.walker import Walker
 from rtwin.errors import RtwinError
@@ -23,37 +23,9 @@ class NothingToCompare(RtwinError):
     """The two have one structure, and all in it is empty, missing or left out."""
 
 
-def compare(
-    in_r: Any,
-    in_python: Any,
-    *,
-    rtol: Tolerance = None,
-    atol: Tolerance = None,
-    key: Keys = None,
-    rename: Mapping[Any, Any] | None = None,
-    up_to: str | Mapping[str, str] | None = None,
-    only: Names = None,
-    ignore: Names = None,
-    known: Mapping[str, Any] | None = None,
-) -> Comparison:
-    """Compare Python's value with R's. A cell agrees if its gap is at most `atol + rtol * |R|`.
-
-    rtol, atol: a number, or a mapping by field. By default 1e-8, and no more than rounding noise.
-    key: the columns that identify a row, or a mapping of them by frame. Without it rows go by label,
-        or else by position.
-    rename: `{R's name: Python's name}`, for columns, members, labels and terms that no rule pairs.
-    up_to: "sign", "labels", "order" or "rotation", or a mapping of them by field.
-    only, ignore: the fields to compare, or to leave out.
-    known: `{field: (largest gap, reason)}` for a difference that is accepted while it lasts.
-
-    Raises RtwinError if there is nothing to compare, or no single way to compare it.
-    """
-    options = DEFAULTS
-    if not rtol is atol is key is rename is up_to is only is ignore is known is None:
-        options = Options(
-            rtol=rtol, atol=atol, key=key, rename=rename, up_to=up_to, only=only, ignore=ignore, known=known
-        )
-    root, found = walk(in_r, in_python, options)
+def decide(in_r: Any, in_python: Any, options: Options, pair_models: Any, hints: bool = False) -> Comparison:
+    options.pair_models = pair_models
+    root, found = walk(in_r, in_python, options, hints=hints)
     _judge_known(root, options, found)
     if not found.differences and not found.quantities:
         raise NothingToCompare("Nothing to compare: on both sides, all is empty, missing or left out.")
@@ -61,7 +33,7 @@ def compare(
 
 
 def walk(
-    in_r: Any, in_python: Any, options: Options, judge: cells.Judge = cells.judge
+    in_r: Any, in_python: Any, options: Options, judge: cells.Judge = cells.judge, hints: bool = False
 ) -> tuple[Paired, Findings]:
     """Pair the two values, and hand each field's aligned cells to `judge`."""
     for language, value, nothing in (("R", in_r, "NULL"), ("Python", in_python, "None")):
@@ -70,9 +42,9 @@ def walk(
     try:
         with np.errstate(all="ignore"):
             if not options.rename:
-                return _walk(in_r, in_python, options, judge)
+                return _walk(in_r, in_python, options, judge, hints)
             with renaming(options.rename) as renames:
-                root, found = _walk(in_r, in_python, options, judge)
+                root, found = _walk(in_r, in_python, options, judge, hints)
     except UnicodeEncodeError:
         raise RtwinError(
             "Some text is not valid Unicode. Read it with the encoding that it was saved in."
@@ -84,7 +56,7 @@ def walk(
     # Where the two differ anyway, the verdict shows the names, and says more than this error would.
     # Renames that were in force already serve a whole run, in which this value need not have them.
     unused = [name for name in options.rename if spell(name) not in renames.used]
-    if unused and not found.differences and not in_force():
+    if unused and not found.differences and not in_force() and options.check_renames:
         raise RtwinError(
             f"rename= pairs R's {unused[0]!r} with Python's {options.rename[unused[0]]!r}, but the two "
             "are not found side by side. It takes {R's name: Python's name}."
@@ -92,7 +64,9 @@ def walk(
     return root, found
 
 
-def _walk(in_r: Any, in_python: Any, options: Options, judge: cells.Judge) -> tuple[Paired, Findings]:
+def _walk(
+    in_r: Any, in_python: Any, options: Options, judge: cells.Judge, hints: bool
+) -> tuple[Paired, Findings]:
     named = not isinstance(in_r, np.ndarray) and (
         isinstance(in_r, pd.DataFrame | Mapping)
         or (isinstance(in_r, pd.Series) and BARE in in_r.index[:1000])
@@ -101,7 +75,7 @@ def _walk(in_r: Any, in_python: Any, options: Options, judge: cells.Judge) -> tu
     if options.fields or options.key:
         _check_names(root, options)
     found = Findings()
-    Walker(options, found, judge=judge, hints=judge is cells.judge).visit(root, options.general, top=True)
+    Walker(options, found, judge=judge, hints=hints).visit(root, options.general, top=True)
     return root, found
 
 

@@ -149,6 +149,7 @@ class Walker:
             found.differences += [] if same else [Difference("", "values", "differs")]
         else:
             plain = Options(pooling=False) if rules.up_to else DEFAULTS
+            plain.pair_models = self.options.pair_models
             inner = replace(rules, known=None, wanted=True)
             Walker(plain, found, self.family, hints=hints).visit(
                 pair_values(r, python, Place(), plain), inner

@@ -1,7 +1,6 @@
 """One of R's files against one of Python's, as one check."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -15,6 +14,7 @@ from rtwin.files.options import advice
 from rtwin.files.sides import Side, settle_types
 from rtwin.files.table import Table, as_value
 from rtwin.labels import match_labels
+from rtwin.results import journal
 from rtwin.results.comparison import NotCompared
 
 
@@ -58,10 +58,10 @@ def record(r: Side, python: Side, name: str, options: Mapping[str, Any], left: l
         _keep_numeral_labels(r.value, python.value)
         _note_empty_rows(*sorted((r, python), key=lambda side: len(side.value)))
     given = {**options, "key": key or None}
-    with suppress(RtwinError):  # it is in the journal, and other files are still to be compared
-        checks.record(
-            r.value, python.value, name=name, alignments=r.notes + python.notes, not_compared=left, **given
-        )
+    notes = r.notes + python.notes
+    journal.add(
+        checks.evaluate(r.value, python.value, name=name, alignments=notes, not_compared=left, **given)
+    )
 
 
 def _shared_names(workbook: Side, other: Side, sheet: str) -> int:

@@ -8,5 +8,14 @@ from rtwin.labels.matching import (
     match_row_labels,
     match_terms,
 )
+from rtwin.labels.renames import Renames
 
-__all__ = ["AmbiguousLabels", "Matching", "Positions", "match_labels", "match_row_labels", "match_terms"]
+__all__ = [
+    "AmbiguousLabels",
+    "Matching",
+    "Positions",
+    "Renames",
+    "match_labels",
+    "match_row_labels",
+    "match_terms",
+]

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rtwin.errors import RtwinError
-from rtwin.labels import renames, terms
+from rtwin.labels import terms
+from rtwin.labels.renames import Renames, in_force
 from rtwin.labels.spelling import spell
 
 Positions = NDArray[np.intp]
@@ -60,12 +61,18 @@ class Matching:
         return bool((self.python[1:] < self.python[:-1]).any())
 
 
-def match_labels(r_labels: Iterable[Any], python_labels: Iterable[Any], *, names: bool = True) -> Matching:
+def match_labels(
+    r_labels: Iterable[Any],
+    python_labels: Iterable[Any],
+    renames: Renames | None = None,
+    *,
+    names: bool = True,
+) -> Matching:
     """Match equal labels first, then those left over by ever looser keys. Ambiguity is an error.
 
     With `names` false the labels are data, whose case and punctuation count.
     """
-    search = _Search(r_labels, python_labels)
+    search = _Search(r_labels, python_labels, renames)
     if names and not search.done:
         if terms.are_terms(search.r):
             search.as_terms()
@@ -74,16 +81,20 @@ def match_labels(r_labels: Iterable[Any], python_labels: Iterable[Any], *, names
     return search.matching()
 
 
-def match_terms(r_labels: Iterable[Any], python_labels: Iterable[Any]) -> Matching:
+def match_terms(
+    r_labels: Iterable[Any], python_labels: Iterable[Any], renames: Renames | None = None
+) -> Matching:
     """As `match_labels`, for labels that are known to be a model's terms."""
-    search = _Search(r_labels, python_labels)
+    search = _Search(r_labels, python_labels, renames)
     search.as_terms()
     return search.matching()
 
 
-def match_row_labels(r_labels: Iterable[Any], python_labels: Iterable[Any]) -> Matching:
+def match_row_labels(
+    r_labels: Iterable[Any], python_labels: Iterable[Any], renames: Renames | None = None
+) -> Matching:
     """For labels that may be names or data. Each pair has to show that it is a name: `North` does not."""
-    search = _Search(r_labels, python_labels)
+    search = _Search(r_labels, python_labels, renames)
     if search.done or len(search.r) > MOST_NAMES:
         return search.matching()
     if terms.are_terms(search.r):
@@ -98,9 +109,11 @@ def match_row_labels(r_labels: Iterable[Any], python_labels: Iterable[Any]) -> M
 class _Search:
     """The partners found so far. It starts with those that are equal, or only spelled otherwise."""
 
-    def __init__(self, r_labels: Iterable[Any], python_labels: Iterable[Any]) -> None:
+    def __init__(
+        self, r_labels: Iterable[Any], python_labels: Iterable[Any], renames: Renames | None = None
+    ) -> None:
         self.r, self.as_given = _as_list(r_labels), _as_list(python_labels)
-        given = renames.in_force()
+        given = in_force() or renames
         self.python = given.translate(self.r, self.as_given) if given else self.as_given
         self.partner = [-1] * len(self.r)
         self.left = list(range(len(self.r))), list(range(len(self.python)))

@@ -15,6 +15,14 @@ class Renames:
     python_name: Mapping[str, str]  # by R's name; both are spelled
     used: set[str] = field(default_factory=set)  # R's names that have paired something
 
+    @classmethod
+    def of(cls, names: Mapping[Any, Any] | None) -> "Renames":
+        """From `{R's name: Python's name}`."""
+        return cls({spell(r): spell(python) for r, python in (names or {}).items()})
+
+    def __bool__(self) -> bool:
+        return bool(self.python_name)
+
     def translate(self, r_labels: list[Any], python_labels: list[Any]) -> list[Any]:
         """Python's labels under R's names. An entry applies only where R has the name."""
         r_parts = [part for label in r_labels for part in _parts(label)]
@@ -61,7 +69,7 @@ in_force = _in_force.get
 @contextmanager
 def renaming(names: Mapping[Any, Any]) -> Iterator[Renames]:
     """Put `{R's name: Python's name}` in force."""
-    renames = Renames({spell(r): spell(python) for r, python in names.items()})
+    renames = Renames.of(names)
     token = _in_force.set(renames if names else None)
     try:
         yield renames

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtwin.agreement.verdict import NothingToCompare, compare
+from rtwin.agreement.verdict import NothingToCompare
+from rtwin.diagnose.comparing import compare
 from rtwin.labels import match_labels
 from rtwin.results.comparison import Alignment, Comparison, Difference, NotCompared, Quantity
 from rtwin.values import ROpaque

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from rtwin.results.describe import describe
+from rtwin.results.proposal import Proposal
 
 if TYPE_CHECKING:
     from rtwin.agreement.details import Detail
@@ -80,9 +81,12 @@ class Alignment:
     """Something done to one side to bring it beside the other."""
 
     field: str
-    kind: Literal["names", "order", "position", "conversion", "invariance"]
+    kind: Literal["names", "order", "column order", "position", "conversion", "invariance"]
     text: str
     detail: str = ""
+    # For "names": each name of R's with Python's spelling of it, unless the user paired them with rename=.
+    # For "column order": R's column and Python's, at each position where the two differ.
+    pairs: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -112,6 +116,7 @@ class Comparison:
     not_compared: tuple[NotCompared, ...] = ()
     statistical: bool = False
     stand_ins: tuple[tuple[str, str], ...] = ()  # for each field named by a vector's label, its position
+    proposals: tuple[Proposal, ...] = ()  # only where the two differ
     details: tuple["Detail", ...] = field(default=(), compare=False)  # all the rows that differ
 
     @property

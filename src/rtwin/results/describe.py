@@ -20,7 +20,8 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def describe(comparison: "Comparison") -> str:
+def describe(comparison: "Comparison", *, flags: bool = False) -> str:
+    """With `flags`, proposals are written for the command line."""
     lines = [headline(comparison), *_differences(_without_echoes(comparison.differences))]
     lines += _largest_gap(comparison)
     lines += _note(
@@ -33,6 +34,7 @@ def describe(comparison: "Comparison") -> str:
     lines += _note("not compared", [f"{', '.join(fields)} ({reason})" for reason, fields in reasons.items()])
     if by_atol := sum(quantity.by_atol for quantity in comparison.quantities):
         lines.append(f"  passed only by atol: {by_atol:,} of {comparison.cells:,} values")
+    lines += [f"  {proposal.sentence(flags=flags)}" for proposal in comparison.proposals]
     return "\n".join(lines)
 
 

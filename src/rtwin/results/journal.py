@@ -10,6 +10,7 @@ from rtwin.results import child_processes
 
 if TYPE_CHECKING:
     from rtwin.results.comparison import Comparison
+    from rtwin.results.proposal import Proposal
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ class Check:
     drift: Drift | None = None  # a change in R's answer since its recording, which this check would mind
     # Why there is no comparison, though nothing went wrong. "not ported" fails a run; "no case" does not.
     untested: Literal["not ported", "no case"] | None = None
+    proposals: tuple["Proposal", ...] = ()  # for an error; a comparison holds its own
 
     @property
     def passed(self) -> bool:

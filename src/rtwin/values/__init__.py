@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from importlib import import_module
 from typing import Any
 
 
@@ -90,27 +89,3 @@ class Pairing:
     invariances: tuple[str, ...] = ()  # each one used, such as "signs of PC2, PC3 flipped"
     hints: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # field: (cause, text), if it differs
     family: str = ""  # what the verdict calls the two
-
-
-def pair_models(in_r: Any, in_python: Any) -> Pairing | tuple[Any, Any]:
-    """The two as one model's fields or, if they are no such pair, the two values to compare as plain ones.
-
-    Raises RtwinError for a model that cannot be paired. The families load only once one may be needed.
-    """
-    if isinstance(in_r, RModel) or (_may_be_a_model(in_r) and not _is_plain(in_python)):
-        return import_module("rtwin.models").pair(in_r, in_python)
-    return in_r, in_python
-
-
-def _may_be_a_model(in_r: Any) -> bool:
-    """Whether it is a table or a named list. One whose names are not all distinct comes as pairs."""
-    is_pairs = isinstance(in_r, list) and bool(in_r) and isinstance(in_r[0], tuple)
-    return is_pairs or isinstance(in_r, dict) or hasattr(type(in_r), "columns")
-
-
-def _is_plain(in_python: Any) -> bool:
-    """Whether it is a table, or a dict or list of anything but a library's fits, as curves by group are."""
-    if type(in_python) not in (dict, RRecord) and not isinstance(in_python, list):
-        return hasattr(type(in_python), "columns")
-    first = next(iter(in_python if isinstance(in_python, list) else in_python.values()), None)
-    return not type(first).__module__.startswith(("lifelines.", "statsmodels.", "scipy.stats."))

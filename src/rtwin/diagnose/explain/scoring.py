@@ -12,9 +12,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from rtwin.agreement.failures import ColumnFailure
+from rtwin.agreement.details import DifferingCells
 from rtwin.diagnose.hints.evidence import decimals
-from rtwin.diagnose.hints.gather import instead_of_hints
 from rtwin.results.comparison import Comparison
 
 Judge = Callable[[Any], Comparison]  # compares a value of R's with Python's, under the check's own options
@@ -37,7 +36,7 @@ class Verdict:
     """A comparison, with the aligned cells of each field that differs."""
 
     comparison: Comparison
-    cells: Mapping[str, ColumnFailure]
+    cells: Mapping[str, DifferingCells]
 
     @property
     def faults(self) -> dict[Fault, str]:
@@ -75,9 +74,8 @@ def faults_of(comparison: Comparison) -> dict[Fault, str]:
 
 
 def verdict_on(value: Any, judge: Judge) -> Verdict:
-    with instead_of_hints() as failures:
-        comparison = judge(value)
-    return Verdict(comparison, {one.field: one for one in failures if one.differs.any()})
+    comparison = judge(value)
+    return Verdict(comparison, {one.field: one.cells for one in comparison.details if one.cells})
 
 
 def spoils(before: Verdict, after: Verdict) -> bool:
@@ -133,7 +131,7 @@ def _gain(before: Verdict, after: Verdict, cleared: list[Fault], is_whole: bool)
     return Gain(tuple(cleared), is_whole, cells, distinct, digits, agreed)
 
 
-def _evidence(failures: Iterable[ColumnFailure], precision: float) -> tuple[float, int]:
+def _evidence(failures: Iterable[DifferingCells], precision: float) -> tuple[float, int]:
     """The digits in having mended just these cells, and how many distinct values they hold."""
     digits, numbers, others = 0.0, [np.empty((2, 0))], 0
     for failure in failures:

@@ -1,8 +1,6 @@
 """Evidence from the comparison's own forms, cut to a size that keeps every hint quick."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -24,25 +22,9 @@ MOST_CELLS = 250_000
 MOST_HINTED = 30  # columns of one table: more than a screen shows
 MOST_RULED = 10  # columns of one table for which a rule on the rows is sought
 
-_listener: ContextVar[list[ColumnFailure] | None] = ContextVar("listener", default=None)
-
-
-@contextmanager
-def instead_of_hints() -> Iterator[list[ColumnFailure]]:
-    """Collect the aligned cells of each field that differs, and seek no hints, while the block runs."""
-    heard: list[ColumnFailure] = []
-    token = _listener.set(heard)
-    try:
-        yield heard
-    finally:
-        _listener.reset(token)
-
 
 def explain(failure: TableFailure) -> dict[int, Hint]:
     """The hints for a table, each under the position of the Difference that it explains."""
-    if (heard := _listener.get()) is not None:
-        heard += failure.failed
-        return {}
     if hint := _for_whole_table(failure):
         return {failure.start: hint}
     hints = {}

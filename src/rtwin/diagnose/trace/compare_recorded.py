@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtwin.agreement.verdict import compare
+from rtwin.diagnose.comparing import compare
 from rtwin.diagnose.trace.divergence import Divergence
 from rtwin.diagnose.trace.history import RecordedColumn, RecordedTable, Rows, Version
 from rtwin.diagnose.trace.lineage import is_equal

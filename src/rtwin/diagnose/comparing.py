@@ -1,0 +1,56 @@
+"""`compare`: the strict verdict, followed by hints and proposals."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from rtwin.agreement.options import Keys, Names, Tolerance, options_from
+from rtwin.agreement.verdict import decide
+from rtwin.results.comparison import Comparison
+from rtwin.strict import pair_models
+
+
+def compare(
+    in_r: Any,
+    in_python: Any,
+    *,
+    rtol: Tolerance = None,
+    atol: Tolerance = None,
+    key: Keys = None,
+    by_position: bool | Names = None,
+    rename: Mapping[Any, Any] | None = None,
+    up_to: str | Mapping[str, str] | None = None,
+    only: Names = None,
+    ignore: Names = None,
+    known: Mapping[str, Any] | None = None,
+) -> Comparison:
+    """Compare Python's value with R's. Two numbers agree if their gap is at most `atol + rtol * |R|`.
+
+    rtol, atol: a number, or a mapping by field. By default 1e-8, and no more than rounding noise.
+    key: the columns that identify a row, or a mapping of them by frame. Without it rows are matched by
+        label, or else by position.
+    by_position: True, or the fields whose rows are matched by position whatever their labels.
+    rename: `{R's name: Python's name}`, for columns, members, labels and terms that no rule pairs.
+    up_to: "sign", "labels", "order" or "rotation", or a mapping of them by field.
+    only, ignore: the fields to compare, or to leave out.
+    known: `{field: (largest gap, reason)}` for a difference that is accepted while it lasts.
+
+    Raises RtwinError if there is nothing to compare, or no single way to compare it.
+    """
+    return compare_and_diagnose(
+        in_r,
+        in_python,
+        rtol=rtol,
+        atol=atol,
+        key=key,
+        by_position=by_position,
+        rename=rename,
+        up_to=up_to,
+        only=only,
+        ignore=ignore,
+        known=known,
+    )
+
+
+def compare_and_diagnose(in_r: Any, in_python: Any, **options: Any) -> Comparison:
+    """As `compare`. It also takes the keywords of `Options` that are for rtwin's own commands."""
+    return decide(in_r, in_python, options_from(options), pair_models, hints=True)
