@@ -1,31 +1,40 @@
-"""What an answer may depend on, and no recording can keep track of."""
+"""What R's result may depend on that a recording cannot keep track of, as far as the code's text shows."""
 
 import re
 
-from rtwin.sandbox import literals
+from rtwin.rcode import effects, lexer
 
-_CALLS = {
-    "a database": r"dbConnect|dbPool|odbc\w*Connect\w*|mongo|redisConnect",
-    "the network": r"url|download\.file|socketConnection|curl\w*|GET|POST|req_perform",
-    "the programs that it ran": (
-        r"system2?|shell|pipe|exec_wait|source_python|py_run_file|make\w*[Cc]luster|fread(?=\(\s*cmd\b)"
-    ),
-    "the clock": r"Sys\.time|Sys\.Date|(date|today|now)(?=\(\))",
-    "the machine": r"Sys\.info|detectCores",
-    "environment variables that it did not name": r"Sys\.getenv(?=\(\))",
+_DESCRIPTIONS: dict[effects.Effect, str] = {
+    "database": "a database",
+    "network": "the network",
+    "command": "the programs that it ran",
+    "clock": "the clock",
+    "machine": "the machine",
 }
-_COMMENT_OR_STRING = re.compile(r"""#[^\n]*|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'""", re.DOTALL)
-_PATTERNS = {what: re.compile(rf"(?<![\w.$])(?:{calls})\s*\(") for what, calls in _CALLS.items()}
+_ALL_VARIABLES = "environment variables that it did not name"
+_ADDRESS = re.compile(r"(https?|ftps?|s3)://")
+_SHOWS_TEXT = re.compile("cat$|message|labs|print")
 
 
 def in_code(code: str) -> list[str]:
-    bare = _COMMENT_OR_STRING.sub('""', code)
-    found = [what for what, pattern in _PATTERNS.items() if pattern.search(bare)]
-    if "://" in code and "the network" not in found:
-        addresses = (
-            one for one in literals.strings(code, "r") if re.match(r"(https?|ftps?|s3)://", one.value)
-        )
-        found += ["the network"] * any(
-            not re.search("cat$|message|labs|print", one.call) for one in addresses
-        )
+    calls = [call for call in lexer.calls(code) if not call.is_method]
+    used = {effect for call in calls for effect in _effects_of(call)}
+    shown = {token for call in calls if _SHOWS_TEXT.search(call.name) for token in _plain_arguments(call)}
+    if any(one.kind == "string" and _ADDRESS.match(one.value) for one in set(lexer.tokens(code)) - shown):
+        used.add("network")
+    found = [description for effect, description in _DESCRIPTIONS.items() if effect in used]
+    if any(call.name == "Sys.getenv" and not call.inside for call in calls):
+        found.append(_ALL_VARIABLES)
     return found
+
+
+def _effects_of(call: lexer.Call) -> frozenset[effects.Effect]:
+    if call.name == "fread" and any(argument.name == "cmd" for argument in call.arguments):
+        return frozenset(["command"])
+    if call.name == "date" and call.inside:  # lubridate's date(x) converts x
+        return frozenset()
+    return effects.effects_of(f"{call.package}::{call.name}")
+
+
+def _plain_arguments(call: lexer.Call) -> list[lexer.Token]:
+    return [argument.tokens[0] for argument in call.arguments if len(argument.tokens) == 1]

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from itertools import takewhile
 from pathlib import PurePosixPath
 
+from rtwin.rcode.effects import effects_of
 from rtwin.sandbox.literals import String
 from rtwin.sandbox.reads import expanded
 from rtwin.sandbox.scratch import Contents
@@ -19,10 +20,6 @@ _PLAINLY_ABSOLUTE = re.compile(r"[A-Za-z]:[/\\]|~[/\\]|\\\\\w[\w.-]+\\\w|/(Users
 _WORKS_ON_TEXT = re.compile(
     r"(^|\.)(g?sub|grepl?|g?regexpr|regexec|strsplit|startsWith|replace|split)$|^str_"
 )
-_WRITES = re.compile(
-    r"write|save|export|sink|dir.create|mkdir|makedirs|\bto_|^(png|pdf|jpeg|tiff|svg)$", re.I
-)
-_READS = re.compile(r"read|load|source|import|scan", re.IGNORECASE)
 _MACHINE_PARTS = 2  # paths that start alike for this long, such as C:/work, are taken for one machine's
 _CHANGES_FOLDER = re.compile(r"^setwd$|chdir$")
 
@@ -36,7 +33,7 @@ def changes_folder(string: String) -> bool:
 
 
 def is_written(string: String) -> bool:
-    return any(map(_WRITES.search, string.calls[:2]))
+    return any("write" in effects_of(call, string.language) for call in string.calls[:2])
 
 
 def is_foreign_output(string: String) -> bool:
@@ -47,7 +44,7 @@ def is_dead(string: String) -> bool:
     """Whether the string is an absolute path that leads nowhere on this machine."""
     value = string.value
     is_folder = changes_folder(string)
-    is_read = bool(_READS.search(string.call)) and string.is_first
+    is_read = "read" in effects_of(string.call, string.language) and string.is_first
     if _WORKS_ON_TEXT.search(string.call) or "\0" in value or not _is_absolute(string, is_folder or is_read):
         return False
     path = expanded(value)
@@ -65,7 +62,7 @@ def _is_absolute(string: String, is_path: bool) -> bool:
         return False
     if _PLAINLY_ABSOLUTE.match(value) or (is_path and re.match(r"[A-Z]:\w", value)):
         return True
-    is_whole = is_path or bool(_WRITES.search(string.call))
+    is_whole = is_path or "write" in effects_of(string.call, string.language)
     starts_path = string.is_first or not string.calls
     return bool(re.match(r"/\w", value)) and (is_whole or (starts_path and value.count("/") > 2))
 

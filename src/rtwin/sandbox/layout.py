@@ -5,8 +5,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from rtwin.rcode.lexer import Language
 from rtwin.sandbox import dead_paths, literals, reads, scratch
-from rtwin.sandbox.literals import Language, String
+from rtwin.sandbox.literals import String
 from rtwin.settings import Settings
 
 _TAKES_A_FOLDER = re.compile(

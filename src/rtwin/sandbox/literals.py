@@ -3,32 +3,18 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Literal
 
-Language = Literal["r", "python"]
+from rtwin.rcode import lexer
+from rtwin.rcode.lexer import Language
 
-_QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
-_REST = r"|(?P<opening>(?:(?<![\w.])[\w.]+[ \t]*)?[(\[{])|(?P<closing>[)\]}])|(?P<comma>,)"
-_TOKENS = {
-    "r": re.compile(
-        r"#[^\n]*|`[^`]*`|%[^%\n]*%"
-        rf"""|(?P<string>(?<![\w.])[rR](?P<q>["'])(?P<d>-*)[(\[{{](?P<raw>.*?)[)\]}}](?P=d)(?P=q)|{_QUOTED})"""
-        + _REST,
-        re.DOTALL,
-    ),
-    "python": re.compile(
-        rf"""#[^\n]*|\"\"\".*?\"\"\"|'''.*?'''|(?P<string>(?:\b[rRfFuU]{{1,2}})?(?:{_QUOTED})){_REST}""",
-        re.DOTALL,
-    ),
-}
-_PLUS = ("+", "+=", "%+%", "%&%")
-_LONGEST_INDENT = 200
+_PLUS = ("+", "%+%", "%&%")
 _JOINS = ("paste0", "str_c", "file.path")
 
 
 @dataclass(frozen=True)
 class String:
     value: str
+    language: Language
     span: tuple[int, int]
     line: int
     calls: tuple[str, ...] = ()  # the functions whose arguments hold it, innermost first
@@ -45,36 +31,41 @@ def strings(code: str, language: Language) -> Iterator[String]:
     """Each string that lies on one line."""
     calls: list[str] = []
     is_first: list[bool] = []
-    line, counted = 1, 0
-    for token in _TOKENS[language].finditer(code):
-        if token["opening"]:
-            calls.insert(0, token["opening"][:-1].strip())
+    tokens = [token for token in lexer.code_tokens(code, language) if token.text != "\\"]
+    for at, token in enumerate(tokens):
+        if token.kind == "opening":
+            calls.insert(0, _name_before(tokens, at))
             is_first.append(True)
-        elif token["closing"] and calls:
+        elif token.kind == "closing" and calls:
             del calls[0], is_first[-1]
-        elif token["comma"] and calls:
+        elif token.kind == "comma" and calls:
             is_first[-1] = False
-        elif token["string"] and "\n" not in token["string"]:
-            line, counted = line + code.count("\n", counted, token.start()), token.start()
+        elif token.kind == "string" and "\n" not in token.text:
             value, rest = _value(token)
-            before = code[max(0, token.start() - _LONGEST_INDENT) : token.start()].rstrip(" \t\n\\")
+            before = "".join(one.text for one in tokens[max(0, at - 2) : at]).removesuffix("=")
             is_appended = before.endswith(_PLUS) or (is_first[-1:] == [False] and calls[0] in _JOINS)
-            yield String(value, token.span(), line, tuple(calls), is_first[-1:] == [True], rest, is_appended)
+            span = token.start, token.end
+            yield String(
+                value, language, span, token.line, tuple(calls), is_first[-1:] == [True], rest, is_appended
+            )
 
 
-def without_comments(code: str) -> str:
-    """R code, with every line in its place."""
-    return _TOKENS["r"].sub(lambda token: "" if token[0].startswith("#") else token[0], code)
+def _name_before(tokens: list[lexer.Token], at: int) -> str:
+    """The function that a bracket calls. In Python it may have dots, as in os.path.join."""
+    start = at
+    while start and tokens[start - 1].line == tokens[at].line:
+        before = tokens[start - 1]
+        if not (before.text == "." or (before.kind == "name" and (start == at or tokens[start].text == "."))):
+            break
+        start -= 1
+    return "".join(token.value for token in tokens[start:at])
 
 
-def _value(token: re.Match[str]) -> tuple[str, str]:
-    if (raw := token.groupdict().get("raw")) is not None:
-        return raw, ""
-    prefix, quote, body = re.split(r"""(["'])""", token["string"][:-1], maxsplit=1)
-    if "r" not in prefix.lower():
-        body = re.sub(r"""\\([\\"' ])""", r"\1", body)
-    computed = re.fullmatch(r"([^{]*[/\\])([^\\]*\{[^\\]*)", body) if "f" in prefix.lower() else None
-    return (computed[1], f" f{quote}{computed[2]}{quote}") if computed else (body, "")
+def _value(token: lexer.Token) -> tuple[str, str]:
+    is_formatted = re.match(r"[rR]?[fF]", token.text)
+    computed = re.fullmatch(r"([^{]*[/\\])([^\\]*\{[^\\]*)", token.value) if is_formatted else None
+    quote = token.text[-1]
+    return (computed[1], f" f{quote}{computed[2]}{quote}") if computed else (token.value, "")
 
 
 def replaced(code: str, values: Mapping[String, str]) -> str:

@@ -4,9 +4,9 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
+from rtwin.rcode.lexer import Language
 from rtwin.sandbox import reads, scratch
 from rtwin.sandbox.kept import Kept
-from rtwin.sandbox.literals import Language
 from rtwin.sandbox.redirect import Redirection, Router
 from rtwin.settings import Settings
 

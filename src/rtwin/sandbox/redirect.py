@@ -8,9 +8,10 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from rtwin.errors import RtwinError
+from rtwin.rcode.lexer import Language
 from rtwin.sandbox import dead_paths, literals
 from rtwin.sandbox.dead_paths import Parts, parts_of
-from rtwin.sandbox.literals import Language, String
+from rtwin.sandbox.literals import String
 from rtwin.sandbox.reads import expanded
 from rtwin.sandbox.scratch import Contents
 from rtwin.settings import Settings

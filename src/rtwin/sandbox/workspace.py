@@ -8,8 +8,8 @@ from pathlib import Path
 
 from rtwin import settings
 from rtwin.errors import RtwinError
+from rtwin.rcode.lexer import Language
 from rtwin.sandbox import literals
-from rtwin.sandbox.literals import Language
 from rtwin.sandbox.prepared import Copy
 from rtwin.scripts.outputs import Written
 

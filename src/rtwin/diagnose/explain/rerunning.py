@@ -17,6 +17,7 @@ from rtwin.calls import api
 from rtwin.diagnose.explain import lookalikes
 from rtwin.diagnose.explain.lookalikes import Lookalike
 from rtwin.errors import RTimeout
+from rtwin.rcode import effects
 
 BATCH_SECONDS = 0.7  # R tries changes for this long, or for three plain runs, before Python looks at them
 MOST_RESULTS = 60  # in one batch
@@ -143,7 +144,15 @@ class Reruns:
         seconds = min(seconds, self._deadline - time.monotonic(), request.settings.timeout)
         if seconds <= 0:
             raise RTimeout("The time for reruns is used up.")
-        job = named_list({"task": text([task]), "code": text([r_code()]), "lookalikes": _table(), **parts})
+        job = named_list(
+            {
+                "task": text([task]),
+                "code": text([r_code()]),
+                "lookalikes": _table(),
+                "effects": _effects(),
+                **parts,
+            }
+        )
         outcome = live.run(
             replace(
                 request,
@@ -182,6 +191,18 @@ def _described(target: Target) -> dict[str, Node]:
 def r_code() -> str:
     """Our R code. Were it handed over as files, each run would search them as it does the user's inputs."""
     return "\n".join(file.read_text("utf-8") for file in _R_FILES)
+
+
+@cache
+def _effects() -> Node:
+    known = effects.r_functions(*effects.CONNECTING)
+    return named_list(
+        {
+            "writes": text([effects.pattern("write")]),
+            "connects": text([effects.pattern(*effects.CONNECTING)]),
+            "connecting": named_list({package: text(names) for package, names in known.items()}),
+        }
+    )
 
 
 @cache

@@ -1,6 +1,5 @@
 """A result of R's beside the port's, and the ways in which the two differ: where the search starts."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,12 +10,11 @@ from rtwin.diagnose.trace.history import History, RecordedColumn, RecordedTable,
 from rtwin.diagnose.trace.matcher import Matcher
 from rtwin.diagnose.trace.tokens import plain
 from rtwin.diagnose.trace.vectors import equal
+from rtwin.rcode.effects import effects_of
+from rtwin.rcode.lexer import Language
 from rtwin.results import journal
 from rtwin.results.comparison import Comparison
 
-_WRITES = re.compile(
-    r"^(f?write|to_|save|sink|dump|export|cat$|print$|capture|copy|file\.copy)|\.(write|save)"
-)
 _CLOCK_TICK = 0.02  # seconds by which a file's time may lag behind the clock
 _MOST_STARTS = 8  # differing columns of one result; more would only repeat the search
 
@@ -57,7 +55,11 @@ def _writer(history: History, name: Path, modified: float) -> Step | None:
         has_data = any(table.rows.length > 1 or table.kind != "vector" for table in step.inputs)
         is_named = any(name.name in text for text in (code + step.context).names)
         is_then = step.time - modified >= -_CLOCK_TICK
-        return any(map(_WRITES.search, code.tokens)), is_then, is_named, has_data, step.time >= modified
+        language: Language = "r" if history.language == "r" else "python"
+        writes = any(
+            effects_of(token, language) & {"write", "print"} for token in code.tokens if token[0].isalpha()
+        )
+        return writes, is_then, is_named, has_data, step.time >= modified
 
     return max((step for step in history.steps if step.kind == "statement"), key=fit, default=None)
 

@@ -4,13 +4,9 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-_STRING = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`)"""
+from rtwin.rcode import lexer
+
 _NUMBER = r"(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?L?"
-_SIGNS = r"<<-|<-|:=|%[^%\s]*%|\|>|[<>=!]=|&&|\|\||//|\*\*|\S"
-_TOKEN = {
-    language: re.compile(rf"#[^\n]*|{_STRING}|{_NUMBER}|{name}|{_SIGNS}", re.DOTALL)
-    for language, name in (("r", r"(?:[^\W\d]|\.)[\w.]*"), ("python", r"[^\W\d]\w*"))
-}
 _ASSIGNS = ("=", "<-", "<<-", ":=")
 
 # Each line is one operation, under the names that it has in base R, the tidyverse, data.table, pandas,
@@ -109,13 +105,18 @@ def _unquoted(token: str) -> str:
     return token[1:-1] if token[0] in "\"'`" and len(token) > 1 else token
 
 
+def _plain_text(token: lexer.Token) -> str:
+    """A string loses its prefix, so that each starts with a quote."""
+    return f'"{token.value}"' if token.kind == "string" else token.text
+
+
 @dataclass(frozen=True)
 class Tokens:
     tokens: tuple[str, ...]
 
     @classmethod
     def of(cls, text: str, language: str) -> "Tokens":
-        return cls(tuple(token for token in _TOKEN[language].findall(text) if token[0] != "#"))
+        return cls(tuple(map(_plain_text, lexer.code_tokens(text, "r" if language == "r" else "python"))))
 
     def __add__(self, other: "Tokens") -> "Tokens":
         return Tokens((*self.tokens, ";", *other.tokens))

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rtwin.errors import RtwinError
+from rtwin.rcode import lexer
 from rtwin.rcode.documents import header
 from rtwin.rcode.documents.chunks import Chunk, Line, split
-from rtwin.sandbox import literals
 from rtwin.settings import Settings
 
 SUFFIXES = (".rmd", ".qmd", ".rmarkdown")
@@ -57,7 +57,7 @@ def text_of(path: Path, settings: Settings) -> str:
     except UnicodeDecodeError as error:  # Not even as stray bytes, as in UTF-16 that is cut short.
         raise _not_in_encoding(path, error.object[: error.start].count(b"\n") + 1, settings) from None
     if _STRAY_BYTE.search(text):
-        meant = text if is_document(path) else literals.without_comments(text)
+        meant = text if is_document(path) else lexer.without_comments(text)
         if stray := _STRAY_BYTE.search(meant):
             raise _not_in_encoding(path, meant.count("\n", 0, stray.start()) + 1, settings)
     return checked_code(_STRAY_BYTE.sub("?", text), str(path))

@@ -2,7 +2,8 @@
 # Results are left in the variables .rtwin_0 (no change), .rtwin_1 and so on, so that each crosses on its own.
 
 answer <- function(job) {
-  seal()
+  list2env(job$effects, effects)
+  seal(job$effects$connecting)
   offer_lookalikes(job$lookalikes)
   tryCatch(
     suppressMessages(suppressWarnings(switch(job$task, plan = plan(job), try = try_variants(job),

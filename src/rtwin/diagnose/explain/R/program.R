@@ -7,10 +7,17 @@ SETTING_UP <- c("library", "require", "requireNamespace", "p_load", "options", "
                 "setwd", "Sys.setenv", "Sys.setlocale", "icuSetCollate", "attach", "detach", "load", "data",
                 "source", "sys.source", "list2env", "dir.create", "unzip", "untar", "file.copy", "i_am",
                 "setClass", "setGeneric", "setMethod", "conflict_prefer", "conflicts_prefer")
-WRITING <- "^(write|save|fwrite$|export$|dput$|cat$)"
 BY_REFERENCE <- "^(:=|let|set(DT|DF|attr|colorder|key|keyv|names|nafill|order|orderv)?)$"
 # What these read cannot be told from the code.
 OPAQUE <- c("get", "get0", "mget", "eval", "source", "sys.source")
+
+# From rtwin's table of what calls do.
+effects <- new.env()
+is_writing <- function(names) grepl(effects$writes, names, perl = TRUE) | names == "cat"
+# Compiled code cannot be stopped from here, so a statement that calls one of these is not run at all.
+is_connecting <- function(names) {
+  grepl(effects$connects, names, perl = TRUE) & !names %in% unlist(effects$connecting)
+}
 
 read_program <- function(job) {
   statements <- unlist(lapply(getOption("rtwin.steps"), statements_of_step, job$start), recursive = FALSE)
@@ -90,8 +97,8 @@ describe_all <- function(statements) {
     }
     does <- if (facts$is_function) character() else facts$calls
     c(statement, facts[c("uses", "defines", "replaces")],
-      list(sets_up = any(does %in% SETTING_UP), always_runs = any(grepl(WRITING, does) | does %in% OPAQUE),
-           mutates = any(grepl(BY_REFERENCE, does)), connects = intersect(does, CONNECTING)))
+      list(sets_up = any(does %in% SETTING_UP), always_runs = any(is_writing(does) | does %in% OPAQUE),
+           mutates = any(grepl(BY_REFERENCE, does)), connects = does[is_connecting(does)]))
   }, statements, own)
 }
 
@@ -118,7 +125,7 @@ assigned_in <- function(code) {
     root_of(code[[2L]])
   } else if (name == "[" && any(grepl(BY_REFERENCE, all.names(code)))) {
     root_of(code)
-  } else if (grepl(WRITING, name)) {
+  } else if (is_writing(name)) {
     c(all.vars(code[-2L]), sub(".*/", "", strings_in(code[-2L])))
   }
   c(own, unlist(lapply(positions(code), function(at) assigned_in(code[[at]]))))

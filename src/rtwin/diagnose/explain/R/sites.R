@@ -11,7 +11,7 @@ sites_of <- function(statement, number) {
   found <- list()
   visit <- function(code, path, within) {
     name <- called(code)
-    if (name %in% NOT_VARIED && !nzchar(name_of(code)) || grepl(WRITING, name)) return()
+    if (name %in% NOT_VARIED && !nzchar(name_of(code)) || is_writing(name)) return()
     if (!nzchar(name_of(code))) {
       inner <- list(parent = code, in_formula = within$in_formula || name == "~",
                     in_data = name %in% HOLDING_DATA || (within$in_data && name %in% c("c", "-")))
