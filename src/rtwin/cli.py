@@ -22,7 +22,7 @@ COMMANDS = {
         "rtwin.scripts.command",
         "run two scripts in scratch copies, and compare what they write",
     ),
-    "trace": ("rtwin.diagnose.trace.command", "as run, and name the statements at which the two first part"),
+    "trace": ("rtwin.scripts.trace_command", "as run, and name the statements at which the two first part"),
     "package": ("rtwin.packages.command", "replay the calls in an R package's examples and tests on a port"),
     "diff": ("rtwin.files.command", "compare two result files"),
     "report": ("rtwin.pytest_plugin.command", "run comparisons through pytest, and write the report"),

@@ -1,10 +1,10 @@
 import pytest
 
 from rtwin import settings
-from rtwin.diagnose.trace.tracing import trace as trace_scripts
 from rtwin.results import journal
 from rtwin.scripts.run import run as run_scripts
 from rtwin.scripts.running import Scripts
+from rtwin.scripts.trace import trace as trace_scripts
 
 
 @pytest.fixture(autouse=True)

@@ -46,7 +46,7 @@ def act(given: argparse.Namespace) -> int:
 
 
 def traced(given: argparse.Namespace) -> int:
-    from rtwin.diagnose.trace.tracing import trace
+    from rtwin.scripts.trace import trace
 
     return _reported(lambda scripts, **options: trace(scripts, explain=_explains(given), **options), given)
 

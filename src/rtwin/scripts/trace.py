@@ -19,6 +19,7 @@ from rtwin.results import confidential, journal
 from rtwin.results.comparison import Comparison
 from rtwin.scripts import run
 from rtwin.scripts.outputs import is_picture
+from rtwin.scripts.results.files import file_results
 from rtwin.scripts.running import Both, Ran, Scripts, both_run
 
 FIRST = "first difference"  # the name of the check that holds it
@@ -86,13 +87,13 @@ def _of_files(
     if all(map(is_picture, (name for side in both.sides for name in side.workspace.written))):
         return []
     found = []
-    for output in run.compared(both, reading, options):
+    for output in file_results(both, reading, options):
         result = TracedResult(output.check)
         if result.differs and output.values:
             tables = [
                 name and starts.written_table(history, name, side.workspace.written[name], value)
                 for history, side, name, value in zip(
-                    histories, both.sides, output.names, output.values, strict=True
+                    histories, both.sides, output.files, output.values, strict=True
                 )
             ]
             if tables[0] and tables[1]:
