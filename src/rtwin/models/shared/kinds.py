@@ -85,8 +85,8 @@ def _best(thing: Any) -> Any:
 def _is_fitted(model: Any) -> bool:
     found = libraries(model)
     if "sklearn" in found:
-        return any(name.endswith("_") and not name.startswith("_") for name in vars(model))
-    if "lifelines" in found and hasattr(type(model), "fit"):
+        return any(name.endswith("_") and not name.startswith("_") for name in _stored_names(model))
+    if "lifelines" in found and hasattr(model, "fit"):
         return hasattr(model, "event_observed")
     if is_a(model, "statsmodels.KDEUnivariate"):
         return hasattr(model, "bw")
@@ -103,3 +103,8 @@ def _from_statsmodels(thing: Any) -> bool:
 
 def _name(cls: type) -> str:
     return f"{cls.__module__.partition('.')[0]}.{cls.__name__}"
+
+
+def _stored_names(model: Any) -> list[str]:
+    """The attributes that it has, without the properties that raise until it is fitted."""
+    return [name for name in dir(model) if name.endswith("_") and hasattr(model, name)]

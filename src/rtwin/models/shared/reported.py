@@ -5,6 +5,7 @@ estimates give is added back, so that a wrong report is never replaced by a righ
 """
 
 import copy
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -27,5 +28,6 @@ def edits(result: Any, name: str) -> Floats:
     """How far an attribute is from what statsmodels would compute for it now."""
     fresh = copy.copy(getattr(result, "_results", result))
     fresh._cache = {}
-    vars(fresh).pop(name, None)
+    with suppress(AttributeError):
+        delattr(fresh, name)
     return excess(getattr(result, name), getattr(fresh, name))
