@@ -87,7 +87,7 @@ class _Server:
             raise RtwinError(Message("{} stopped while it read a fit. {}", Name(self._python), _BY_PARTS))
         error, answer = transfer.loads(data, None, self.open_fit)
         if error == "LeftOut":
-            text = "The fit needs the port's own {}, which is not available after the port has ended. {}"
+            text = "The fit needs {}, which could not be saved with it. {}"
             raise RtwinError(Message(text, Name(answer), _BY_PARTS))
         if error:
             raise _error_class(error)(answer)

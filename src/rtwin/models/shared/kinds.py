@@ -85,7 +85,7 @@ def _best(thing: Any) -> Any:
 def _is_fitted(model: Any) -> bool:
     found = libraries(model)
     if "sklearn" in found:
-        return any(name.endswith("_") and not name.startswith("_") for name in _stored_names(model))
+        return bool(_fitted_attributes(model))
     if "lifelines" in found and hasattr(model, "fit"):
         return hasattr(model, "event_observed")
     if is_a(model, "statsmodels.KDEUnivariate"):
@@ -105,6 +105,6 @@ def _name(cls: type) -> str:
     return f"{cls.__module__.partition('.')[0]}.{cls.__name__}"
 
 
-def _stored_names(model: Any) -> list[str]:
+def _fitted_attributes(model: Any) -> list[str]:
     """The attributes that it has, without the properties that raise until it is fitted."""
-    return [name for name in dir(model) if name.endswith("_") and hasattr(model, name)]
+    return [name for name in dir(model) if name.endswith("_") and name[0] != "_" and hasattr(model, name)]

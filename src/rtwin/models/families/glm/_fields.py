@@ -189,7 +189,7 @@ class Fields:
             beyond = edits(result, "fittedvalues")[used]
         residuals = (
             "resid_response"
-            if hasattr(type(getattr(result, "_results", result)), "resid_response")
+            if "resid_response" in dir(result)
             else "resid"
         )
         return mean + beyond, self.fit.model.y - mean + edits(result, residuals)[used]
