@@ -4,8 +4,11 @@ from typing import Any
 
 from rtwin.agreement.options import options_from
 from rtwin.agreement.verdict import decide
+from rtwin.errors import RtwinError
 from rtwin.labels import Renames
+from rtwin.message import Message, Name, Words
 from rtwin.results.comparison import Comparison
+from rtwin.sandbox.in_port.transfer_kinds import NotCarried
 from rtwin.values import Pairing, RModel, RRecord
 
 
@@ -19,6 +22,9 @@ def pair_models(in_r: Any, in_python: Any, renames: Renames) -> Pairing | tuple[
 
     Raises RtwinError for a model that cannot be paired. The families load only once one may be needed.
     """
+    if isinstance(in_python, NotCarried):
+        text = "Python's {} could not be copied from the port's process: {}."
+        raise RtwinError(Message(text, Name(in_python.what), Words(in_python.why)))
     if isinstance(in_r, RModel) or (_may_be_a_model(in_r) and not _is_plain(in_python)):
         from rtwin import models
 

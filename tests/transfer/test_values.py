@@ -19,7 +19,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from rtwin import compare
+from rtwin import RtwinError, compare
 from rtwin.sandbox.transfer import NotCarried, dumps, loads
 
 PARIS = zoneinfo.ZoneInfo("Europe/Paris")
@@ -131,6 +131,8 @@ def test_what_is_not_data_becomes_a_placeholder_and_is_left_alone():
     found = carried([len, numbers, os, object(), sys.stdin, pd.Series([1]).groupby([1]), 7])
     assert [type(one) for one in found] == [NotCarried] * 6 + [int]
     assert list(numbers) == [1, 2]
+    with pytest.raises(RtwinError, match=r"list_iterator could not be copied.*it is not data"):
+        compare([1, 2], found[1])
 
 
 def test_a_function_can_be_sent_by_reference():

@@ -28,6 +28,6 @@ def edits(result: Any, name: str) -> Floats:
     """How far an attribute is from what statsmodels would compute for it now."""
     fresh = copy.copy(getattr(result, "_results", result))
     fresh._cache = {}
-    with suppress(AttributeError):
+    with suppress(AttributeError, NotImplementedError):
         delattr(fresh, name)
     return excess(getattr(result, name), getattr(fresh, name))

@@ -118,7 +118,9 @@ def _cell_contents(cell: Any) -> Any:
 def _function(code: bytes, module: str | None) -> Any:
     loaded = marshal.loads(code)
     namespace = vars(importlib.import_module(module)) if module else {"__builtins__": builtins}
-    return types.FunctionType(loaded, namespace, None, None, tuple(types.CellType() for _ in loaded.co_freevars))
+    return types.FunctionType(
+        loaded, namespace, None, None, tuple(types.CellType() for _ in loaded.co_freevars)
+    )
 
 
 def _fill_function(function: Any, state: Any) -> None:

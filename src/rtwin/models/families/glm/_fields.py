@@ -187,9 +187,5 @@ class Fields:
             beyond = excess(floats(result.fittedvalues)[used], self.stopped.mean)
         else:
             beyond = edits(result, "fittedvalues")[used]
-        residuals = (
-            "resid_response"
-            if "resid_response" in dir(result)
-            else "resid"
-        )
+        residuals = "resid_response" if "resid_response" in dir(result) else "resid"
         return mean + beyond, self.fit.model.y - mean + edits(result, residuals)[used]
