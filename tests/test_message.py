@@ -1,5 +1,8 @@
+import ast
 import pickle
+from pathlib import Path
 
+import rtwin
 from rtwin.message import Count, Gap, Message, Name, message_of, parts_of
 
 
@@ -27,3 +30,21 @@ def test_parts_outlast_joining_adding_pickling_and_raising():
     assert message == "pay, Li {end}"
     for kept in message, pickle.loads(pickle.dumps(message)), message_of(ValueError(message)):
         assert [part.kind for part in parts_of(kept)][:4] == ["name", "words", "data", "words"]
+
+
+def test_every_template_in_the_source_is_a_literal():
+    """A template is shown whole in a confidential run, so no value may be formatted into it."""
+    built = [
+        f"{file.name}:{node.lineno}"
+        for file in Path(rtwin.__file__).parent.rglob("*.py")
+        for node in ast.walk(ast.parse(file.read_text("utf-8")))
+        if isinstance(node, ast.Call) and ast.unparse(node.func) == "Message" and node.args
+        if not is_literal(node.args[0])
+    ]
+    assert built == []
+
+
+def is_literal(node):
+    if isinstance(node, ast.IfExp):
+        return is_literal(node.body) and is_literal(node.orelse)
+    return isinstance(node, ast.Constant) and isinstance(node.value, str)

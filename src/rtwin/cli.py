@@ -6,12 +6,14 @@ import os
 import shlex
 import sys
 import traceback
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout, suppress
 from importlib import import_module
+from typing import NoReturn
 
 from rtwin.errors import RtwinError
 from rtwin.results import confidential
+from rtwin.results.exit_code import NO_VERDICT
 from rtwin.settings.addresses import without_credentials
 
 EXIT_CODES = "Exit codes: 0 agree, 1 differ, 2 could not run or compare."
@@ -34,27 +36,65 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     typed = list(sys.argv[1:] if argv is None else argv)
     split = typed.index("--") if typed[:1] == ["report"] and "--" in typed else len(typed)
+    given = argparse.Namespace(
+        command=without_credentials(shlex.join(["rtwin", *typed])),
+        for_pytest=typed[split + 1 :],
+        results_json="",  # a command that has results puts the text of results.json here
+        problem="",
+    )
     _escape_what_the_console_lacks()
+    words = typed[:split]
+    if "--json" not in words or {"-h", "--help"} & set(words):
+        return _run(words, given)
+    with _stdout_to_stderr():
+        try:
+            code = _run(words, given)
+        except SystemExit as stop:  # argparse has printed the usage
+            code, given.problem = NO_VERDICT, getattr(stop, "problem", "The command stopped early.")
+        if not given.results_json:
+            from rtwin.report.document import without_results
+
+            given.results_json = without_results(given.command, code, given.problem)
+    sys.stdout.write(given.results_json)
+    return code
+
+
+def _run(words: list[str], given: argparse.Namespace) -> int:
     try:
-        given = _parser(chosen=typed[0] if typed else None).parse_args(typed[:split])
-        given.command = without_credentials(shlex.join(["rtwin", *typed]))
-        given.for_pytest = typed[split + 1 :]
+        _parser(chosen=words[0] if words else None).parse_args(words, given)
         with suppress(RtwinError):  # each command has its own way to report broken settings
             confidential.learn(typed=given.command)
         code = given.act(given)
         sys.stdout.flush()
         return code
     except KeyboardInterrupt:
+        given.problem = "interrupted."
         print("rtwin: interrupted.", file=sys.stderr)
     except BrokenPipeError:  # as when the output goes to `head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it again as it exits
         print("rtwin: stopped, since a pipe was closed at its other end.", file=sys.stderr)
     except Exception as error:  # Python's own exit code for this is 1, which would say "differ"
-        _print_error(error)
-    return 2
+        given.problem = _print_error(error)
+    return NO_VERDICT
 
 
-def _print_error(error: Exception) -> None:
+@contextmanager
+def _stdout_to_stderr() -> Iterator[None]:
+    """For child processes and compiled code too, which write to the file descriptor."""
+    sys.stdout.flush()
+    saved = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(saved, 1)
+        os.close(saved)
+
+
+def _print_error(error: Exception) -> str:
+    """Returns the text that it printed, without the traceback."""
     try:
         text = confidential.error(error)
     except RtwinError as unreadable_settings:
@@ -63,7 +103,9 @@ def _print_error(error: Exception) -> None:
         print(f"rtwin: {text}", file=sys.stderr)
     else:
         traceback.print_tb(error.__traceback__)
-        print(f"{type(error).__name__}: {text}", file=sys.stderr)
+        text = f"{type(error).__name__}: {text}"
+        print(text, file=sys.stderr)
+    return text
 
 
 def _escape_what_the_console_lacks() -> None:
@@ -73,7 +115,7 @@ def _escape_what_the_console_lacks() -> None:
 
 
 def _parser(chosen: str | None) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         "rtwin", description="Run R and Python side by side, and say whether they agree.", epilog=EXIT_CODES
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show rtwin's version and exit")
@@ -84,9 +126,24 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
         if name == chosen:
             module = import_module(home)
             module.add_arguments(command)
+            command.add_argument(
+                "--json", action="store_true", help="print results.json, and nothing else, on standard output"
+            )
             command.set_defaults(act=module.act)
             command.epilog = f"{command.epilog or ''} {EXIT_CODES}".lstrip()
     return parser
+
+
+class _UsageError(SystemExit):
+    def __init__(self, problem: str) -> None:
+        super().__init__(NO_VERDICT)
+        self.problem = problem
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        print(f"{self.format_usage()}{self.prog}: error: {message}", file=sys.stderr)
+        raise _UsageError(message)
 
 
 class _Version(argparse.Action):

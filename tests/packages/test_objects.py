@@ -111,7 +111,7 @@ def test_odd_exports(tmp_path):
     assert "its own result of moved" in str(checks["centred"].comparison)
     assert "R 4.5, Python 9.5" in str(checks["misplaced"].comparison)
     assert varied.checks["each"].passed  # nor is USE.NAMES = FALSE
-    assert varied.checks["shuffled"].untested == "no case"
+    assert varied.checks["shuffled"].no_verdict == "no case"
     assert "not compared: call (it is a call)" in str(checks["money"].comparison)
     assert "R 2, Python 10" in str(checks["price"].comparison)
     assert "it was given an array" in str(checks["size"].comparison)
@@ -122,7 +122,7 @@ def test_odd_exports(tmp_path):
     )
     assert "Not checked, as they are no functions: limit." in result.overview.lines
     assert {
-        name: check.notes[0].partition(" as ")[2] for name, check in checks.items() if check.untested
+        name: check.notes[0].partition(" as ")[2] for name, check in checks.items() if check.no_verdict
     } == {
         "pick": "it takes R code",
         "counter": "it returns a function",

@@ -46,7 +46,7 @@ def validate(recorded, capsys):
 
 def verdicts(checks):
     return {
-        name: check.untested or ("agrees" if check.passed else "differs") for name, check in checks.items()
+        name: check.no_verdict or ("agrees" if check.passed else "differs") for name, check in checks.items()
     }
 
 
@@ -95,7 +95,7 @@ def test_variations_find_what_the_examples_hide(validate):
 def test_an_installed_package_has_its_examples(validate):
     port = "def spline_knots(object): ...\n"
     status, checks, said, _ = validate(port, "--only", "splineKnots", package="splines", mode="live")
-    assert (status, checks["splineKnots"].untested) == (2, "no case")
+    assert (status, checks["splineKnots"].no_verdict) == (2, "no case")
     assert "as it takes an object of class" in said
     assert "exports no function knots" in validate(port, "--only", "knots", package="splines", mode="live")[2]
 

@@ -43,5 +43,5 @@ def _validate(given: argparse.Namespace) -> None:
     for check in result.checks.values():
         journal.add(check)
     journal.add(result.overview)
-    if all(check.untested == "no case" for check in result.checks.values()):
+    if all(check.no_verdict == "no case" for check in result.checks.values()):
         raise RtwinError("Nothing to compare: no example or test has a call that can be replayed.")

@@ -43,7 +43,7 @@ def package_tests(
         check = journal.add(validation.result.checks[function])
         if function == validation.functions[0]:
             journal.add(validation.result.overview)
-        if check.untested == "no case":
+        if check.no_verdict == "no case":
             pytest.skip(f"No case: {'; '.join(check.notes)}")
         if check.error:
             raise RtwinError(words.in_full(check))

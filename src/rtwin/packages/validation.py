@@ -127,7 +127,7 @@ class Validation:
                 found.steps, reached, settings.current().relative(folder) if folder else "."
             )
             lines = [coverage.summary(listings)]
-        to_port = [name for name, verdict in judged.items() if verdict.check.untested == "not ported"]
+        to_port = [name for name, verdict in judged.items() if verdict.check.no_verdict == "not ported"]
         to_port.sort(key=lambda name: -self._package.exports[name].callers)
         unreached = [
             method

@@ -57,12 +57,12 @@ def judge(
 ) -> Verdict:
     if name not in ports:
         waiting = count(sum(case.outcome is not None for case in cases), "call")
-        return Verdict(Check(name, None, untested="not ported", notes=(f"{waiting} to replay once it is",)))
+        return Verdict(Check(name, None, no_verdict="not ported", notes=(f"{waiting} to replay once it is",)))
     port, cases = ports[name], [_with_own_objects(case, ports) for case in cases]
     usable, notes = _replayable(cases)
     if not usable:
         return Verdict(
-            Check(name, None, untested="no case", notes=tuple(notes or ["no example or test calls it"]))
+            Check(name, None, no_verdict="no case", notes=tuple(notes or ["no example or test calls it"]))
         )
 
     usable.sort(key=lambda case: case.size)
@@ -134,7 +134,7 @@ def _check(
     if all(one.case.outcome and one.case.outcome.error is not None for one in agreeing):
         # A port that stops on every input would agree.
         return Check(
-            name, None, untested="no case", notes=("every call stops with an error, on both sides", *notes)
+            name, None, no_verdict="no case", notes=("every call stops with an error, on both sides", *notes)
         )
     return Check(
         name, _in_all([one.comparison for one in agreeing if one.comparison is not None]), notes=tuple(notes)

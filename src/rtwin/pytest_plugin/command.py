@@ -48,7 +48,7 @@ def act(given: argparse.Namespace) -> int:
     options += ["--rtwin-remove-unused"] if given.remove_unused else []
     # The user's tests may not be safe to run side by side, and one process is quicker for a few pairs.
     jobs = given.jobs or (None if given.paths or given.keyword or given.pair else launch.cores())
-    return launch.report(
+    code = launch.report(
         given.paths,
         given.out,
         pairs=given.pair,
@@ -57,6 +57,9 @@ def act(given: argparse.Namespace) -> int:
         options=options,
         command=given.command,
     )
+    if given.json:
+        given.results_json = (given.out / "results.json").read_text("utf-8")
+    return code
 
 
 def _positive(text: str) -> int:

@@ -22,8 +22,10 @@ def first_of(verdicts: Iterable[Verdict]) -> Verdict:
 
 
 def verdict_of(check: Check) -> Verdict:
-    if check.untested:
-        return "failed" if check.untested == "not ported" else "not_run"
+    if check.excluded or check.no_verdict == "no case":
+        return "not_run"
+    if check.no_verdict == "not ported":
+        return "failed"
     if check.comparison is None:
         return "broken"
     if check.reason is not None:

@@ -3,11 +3,12 @@
 import hashlib
 import json
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from rtwin.report import causes, headlines
 from rtwin.report.cases import VERDICTS, Case, Pair, Verdict
-from rtwin.report.provenance import Provenance
+from rtwin.report.provenance import Provenance, gather
 from rtwin.report.results import Result
 from rtwin.report.run import Run
 from rtwin.results.comparison import Comparison
@@ -16,6 +17,13 @@ from rtwin.settings.addresses import without_credentials
 
 FORMAT = "rtwin-results"
 VERSION = 1
+
+
+def without_results(command: str, exit_code: int, problem: str) -> str:
+    """For a command that stopped early, or that compares nothing, such as `rtwin doctor`."""
+    run = Run((), problems=(problem,) if problem else ())
+    content = json.loads(render(run, gather(Path.cwd(), command, "files")))
+    return json.dumps({**content, "exit_code": exit_code}, indent=2) + "\n"
 
 
 def render(run: Run, provenance: Provenance) -> str:
@@ -128,8 +136,9 @@ def _check(listed: Result) -> dict[str, Any]:
         "reason": check.reason,
         "error": check.error,
         "result": result,
+        "excluded": check.excluded,
         "listed_as": listed.name,
-        "untested": check.untested,
+        "untested": check.no_verdict,
         "downstream_of": check.downstream_of,
         "notes": check.notes,
         "listings": _listings(check.listings),

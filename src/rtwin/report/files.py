@@ -80,6 +80,8 @@ def _print(run: Run, as_rows: bool) -> None:
         print("rtwin: nothing was compared.", file=sys.stderr)
     elif len(case.checks) > 1:
         print(f"Checks: {headlines.check_tally(run)}")
+    for step in (step for overview in case.overviews for step in overview.next_steps):
+        print(f"{step.purpose}: {step.command}")
     for line in (*(line for overview in case.overviews for line in overview.lines), *terminal.notices(run)):
         print(line)
 

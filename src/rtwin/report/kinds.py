@@ -46,6 +46,17 @@ KINDS = {
         "No example or test of the package gave a call to compare, so it is no evidence either way.",
         "Write a case for it with rtwin.twin.",
     ),
+    "no partner": Kind(
+        "No partner", "with no partner", "with no partner",
+        "Python has no result to compare with this one.",
+        "Add it to the port, pair it with --rename, or exclude it with --ignore.",
+    ),
+    "not understood": Kind(
+        "Not understood", "not understood", "not understood",
+        "No rule says how to compare these two values.",
+        "Convert them to plain values, or exclude the result with --ignore.",
+    ),
+    "excluded": Kind("Excluded", "excluded", "excluded", "You excluded it by name.", ""),
     "known": Kind(
         "Known difference", "with a known difference", "with known differences",
         "It agrees, but for a difference that the test declares and that is within its bound.",

@@ -28,4 +28,5 @@ def act(given: argparse.Namespace) -> int:
     first = run.parts[0].provenance
     page = folder.write(run, replace(started, project=first.project, kind=first.kind), given.out)
     print(*terminal.summary(run), f"Report: {page}", sep="\n")
+    given.results_json = (given.out / "results.json").read_text("utf-8")
     return run.exit_code

@@ -30,7 +30,9 @@ class Result:
     @property
     def kind(self) -> str:
         """Its key in `KINDS`."""
-        return (self.check and self.check.untested) or self.verdict
+        if self.check and self.check.excluded:
+            return "excluded"
+        return (self.check and self.check.no_verdict) or self.verdict
 
 
 class Anchors:

@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, get_args
 
 from rtwin.report.cases import FAULTS, Case, Description, Pair, Verdict, verdict_of
 from rtwin.report.provenance import Provenance
 from rtwin.report.results import Result, results_of
+from rtwin.results.exit_code import exit_code
+from rtwin.results.journal import NoVerdictReason
 
 FIRST_FAMILY = "Documented examples"
 MOST_LISTED = 150  # results; five screens of them
@@ -94,11 +96,15 @@ class Run:
     @property
     def has_evidence(self) -> bool:
         finished = (case for case in self.cases if case.ending != "skipped" or case.verdict in FAULTS)
-        return any(check.untested != "no case" for case in finished for check in case.checks)
+        return any(check.comparison is not None for case in finished for check in case.checks)
 
     @property
     def exit_code(self) -> int:
         """0 agree, 1 differ, 2 could not run or compare."""
-        if self.problems or self.pair_counts["broken"] or not self.has_evidence:
-            return 2
-        return 1 if self.pair_counts["differs"] or self.pair_counts["failed"] else 0
+        kinds = Counter(result.kind for result in self.results)
+        return exit_code(
+            agree=int(self.has_evidence),
+            differ=kinds["differs"] + kinds["failed"],
+            no_verdict=sum(kinds[reason] for reason in get_args(NoVerdictReason)),
+            errors=kinds["broken"] + len(self.problems),
+        )

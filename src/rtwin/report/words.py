@@ -81,7 +81,7 @@ def port_gap(pair: Pair) -> str:
 def explain(check: Check) -> str:
     """A check that did not pass, in the terminal's words."""
     name = f"{check.name}: " if check.name else ""
-    if verdict_of(check) == "failed" and not check.untested:
+    if verdict_of(check) == "failed" and not check.no_verdict:
         return f"{name}expected a difference ({check.reason}), but R and Python agree"
     return f"{name}{in_full(check)}"
 
@@ -90,7 +90,7 @@ def in_full(check: Check) -> str:
     """A check's comparison or error, with its notes."""
     notes = [f"  {note}" for note in check.notes]
     if check.comparison is None:
-        return "\n".join([check.error or (check.untested or "").upper(), *notes])
+        return "\n".join([check.error or check.excluded or (check.no_verdict or "").upper(), *notes])
     verdict, *details = str(check.comparison).split("\n")
     return "\n".join([verdict, *notes, *details])
 

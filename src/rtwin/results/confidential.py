@@ -1,54 +1,31 @@
 """What may be shown under the setting `confidential`. This is the only module that decides.
 
-Everything is withheld unless it is known to be no data. The journal passes each entry through
-`screened`, and the command line and the pytest plugin pass each exception through `error`, so a
-feature that reports through them is safe as it stands. With the setting off, all comes back as given.
+Redaction is a filter on the parts of a `Message`. Words and counts stay, a gap keeps one digit, a name
+stays if the user's code contains it, and data goes. A plain `str` is data. The journal and the commands pass
+each result through `screened`, and each exception through `error`. With the setting off, nothing changes.
 """
 
 import dataclasses
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from rtwin import settings
 from rtwin.errors import RtwinError
-from rtwin.results import vocabulary
+from rtwin.message import Message, Part, Words, message_of
+from rtwin.results import old_screen, vocabulary
 from rtwin.results.vocabulary import WORD
 
-WITHHELD = "(text withheld: confidential)"
-GAP = "<withheld>"  # for some words of a sentence
+WITHHELD = Message("(text withheld: confidential)")
+GAP = Message("<withheld>")  # in place of a part of a message
 T = TypeVar("T")
 
-_STAND_IN = r"<(?:name|label) \d+>|<withheld>"
-_POSITION = r"\[(?::, )?(?:\d+|\*)\]"
-_COUNT = r"(?<![\w.,-])\d{1,3}(?:,\d{3})*(?![\w]|[.,]\d)"
-# A number may be a value or an identifier, unless its place in the sentence says what it counts.
-_NO_DATA = re.compile(
-    "|".join(
-        (
-            _STAND_IN,
-            _POSITION,
-            rf"{_COUNT}(?: x {_COUNT})+",  # a shape
-            rf"{_COUNT}(?= (?:[a-zA-Z]+ )?[a-z]{{3,}}s\b)",  # before a plural
-            rf"{_COUNT}(?= (?:of|more|compared|converted|left out|in Python|s)\b)",
-            r"(?<![\w.,-])1(?= [a-z])",
-            rf"(?:(?<=\bof )|(?<=[a-z], Python )|(?<=[a-z], and Python )|(?<=\bin all )){_COUNT}",
-            r"(?:(?<=\b[Ll]ine )|(?<=\brow )|(?<=\bcolumn )|(?<=\b[Rr]un ))\d[\d,]*",
-            r"(?:(?<=status = )|(?<=exit status ))\d+",
-            r"(?<=[a-zR>]:)\d+(?![\w.]\d)",  # FILE:LINE
-            r"(?:(?<=[a-zC]=)|(?<=[a-z] = ))\d\b(?!\.\d)",  # an option, such as ddof=1
-            r"(?:(?<=\bPython )|(?<=\bR ))\d\.\d\d?\.\d\d?\b",  # a version
-            r"(?<![\w.])\d{1,3}(?:\.\d)?%",
-        )
-    )
-)
-_GAP_SIZE = re.compile(
-    r"(?:(?<=\bgap )|(?<=\bgap is )|(?<=tol=)|(?<=\bup to )|(?<=\bbound of ))\d[\d.]*(?:e[-+]\d+)?(?<!\.)"
-)
-_STAND_IN_OR_WORD = re.compile(f"{_STAND_IN}|{WORD.pattern}")
-_MAIL_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.-]+")  # its parts may be ordinary words
-_PART = re.compile(rf"({_STAND_IN}|{_POSITION}|\.)")
+_PLACEHOLDER = r"<(?:name|label) \d+>|<withheld>"
+_PLACEHOLDER_OR_WORD = re.compile(f"{_PLACEHOLDER}|{WORD.pattern}")
+_BETWEEN_STEPS = re.compile(rf"({_PLACEHOLDER}|\[(?::, )?(?:\d+|\*)\]|\.)")  # of a field's path: a.b[2].c
+
+_labels: dict[str, str] = {}  # the placeholder of each withheld word, the same throughout the run
 
 
 def is_on(in_force: settings.Settings | None = None) -> bool:
@@ -61,177 +38,195 @@ def data(text: str, instead: str = WITHHELD, in_force: settings.Settings | None 
 
 
 def sentence(text: str) -> str:
-    """A message of rtwin's, less every word and number that neither rtwin nor the user's code spells."""
-    return _Screen().sentence(text) if is_on() else text
+    """A message without its data, and without the names that the user's code does not contain."""
+    return _Filter().message(text) if is_on() else text
 
 
 def label(text: str) -> str:
-    """The name of a check, a test or a file. Names that differ stay different."""
-    return _label(text) if is_on() else text
+    """The name of a result, a test or a file. Names that differ stay different."""
+    return _Filter().label(text) if is_on() else text
 
 
 def error(raised: BaseException) -> str:
-    """An exception's text. Only rtwin's own is worth screening; any other is withheld whole."""
-    return (
-        sentence(str(raised)) if isinstance(raised, RtwinError | ModuleNotFoundError) else data(str(raised))
-    )
+    """An exception's text. Only rtwin's own errors have typed parts; any other is withheld whole."""
+    text = message_of(raised)
+    if isinstance(raised, ModuleNotFoundError) and raised.name and is_on():
+        return Message("No module named {}", label(raised.name))
+    return sentence(text) if isinstance(raised, RtwinError) or isinstance(text, Message) else data(text)
 
 
 def screened(result: T) -> T:
     """A result, such as a `Comparison` or an entry of the journal, with the same verdict and no data."""
-    return _Screen().result(result) if is_on() else result
+    return _Filter().value(result) if is_on() else result  # type: ignore[no-any-return]
 
 
 def learn(*scripts: Path, typed: str = "") -> None:
-    """Count these files, and what the user `typed`, as the user's code. Imported modules count unasked."""
+    """Count these files, and what the user `typed`, as the user's code. Imported modules count anyway."""
     if is_on():
-        spelled = vocabulary.current()
-        spelled.users.update(WORD.findall(typed))
+        known = vocabulary.current()
+        known.users.update(WORD.findall(typed))
         for script in scripts:
-            spelled.read(script)
+            known.read(script)
 
 
-_labels: dict[str, str] = {}
-
-
-def _label(text: str) -> str:
-    spelled, found = vocabulary.current(), list(_STAND_IN_OR_WORD.finditer(text))
-    known = dict(
-        zip((word.start() for word in found), spelled.covered([word[0] for word in found]), strict=True)
-    )
-
-    def shown(word: re.Match[str]) -> str:
-        if known[word.start()] or word[0] in spelled.users or word[0].startswith("<"):
-            return word[0]
-        return _labels.setdefault(word[0], f"<label {len(_labels) + 1}>")
-
-    return _STAND_IN_OR_WORD.sub(shown, text)
+def learn_call(script: str | None, files: Iterable[str]) -> None:
+    """Count an R script, and the code among the files that it read, as the user's code."""
+    if script and is_on():
+        learn(*map(settings.current().locate, (script, *files)))
 
 
 def _one_digit(number: float) -> float:
-    """At full precision, a gap over its relative gap would give the value away."""
+    """At full precision, a gap divided by its relative gap would give the value away."""
     return float(f"{number:.0e}")
 
 
-class _Screen:
-    """Screens one result. Its withheld names are numbered in the order of their first mention."""
+class _Filter:
+    """Redacts one result. Its withheld names are numbered in the order in which they first appear."""
 
     def __init__(self) -> None:
-        self._spelled = vocabulary.current()
-        self._stand_ins: dict[str, str] = {}
+        self._known = vocabulary.current()
+        self._placeholders: dict[str, str] = {}
         self._positions: Mapping[str, str] = {}
 
-    def result(self, value: Any) -> Any:
-        if isinstance(value, tuple):
-            return tuple(map(self.result, value))
-        if not dataclasses.is_dataclass(value) or isinstance(value, type):
-            return None
-        # A vector's labels are those of rows, so they are data even where the code spells them.
-        self._positions = dict(getattr(value, "stand_ins", ())) or self._positions
-        rules = _SHOWN.get(type(value).__name__, {})
-        parts = sorted(dataclasses.fields(value), key=lambda part: rules.get(part.name) is _Screen.sentence)
-        return dataclasses.replace(
-            value, **{part.name: self._part(value, part, rules.get(part.name)) for part in parts if part.init}
-        )
-
-    def _part(self, whole: Any, part: "dataclasses.Field[Any]", rule: "_Rule | None") -> Any:
-        value = getattr(whole, part.name)
+    def value(self, value: Any) -> Any:
+        """The general rule, by type. Whatever it does not know is dropped."""
         if value is None or isinstance(value, int):  # a switch or a count
             return value
-        if part.name == "gap" and getattr(whole, "measure", None) == "cells":  # a count too
+        if isinstance(value, str):
+            return self.message(value)
+        if isinstance(value, tuple):
+            return tuple(map(self.value, value))
+        if dataclasses.is_dataclass(value) and not isinstance(value, type):
+            return self._record(value)
+        return type(value)() if isinstance(value, dict | list | float) else None
+
+    def _record(self, record: Any) -> Any:
+        # A vector's labels are row labels, so they are data even where the code contains them.
+        self._positions = dict(getattr(record, "stand_ins", ())) or self._positions
+        fields = [one for one in dataclasses.fields(record) if one.init]
+        fields.sort(key=lambda one: isinstance(getattr(record, one.name), str) and one.name != "field")
+        return dataclasses.replace(record, **{one.name: self._field(record, one) for one in fields})
+
+    def _field(self, record: Any, field: "dataclasses.Field[Any]") -> Any:
+        value = getattr(record, field.name)
+        if value is None or _is_literal(field.type):
             return value
-        if rule is not None:
-            return tuple(rule(self, one) for one in value) if isinstance(value, tuple) else rule(self, value)
-        if part.name == "code" and getattr(whole, "kind", None) == "dataset":
-            return _label(value)
-        if part.default is not dataclasses.MISSING:
-            return part.default
-        if part.default_factory is not dataclasses.MISSING:
-            return part.default_factory()
-        return type(value)() if isinstance(value, str | tuple | dict | float) else None
+        if field.name == "gap" and getattr(record, "measure", None) == "cells":  # a count
+            return value
+        if field.name == "code" and getattr(record, "kind", None) == "dataset":  # its name
+            return self.label(value)
+        key = f"{type(record).__name__}.{field.name}"
+        if key in _DROPPED or field.name in _DROPPED:
+            return _empty(field, value)
+        rule = _RULES.get(key) or _RULES.get(field.name)
+        if rule is None:
+            return self.value(value)
+        return tuple(rule(self, one) for one in value) if isinstance(value, tuple) else rule(self, value)
+
+    def message(self, text: str) -> str:
+        if not isinstance(text, Message):
+            return Words(old_screen.sentence(text, self._placeholders))
+        return self._parts(text, self._path)
+
+    def _parts(self, text: Message, show_name: Callable[[str], str]) -> Message:
+        """All that is left counts as words, so a second pass changes nothing."""
+        shown: list[str] = []
+        for kind, part in text.parts:
+            if kind == "name":
+                shown.append(show_name(part))
+            elif kind == "gap":
+                shown.append(_rounded(part))
+            elif kind != "data" or not part.strip():
+                shown.append(part)
+            elif shown[-1:] != [GAP]:
+                shown.append(GAP)
+        return Message.from_parts([Part("words", "".join(shown))])
 
     def name(self, path: str) -> str:
-        """A field's path. Each step is shown whole or not at all, and a number is never a name."""
-        return "".join(
-            step if at % 2 or not step or self._spelled.spells(step) else self._stand_in(step)
-            for at, step in enumerate(_PART.split(self._positions.get(path, path)))
-        )
+        if path in self._positions or not isinstance(path, Message):
+            return Words(self._path(path))
+        return self._parts(path, self._path)
 
-    def _stand_in(self, step: str) -> str:
-        return self._stand_ins.setdefault(step, f"<name {len(self._stand_ins) + 1}>")
+    def _path(self, path: str) -> str:
+        """Each step of a field's path is shown whole or not at all."""
+        pieces = _BETWEEN_STEPS.split(self._positions.get(path, path))
+        for position in range(0, len(pieces), 2):
+            step = pieces[position]
+            if step and not self._known.contains(step):
+                pieces[position] = self._placeholders.setdefault(
+                    step, f"<name {len(self._placeholders) + 1}>"
+                )
+        return "".join(pieces)
 
-    def sentence(self, text: str) -> str:
-        text = _MAIL_ADDRESS.sub(GAP, text)
-        sizes = [found.span() for found in _GAP_SIZE.finditer(text)]
-        for start, end in reversed(sizes):
-            text = f"{text[:start]}{_rounded(text[start:end])}{text[end:]}"
-        safe = [found.span() for pattern in (_NO_DATA, _GAP_SIZE) for found in pattern.finditer(text)]
-        found = list(WORD.finditer(text))
-        known = self._spelled.covered([word[0] for word in found])
-        pieces, done = [], 0
-        for word, is_known in zip(found, known, strict=True):
-            if not is_known and not any(start <= word.start() and word.end() <= end for start, end in safe):
-                pieces += [text[done : word.start()], self._stand_ins.get(word[0], GAP)]
-                done = word.end()
-        return re.sub(rf"{GAP}(?:[^\w\n<()\[\]]*{GAP})+", GAP, "".join([*pieces, text[done:]]))
+    def label(self, text: str) -> str:
+        return self._parts(text, self._words) if isinstance(text, Message) else Words(self._words(text))
+
+    def _words(self, text: str) -> str:
+        found = list(_PLACEHOLDER_OR_WORD.finditer(text))
+        covered = self._known.covered([word[0] for word in found])
+        known = dict(zip((word.start() for word in found), covered, strict=True))
+
+        def shown(word: re.Match[str]) -> str:
+            if known[word.start()] or word[0] in self._known.users or word[0].startswith("<"):
+                return word[0]
+            return _labels.setdefault(word[0], f"<label {len(_labels) + 1}>")
+
+        return _PLACEHOLDER_OR_WORD.sub(shown, text)
 
 
-def _rounded(number: str) -> str:
+def _rounded(gap: str) -> str:
+    number = gap.removesuffix("%")
     try:
-        return f"{_one_digit(float(number)):g}"
+        return f"{_one_digit(float(number.replace(',', ''))):g}{gap[len(number) :]}"
     except ValueError:
         return GAP
 
 
-_Rule = Callable[[_Screen, Any], Any]
+def _is_literal(annotation: Any) -> bool:
+    """Whether a field can hold only values that rtwin's source lists."""
+    members = [one for one in get_args(annotation) if one is not type(None)]
+    return get_origin(annotation) is Literal or (len(members) == 1 and _is_literal(members[0]))
 
 
-def _rules(**fields_by_rule: str) -> dict[str, _Rule]:
-    rules: dict[str, _Rule] = {
-        "kept": lambda _, value: value,
-        "withheld": lambda *_: f"# {WITHHELD}",
-        "rounded": lambda _, value: _one_digit(value),
-        "labels": lambda _, text: _label(text),
-        "by_label": lambda _, mapping: {_label(name): value for name, value in mapping.items()},
-        "names": _Screen.name,
-        "sentences": _Screen.sentence,
-        "results": _Screen.result,
-    }
-    return {field: rules[rule] for rule, fields in fields_by_rule.items() for field in fields.split()}
+def _empty(field: "dataclasses.Field[Any]", value: Any) -> Any:
+    if field.default is not dataclasses.MISSING:
+        return field.default
+    return "" if isinstance(value, str) else {} if isinstance(value, Mapping) else ()
 
 
-# What is shown of each kind of result. Counts and switches stay. Any other field that is not named
-# here is emptied, so one that is added later is withheld until somebody decides otherwise.
-_SHOWN = {
-    "Check": _rules(
-        labels="name reason downstream_of",
-        kept="untested",
-        sentences="error notes",
-        results="comparison drift",
-    ),
-    "Overview": _rules(sentences="lines", by_label="hashes"),
-    "Comparison": _rules(sentences="scope", results="quantities differences alignments known not_compared"),
-    "Quantity": _rules(names="field", kept="status rtol", rounded="atol worst_gap worst_relative_gap"),
-    "Difference": _rules(names="field", kept="kind", sentences="summary", results="hints"),
-    "Hint": _rules(names="field", labels="cause", sentences="text"),
-    "Alignment": _rules(names="field", kept="kind", sentences="text"),
-    "KnownDifference": _rules(names="field", labels="reason", kept="bound measure", rounded="gap"),
-    "NotCompared": _rules(names="field", sentences="reason"),
-    "RCall": _rules(
-        kept="kind versions conditions script recording",
-        by_label="hashes",
-        labels="inputs",
-        sentences="warnings error notes",
-        results="drift",
-    ),
-    # A test of a report. Its id is screened as pytest collects it, and its entries by the journal.
-    "Case": _rules(
-        kept="id ending checks calls overviews",
-        by_label="hashes",
-        sentences="message",
-        results="description generated",
-    ),
-    "Description": _rules(labels="title family r_call python_call trap"),
-    "Generated": _rules(withheld="failing_input"),
-    "Drift": _rules(sentences="summary", kept="recorded_versions"),
+# The exceptions to the general rule, each by the name of a field, or by `Class.field`.
+_DROPPED = frozenset(
+    [
+        "shown",
+        "examples",
+        "detail",
+        "details",
+        "stand_ins",
+        "pairs",
+        "options",
+        "code",
+        "then",
+        "r_code",
+        "python_code",
+        "test",
+        "traceback",
+        "listings",
+        "python",
+        "figures",
+        "pictures",
+        "rows",
+    ]
+)
+_FIELDS_BY_RULE: dict[Callable[[_Filter, Any], Any], str] = {
+    _Filter.name: "field columns",
+    _Filter.label: "name downstream_of Check.reason KnownDifference.reason cause file inputs data_set"
+    " r_commands python_commands command repeat title family r_call python_call trap",
+    lambda _, gap: _one_digit(gap): "gap atol worst_gap worst_relative_gap",
+    lambda filter, hashes: {filter.label(name): digest for name, digest in hashes.items()}: "hashes",
+    lambda filter, folders: {filter.label(a): filter.label(b) for a, b in folders.items()}: "Overview.data",
+    lambda *_: f"# {WITHHELD}": "failing_input",
+    # Not data; or, for a test's id and entries, redacted earlier by the pytest plugin and the journal.
+    lambda _, same: same: "rtol bound RCall.kind versions recorded_versions conditions script recording"
+    " Case.id Case.checks Case.calls Case.overviews",
 }
+_RULES = {field: rule for rule, fields in _FIELDS_BY_RULE.items() for field in fields.split()}

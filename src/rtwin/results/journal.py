@@ -5,7 +5,6 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, TypeVar
 
-from rtwin import settings
 from rtwin.results import child_processes
 
 if TYPE_CHECKING:
@@ -54,33 +53,119 @@ class Listing:
 
 
 @dataclass(frozen=True)
+class SourceLine:
+    """A statement of the user's code."""
+
+    file: str
+    line: int
+    code: str = ""
+    cell: int | None = None  # in a notebook
+
+
+@dataclass(frozen=True)
+class Trace:
+    """Where R and Python first differ, on the way to a result."""
+
+    candidates: tuple[tuple[SourceLine | None, SourceLine | None], ...]  # R's and Python's, likeliest first
+    comparison: "Comparison | None" = None  # of the two values at that place
+    listings: tuple[Listing, ...] = ()
+
+
+@dataclass(frozen=True)
+class FailingCall:
+    """A call of a function, or an input, on which R and Python do not agree."""
+
+    origin: str  # where it comes from, such as "from tests/test-price.R:12"
+    summary: str  # one line on how the two differ
+    r_code: str = ""
+    python_code: str = ""
+    test: str = ""  # a pytest test to paste
+    traceback: str = ""  # the port's, if it raised
+
+
+NoVerdictReason = Literal["no partner", "no case", "not ported", "not understood"]
+
+
+@dataclass(frozen=True)
 class Check:
-    """One use of `check`, `check_differs` or `check_runs`. It holds a comparison or an error."""
+    """One result with its verdict. It has a comparison, an error, `no_verdict` or `excluded`."""
 
     name: str | None
     comparison: "Comparison | None"
-    error: str | None = None
+    error: str | None = None  # what went wrong; with `no_verdict`, the reason in full
     reason: str | None = None  # set when the check expects a difference
-    downstream_of: str | None = None  # the name of the check whose difference leads to this one's
-    notes: tuple[str, ...] = ()  # lines to show with the verdict, which hold no data
+    downstream_of: str | None = None  # the name of the result whose difference causes this one's
+    notes: tuple[str, ...] = ()  # lines to show with the verdict
     listings: tuple[Listing, ...] = ()
-    drift: Drift | None = None  # a change in R's answer since its recording, which this check would mind
-    # Why there is no comparison, though nothing went wrong. "not ported" fails a run; "no case" does not.
-    untested: Literal["not ported", "no case"] | None = None
-    proposals: tuple["Proposal", ...] = ()  # for an error; a comparison holds its own
+    drift: Drift | None = None  # a change in R's answer since its recording that matters to this check
+    no_verdict: NoVerdictReason | None = field(default=None, metadata={"json": "untested"})
+    excluded: str | None = None  # how the user excluded it by name, such as "in --ignore"
+    proposals: tuple["Proposal", ...] = ()  # where there is no comparison; a comparison holds its own
+    trace: Trace | None = None
+    failing_calls: tuple[FailingCall, ...] = ()  # the smallest first
 
     @property
     def passed(self) -> bool:
         return self.comparison is not None and self.comparison.agrees == (self.reason is None)
 
+    @property
+    def failed(self) -> bool:
+        """Whether it fails a run: it differs, or it has no verdict."""
+        return not (self.passed or self.excluded)
+
+
+@dataclass(frozen=True)
+class Unreached:
+    """Lines of R that never ran, or a branch that was never taken."""
+
+    file: str
+    line: int
+    what: str  # such as "never ran" or "the condition was never TRUE"
+    code: str = ""
+
+
+@dataclass(frozen=True)
+class NeverMissing:
+    """The columns of an input file that never held a missing value."""
+
+    file: str
+    columns: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class NextStep:
+    """A command that the user can run as it stands, from the folder in which rtwin was started."""
+
+    purpose: str  # such as "To find the line"
+    command: str
+
 
 @dataclass(frozen=True)
 class Overview:
-    """What a command has to say of its run as a whole, such as how much of a package is ported."""
+    """Facts about a run that belong to no single result."""
 
-    lines: tuple[str, ...] = ()  # they hold no data
-    listings: tuple[Listing, ...] = ()  # those that belong to no one check
+    lines: tuple[str, ...] = ()  # findings, such as how much of a package is ported
+    listings: tuple[Listing, ...] = ()  # source files, such as the port, or R's with the lines reached
     hashes: Mapping[str, str] = field(default_factory=dict)  # SHA-256 of the files that Python ran or read
+    r_commands: tuple[str, ...] = ()  # what ran on each side: commands, scripts, a package or a file
+    python_commands: tuple[str, ...] = ()
+    data: Mapping[str, str] = field(default_factory=dict)  # each input folder, and what replaced it
+    unreached: tuple[Unreached, ...] = ()
+    never_missing: tuple[NeverMissing, ...] = ()
+    notes: tuple[str, ...] = ()  # on how it ran: paths and versions
+    next_steps: tuple[NextStep, ...] = ()
+
+
+@dataclass(frozen=True)
+class Group:
+    """What a command found for one pair on one data set, for one package, or for two files."""
+
+    name: str
+    checks: tuple[Check, ...]
+    calls: tuple[RCall, ...] = ()
+    overview: Overview = Overview()
+    data_set: str = ""
+    repeat: str = ""  # the command that runs this group alone; by default, the one that the user typed
 
 
 Entry = RCall | Check | Overview
@@ -102,9 +187,8 @@ def add(entry: AnEntry) -> AnEntry:
     """Returns the entry as it may be shown: under `confidential`, without its data."""
     from rtwin.results import confidential  # not at the top: pytest imports this module in every run
 
-    if isinstance(entry, RCall) and entry.script:
-        in_force = settings.current()
-        confidential.learn(*map(in_force.locate, (entry.script, *entry.hashes)))
+    if isinstance(entry, RCall):
+        confidential.learn_call(entry.script, entry.hashes)
     entry = confidential.screened(entry)
     for listener in _open[::-1]:
         listener.entries.append((listener.on_entry and listener.on_entry(entry)) or entry)

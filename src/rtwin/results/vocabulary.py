@@ -37,7 +37,7 @@ class Vocabulary:
                 self._learn(text or name for text, name in _R_TOKEN.findall(file.read_text("utf-8")))
         self.read(self._root / "pyproject.toml")
 
-    def spells(self, name: str) -> bool:
+    def contains(self, name: str) -> bool:
         """A number is no name. Nor does a capital of rtwin's count: Welch and Cox may be patients too."""
         words = WORD.findall(name)
         return bool(words) and all(

@@ -138,8 +138,8 @@ def test_a_trace_shows_both_scripts_at_the_statements_that_first_part(opened, re
 def test_a_package_shows_its_coverage_and_its_unchecked_lines(opened, reported):
     def package():
         journal.add(Check("area", compare(1.5, 1.5)))
-        journal.add(Check("volume", None, untested="not ported"))
-        journal.add(Check("plot", None, untested="no case"))
+        journal.add(Check("volume", None, no_verdict="not ported"))
+        journal.add(Check("plot", None, no_verdict="no case"))
         source = Listing("R/area.R", "r", "if (x)\n  1\nelse 2", {2: "checked", 3: "unchecked"})
         journal.add(Overview(("Coverage: 50%", "Still to port: volume"), (source,)))
 
