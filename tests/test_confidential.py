@@ -58,7 +58,7 @@ def test_a_field_that_nobody_has_listed_is_emptied():
         values: tuple = ()
         count: int = 0
 
-    assert confidential.screened(Later("total", (57.5,), 3)) == Later("", (), 3)
+    assert confidential.screened(Later("Okafor", (57.5,), 3)) == Later("<withheld>", (0.0,), 3)
 
 
 def test_the_journal_keeps_the_verdict_and_drops_the_data():

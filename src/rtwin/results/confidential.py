@@ -195,28 +195,9 @@ def _empty(field: "dataclasses.Field[Any]", value: Any) -> Any:
 
 
 # The exceptions to the general rule, each by the name of a field, or by `Class.field`.
-_DROPPED = frozenset(
-    [
-        "shown",
-        "examples",
-        "detail",
-        "details",
-        "stand_ins",
-        "pairs",
-        "options",
-        "code",
-        "then",
-        "r_code",
-        "python_code",
-        "test",
-        "traceback",
-        "listings",
-        "python",
-        "figures",
-        "pictures",
-        "rows",
-    ]
-)
+_VALUES = ("shown", "examples", "detail", "details", "stand_ins", "pairs", "options", "rows")
+_CODE = ("code", "then", "r_code", "python_code", "test", "traceback", "listings", "python")
+_DROPPED = frozenset((*_VALUES, *_CODE, "figures", "pictures"))  # the literals in code may be data
 _FIELDS_BY_RULE: dict[Callable[[_Filter, Any], Any], str] = {
     _Filter.name: "field columns",
     _Filter.label: "name downstream_of Check.reason KnownDifference.reason cause file inputs data_set"
