@@ -1,12 +1,11 @@
 """How often `rtwin trace` names the right statements: `trace_blame.py [SET or WORKLOAD or BUG ...]`.
 
-Each bug of tests/cases/traced is planted alone, and the lines are read from the command's own message.
+Each bug of tests/cases/traced is planted alone, and the lines are read from the command's own results.json.
 """
 
 import contextlib
 import io
 import json
-import re
 import shutil
 import sys
 import tempfile
@@ -28,22 +27,30 @@ def plant(workload: Path, bug: dict | None, folder: Path) -> list[str]:
 
 
 def traced(workload: Path, bug: dict | None) -> tuple[int, str]:
+    """The exit code, and results.json."""
     printed = io.StringIO()
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         scripts = plant(workload, bug, Path(folder))
-        with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
-            return cli.main(["trace", *scripts]), printed.getvalue()
+        with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(io.StringIO()):
+            return cli.main(["trace", *scripts, "--json"]), printed.getvalue()
 
 
-def ranks(message: str, bug: dict) -> list[int | None]:
+def candidates(part: object) -> list:
+    """The pairs of statements that a trace names, wherever in results.json it stands."""
+    if isinstance(part, dict) and part.get("trace"):
+        return part["trace"]["candidates"]
+    inner = part.values() if isinstance(part, dict) else part if isinstance(part, list) else ()
+    return next(filter(None, map(candidates, inner)), [])
+
+
+def ranks(results: str, bug: dict) -> list[int | None]:
     """For R and for Python: the place, from 1, of the right statement among those named."""
-    named = re.findall(r"^  (?:first at|or else | {8})  (\S+):(\d+)", message, re.MULTILINE)
     found = []
-    for language in "r", "python":
+    for side, language in enumerate(("r", "python")):
         file, first, last = bug[language]
-        own = [(name, int(line)) for name, line in named if name.endswith(".py") == (language == "python")]
-        hits = (at for at, (name, line) in enumerate(own, start=1) if name == file and first <= line <= last)
-        found.append(next(hits, None))
+        named = [pair[side] for pair in candidates(json.loads(results)) if pair[side]]
+        is_right = [one["file"] == file and first <= one["line"] <= last for one in named]
+        found.append(is_right.index(True) + 1 if any(is_right) else None)
     return found
 
 

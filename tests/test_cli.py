@@ -36,7 +36,6 @@ def folder(tmp_path, monkeypatch):
         ("r.csv other.csv --only id", 0, "AGREES"),
         ("r.csv other.csv --na 73519.25 --na 73519.5", 0, "AGREES"),
         ("r.csv other.csv --key nope", 2, "nope"),
-        ("r.csv other.csv --rtol nan", 2, "rtol"),
         ("r.csv absent.csv", 2, "absent.csv"),
     ],
 )
@@ -46,6 +45,12 @@ def test_diff(capsys, arguments, code, said):
     assert said in (printed.err if code == 2 else printed.out)
     assert "Traceback" not in printed.err
     assert not Path("reports").exists()
+
+
+def test_a_tolerance_must_be_a_size(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["diff", "r.csv", "other.csv", "--rtol", "nan"])
+    assert "--rtol: 'nan' is not a number of 0 or more" in capsys.readouterr().err
 
 
 def test_diff_reads_one_side_in_its_own_way():

@@ -21,10 +21,10 @@ EXIT_CODES = "Exit codes: 0 agree, 1 differ, 2 could not run or compare."
 # Each module has add_arguments(parser), and act(given), which returns the exit code.
 COMMANDS = {
     "run": (
-        "rtwin.scripts.command",
-        "run two scripts in scratch copies, and compare what they write",
+        "rtwin.pairs.command",
+        "run the project's pairs, or two scripts, and compare their results",
     ),
-    "trace": ("rtwin.scripts.trace_command", "as run, and name the statements at which the two first part"),
+    "trace": ("rtwin.pairs.command", "as run, and name the statements at which the two first differ"),
     "package": ("rtwin.packages.command", "replay the calls in an R package's examples and tests on a port"),
     "diff": ("rtwin.files.command", "compare two result files"),
     "report": ("rtwin.pytest_plugin.command", "run comparisons through pytest, and write the report"),

@@ -1,13 +1,7 @@
 import pytest
 
 from rtwin.files.diff import diff as diff_files
-from rtwin.results import journal
-
-
-def _checks(command, *arguments, reading=None, **options):
-    with journal.listening() as entries:
-        command(*arguments, reading=reading or {}, **options)
-    return [entry for entry in entries if isinstance(entry, journal.Check)]
+from rtwin.pairs.table import parse_options
 
 
 @pytest.fixture
@@ -25,10 +19,12 @@ def write(tmp_path):
 def diff(write):
     """The check of two paths, or of two CSV files with this text."""
 
-    def diff(in_r, in_python, **options):
+    def diff(in_r, in_python, reading=None, **options):
         sides = zip((in_r, in_python), ("r.csv", "python.csv"), strict=True)
         paths = [write(side, name) if isinstance(side, str) else side for side, name in sides]
-        [check] = _checks(diff_files, *paths, **options)
-        return check
+        flags = parse_options(
+            "the test", {name.replace("_", "-"): one for name, one in options.items()}
+        ).flags
+        return diff_files(*paths, reading=reading or {}, flags=flags)
 
     return diff

@@ -1,10 +1,8 @@
 import pytest
 
 from rtwin import settings
-from rtwin.results import journal
-from rtwin.scripts.run import run as run_scripts
-from rtwin.scripts.running import Scripts
-from rtwin.scripts.trace import trace as trace_scripts
+from rtwin.pairs.selection import groups
+from rtwin.pairs.table import parse_options
 
 
 @pytest.fixture(autouse=True)
@@ -32,6 +30,15 @@ def configure(tmp_path):
     settings.activate(before)
 
 
+class Checks(dict):
+    """A run's results by name, less those that are excluded."""
+
+    def __init__(self, group):
+        super().__init__({check.name: check for check in group.checks if not check.excluded})
+        self.excluded = [check.name for check in group.checks if check.excluded]
+        self.overview = group.overview
+
+
 def _command(command, write, configure):
     configure()
 
@@ -39,9 +46,12 @@ def _command(command, write, configure):
         r_code, python_code, *, scripts=("project/a.R", "project/a.py"), cwd=None, python=None, **options
     ):
         paths = [write(code, name) for code, name in zip((r_code, python_code), scripts, strict=True)]
-        with journal.held_back() as entries:
-            command(Scripts(*paths, cwd, python), reading={}, **options)
-        return {entry.name: entry for entry in entries if isinstance(entry, journal.Check)}
+        table = {name.replace("_", "-"): value for name, value in options.items()}
+        table |= {name: str(value) for name, value in (("cwd", cwd), ("python", python)) if value}
+        given = parse_options("the test", table)
+        vars(given).update(name=command, what=list(map(str, paths)), command=f"rtwin {command} a.R a.py")
+        [group] = groups(given)
+        return Checks(group)
 
     return checks
 
@@ -49,9 +59,9 @@ def _command(command, write, configure):
 @pytest.fixture
 def run(write, configure):
     """The checks, by name, of `rtwin run` on two scripts with this code."""
-    return _command(run_scripts, write, configure)
+    return _command("run", write, configure)
 
 
 @pytest.fixture
 def trace(write, configure):
-    return _command(trace_scripts, write, configure)
+    return _command("trace", write, configure)

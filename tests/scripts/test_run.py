@@ -46,13 +46,13 @@ def test_outputs_are_compared_and_the_folder_is_left_alone(run, write, tmp_path,
     assert {name: check.passed for name, check in checks.items()} == {"out/sum.csv": True}
     assert {path: stamp for path, stamp in state(tmp_path).items() if path.stem != "a"} == before
     assert not Path(made[0]).exists()
-    assert checks["out/sum.csv"].notes[1:] == ("R read data.csv.", "Python read adding.py, data.csv.")
+    assert checks.overview.notes[1:] == ("R read data.csv.", "Python read adding.py, data.csv.")
 
 
 def test_a_file_left_from_an_earlier_run_is_no_output(run, write):
     write("x\n1\n", "project/a.csv")
     checks = run(in_r(a="x\n1"), in_python(b="x\n1"))
-    assert "only R wrote it" in str(checks["a.csv"].comparison)
+    assert checks["a.csv"].no_verdict == "no partner"
     assert "only Python wrote it" in str(checks["b.csv"].comparison)
     assert not any(check.passed for check in checks.values())
 
@@ -80,8 +80,9 @@ def test_each_file_takes_the_part_of_the_key_that_it_has(run):
 
 @pytest.mark.parametrize("keyword", ["key", "only", "ignore"])
 def test_a_name_that_is_in_no_file_is_an_error(run, keyword):
-    with pytest.raises(RtwinError, match=f"--{keyword} names 'idd'"):
-        run(in_r(a="id\n1"), in_python(a="id\n1"), **{keyword: ["idd"]})
+    checks = run(in_r(a="id\n1"), in_python(a="id\n1"), **{keyword: ["idd"]})
+    assert checks[None].error == f"--{keyword} names 'idd', which is in no result. Did you mean 'id'?"
+    assert keyword == "only" or checks["a.csv"].passed
 
 
 @pytest.mark.parametrize("options", [{"ignore": ["y", "b", "log.csv"]}, {"only": ["a:x"]}])
@@ -89,7 +90,8 @@ def test_columns_and_files_can_be_left_out(run, options):
     checks = run(in_r(a="x,y\n1,2", b="z\n1", log="r\n1"), in_python(a="x,y\n1,3", b="z\n2"), **options)
     assert list(checks) == ["a.csv"]
     assert checks["a.csv"].passed
-    assert {entry.field for entry in checks["a.csv"].comparison.not_compared} == {"y", "b.csv", "log.csv"}
+    assert {entry.field for entry in checks["a.csv"].comparison.not_compared} == {"y"}
+    assert checks.excluded == ["b.csv", "log.csv"]
 
 
 def test_files_that_are_not_tables(run):
@@ -106,7 +108,7 @@ def test_files_that_are_not_tables(run):
     checks = run(r_code, python_code)
     assert {name for name, check in checks.items() if check.passed} == {"n.rds and n.json", "same.log"}
     assert len(checks) == 4
-    assert checks["m.rds and m.pkl"].comparison.not_compared[0].field == "plot.png and plot.svg"
+    assert checks.excluded == ["plot.png and plot.svg"]
     assert "--ignore other.log" in checks["other.log"].error
 
 
@@ -134,7 +136,7 @@ def test_a_python_script_outside_cwd_runs_as_a_copy(run, tmp_path):
 @pytest.mark.parametrize(
     ("r_code", "python_code", "kind", "message"),
     [
-        ("1", "pass", RtwinError, "Neither script wrote a file"),
+        ("1", "pass", RtwinError, "neither script wrote a file"),
         ('stop("no data")', in_python(a="x\n1"), RError, "no data"),
         ("1", in_python(a="x\n1") + "\n1 / 0", RtwinError, r'(?s)project/a.py", line 2.*ZeroDivisionError'),
         ("1", "input()", RtwinError, "EOFError"),
@@ -179,7 +181,7 @@ def test_pairing(from_r, from_python, expected):
 @pytest.mark.parametrize("step", ["os.chmod('old/a.csv', 0o600)", "os.rename('old/a.csv', 'a.csv')"])
 def test_an_old_file_that_was_only_handled_is_no_output(run, write, step):
     write("x\n1\n", "project/old/a.csv")
-    assert "only R wrote it" in str(run(in_r(a="x\n1"), f"import os; {step}")["a.csv"].comparison)
+    assert run(in_r(a="x\n1"), f"import os; {step}")["a.csv"].no_verdict == "no partner"
 
 
 def test_only_keeps_a_file_that_may_hold_the_column(run):
@@ -215,9 +217,9 @@ def test_the_port_runs_in_the_users_python(run, tmp_path, monkeypatch):
     venv.create(tmp_path / "env", symlinks=os.name != "nt")
     monkeypatch.delenv("PYTHONPATH", raising=False)
     python_code = "import sys, pathlib; open('a.csv', 'w').write('x\\n' + pathlib.Path(sys.prefix).name)"
-    check = run(in_r(a="x\nenv"), python_code, python=tmp_path / "env")["a.csv"]
-    assert check.passed
-    assert f"Python {platform.python_version()} at {tmp_path / 'env'}" in check.notes[0]
+    checks = run(in_r(a="x\nenv"), python_code, python=tmp_path / "env")
+    assert checks["a.csv"].passed
+    assert f"Python {platform.python_version()} at {tmp_path / 'env'}" in checks.overview.notes[0]
     monkeypatch.setenv("VIRTUAL_ENV", str(tmp_path / "env"))
     with pytest.raises(RtwinError, match=r"(?s)No module named 'pandas'.*--python"):
         run("1", "import pandas")

@@ -67,7 +67,7 @@ def test_an_output_under_cache_or_one_that_was_left_standing_is_seen(run, write)
     steps = writing("a.csv", 1), writing(".cache/b.csv", 2), writing(".cache/of_a_library", 2)
     checks = run(f"{ONE}; {r_code}", "; ".join(["import os; os.mkdir('.cache')", *steps]))
     assert {name: check.passed for name, check in checks.items()} == {"a.csv": True, ".cache/b.csv": False}
-    assert "R found old.csv, and neither read nor wrote it" in [*checks.values()][-1].notes[-1]
+    assert "R found old.csv, and neither read nor wrote it" in checks.overview.notes[-1]
 
 
 def test_a_folder_above_the_project_does_not_pass_for_empty(run, write):
@@ -94,10 +94,10 @@ def test_a_port_that_repeats_an_earlier_answer_of_rs_does_not_agree(run, write):
 
 def test_inputs_outside_the_project_are_listed(run, write):
     data = write("x\n1\n", "elsewhere/data.csv").as_posix()
-    check = run(
+    checks = run(
         f'write.csv(read.csv("{data}"), "a.csv")', f"open('a.csv', 'w').write(open({data!r}).read())"
-    )["a.csv"]
-    assert check.notes[1:] == (f"R read {data}.", f"Python read {data}.")
+    )
+    assert checks.overview.notes[1:] == (f"R read {data}.", f"Python read {data}.")
 
 
 def test_the_scripts_run_at_the_same_time_and_the_port_cannot_read_rs_files(run, configure):

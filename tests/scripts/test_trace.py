@@ -32,7 +32,8 @@ def data(write):
 
 
 def first_lines(checks):
-    return [note[10:].split()[0] for note in checks["first difference"].notes[:2]]
+    [trace] = (check.trace for check in checks.values() if check.trace)
+    return [f"{one.file}:{one.line}" for one in trace.candidates[0]]
 
 
 @pytest.mark.parametrize(
@@ -53,7 +54,7 @@ def test_a_planted_bug_is_traced_to_its_statements(workload, name, tmp_path, con
     folder = blame["CASES"] / workload
     [bug] = (bug for bug in json.loads((folder / "bugs.json").read_text("utf-8")) if bug["id"] == name)
     configure()
-    status = cli.main(["trace", *blame["plant"](folder, bug, tmp_path / "project")])
+    status = cli.main(["trace", *blame["plant"](folder, bug, tmp_path / "project"), "--json"])
     message = capsys.readouterr().out
     assert (status, blame["ranks"](message, bug)) == (1, [1, 1]), message
     assert message.splitlines()[-1].endswith("--explain")
@@ -62,8 +63,7 @@ def test_a_planted_bug_is_traced_to_its_statements(workload, name, tmp_path, con
 def test_statements_are_marked_and_the_output_is_downstream(trace):
     checks = trace(IN_R + WRITES[0], IN_PYTHON.replace("1.5", "1.25") + WRITES[1])
     assert first_lines(checks) == ["a.R:3", "a.py:4"]
-    assert checks["out.csv"].downstream_of == "first difference"
-    in_r, in_python = checks["first difference"].listings
+    in_r, in_python = checks["out.csv"].trace.listings
     assert [in_r.marks[line] for line in (1, 2, 3, 4)] == ["matched", "matched", "first", "downstream"]
     assert [in_python.marks[line] for line in (2, 3, 4, 5)] == ["matched", "matched", "first", "downstream"]
 
@@ -152,5 +152,5 @@ def test_explain_proves_the_cause_at_the_statement(trace):
     python_code = "import statistics; " + IN_PYTHON.replace(
         "* 1.5", "/ statistics.pstdev(r['x'] for r in rows)"
     )
-    hints = trace(r_code, python_code + WRITES[1], explain=True)["first difference"].comparison.hints
+    hints = trace(r_code, python_code + WRITES[1], explain=True)["out.csv"].trace.comparison.hints
     assert any(hint.cause == "rerun" and "sd" in hint.text for hint in hints)

@@ -1,23 +1,27 @@
-"""`rtwin diff`: two result files, as one check in the journal."""
+"""`rtwin diff`: compare two result files."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rtwin import settings
 from rtwin.errors import RtwinError
 from rtwin.files import pairs
+from rtwin.files.flags import Flag
 from rtwin.files.formats import load
 from rtwin.files.options import for_each_side
+from rtwin.files.scope import fields_of, keywords
 from rtwin.files.sides import LANGUAGES, Side
+from rtwin.labels.renames import renaming
+from rtwin.message import message_of
 from rtwin.results import journal
 
 StrPath = str | os.PathLike[str]
 
 
 def diff(
-    r_file: StrPath, python_file: StrPath, *, reading: Mapping[str, Any], **compare_options: Any
-) -> None:
+    r_file: StrPath, python_file: StrPath, *, reading: Mapping[str, Any], flags: Sequence[Flag] = ()
+) -> journal.Check:
     """Compare two result files.
 
     `reading` holds keywords of `read` for both, and under "r" and "python" those for one of them.
@@ -33,8 +37,9 @@ def diff(
             Side(language, str(file), load(path, options, str(file)))
             for language, file, path, options in zip(LANGUAGES, files, paths, given, strict=True)
         )
-        pairs.settle(r, python)
+        with renaming(keywords(flags, set()).get("rename", {})):
+            pairs.settle(r, python)
     except RtwinError as error:
-        journal.add(journal.Check(name, None, str(error)))
-    else:
-        pairs.record(r, python, name, compare_options, [])
+        return journal.Check(name, None, message_of(error))
+    options = keywords(flags, {*fields_of(r.value), *fields_of(python.value)})
+    return pairs.evaluate(r, python, name, options)

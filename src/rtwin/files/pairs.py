@@ -15,7 +15,6 @@ from rtwin.files.sides import Side, settle_types
 from rtwin.files.table import Table, as_value
 from rtwin.labels import match_labels
 from rtwin.results import journal
-from rtwin.results.comparison import NotCompared
 
 
 def settle(r: Side, python: Side) -> None:
@@ -47,9 +46,9 @@ def settle(r: Side, python: Side) -> None:
     r.value, python.value = as_value(r.value), as_value(python.value)
 
 
-def record(r: Side, python: Side, name: str, options: Mapping[str, Any], left: list[NotCompared]) -> None:
+def evaluate(r: Side, python: Side, name: str, options: Mapping[str, Any]) -> journal.Check:
     key = options.get("key") or []
-    key = [key] if isinstance(key, str) else list(key)
+    key = [key] if isinstance(key, str) else key
     for side, other in (r, python), (python, r):
         if isinstance(side.value, pd.DataFrame | pd.Series) and isinstance(other.value, pd.DataFrame):
             key = _name_row_labels(side, other, key)
@@ -59,9 +58,7 @@ def record(r: Side, python: Side, name: str, options: Mapping[str, Any], left: l
         _note_empty_rows(*sorted((r, python), key=lambda side: len(side.value)))
     given = {**options, "key": key or None}
     notes = r.notes + python.notes
-    journal.add(
-        checks.evaluate(r.value, python.value, name=name, alignments=notes, not_compared=left, **given)
-    )
+    return checks.evaluate(r.value, python.value, name=name, alignments=notes, **given)
 
 
 def _shared_names(workbook: Side, other: Side, sheet: str) -> int:

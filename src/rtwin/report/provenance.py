@@ -4,7 +4,7 @@ import os
 import platform
 import shlex
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
@@ -13,6 +13,7 @@ from pathlib import Path
 from stat import S_ISREG
 from typing import Literal
 
+from rtwin import settings
 from rtwin.settings.addresses import without_credentials
 
 # What was run: a project's tests, the bundled catalogue, or `rtwin diff` or `rtwin run`.
@@ -89,3 +90,9 @@ def _git(root: Path, *arguments: str) -> str | None:
     except (OSError, subprocess.SubprocessError):  # no git, or no repository
         return None
     return done.stdout.decode(errors="replace").strip()
+
+
+def digests(files: Iterable[Path]) -> dict[str, str]:
+    """The SHA-256 of each file that can be read, by its path from the project's root."""
+    relative = settings.current().relative
+    return {relative(file): found for file in files if (found := digest(file))}

@@ -7,14 +7,14 @@ from pathlib import Path
 from rtwin.files.formats import stem, suffix
 
 Written = dict[Path, Path]  # a file's path as the script knows it, and where it is
-Pair = tuple[Path | None, Path | None]
+FilePair = tuple[Path | None, Path | None]  # R's and Python's
 
 
 def is_picture(path: Path) -> bool:
     return suffix(path) in (".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".bmp", ".svg", ".pdf", ".eps")
 
 
-def paired(from_r: list[Path], from_python: list[Path]) -> list[Pair]:
+def paired(from_r: list[Path], from_python: list[Path]) -> list[FilePair]:
     """Every file with its counterpart of the same stem, or with None.
 
     The same folder and suffix come first. A result that one side wrote in two formats is paired twice.
@@ -23,13 +23,19 @@ def paired(from_r: list[Path], from_python: list[Path]) -> list[Pair]:
     for side, paths in enumerate((from_r, from_python)):
         for path in paths:
             groups[stem(path), is_picture(path)][side].append(path)
-    pairs: list[Pair] = []
+    pairs: list[FilePair] = []
     for in_r, in_python in groups.values():
-        for ours, theirs in _by_folder(in_r, in_python):
-            found = [(path, _closest(path, theirs)) for path in ours]
+        for r_files, python_files in _by_folder(in_r, in_python):
+            found = [(path, _closest(path, python_files)) for path in r_files]
             pairs += found
-            pairs += [(_closest(path, ours), path) for path in theirs if path not in dict(found).values()]
+            taken = dict(found).values()
+            pairs += [(_closest(path, r_files), path) for path in python_files if path not in taken]
     return pairs
+
+
+def spellings(pair: FilePair) -> list[str]:
+    """Every name by which an option may call this result: each file's path, name and stem."""
+    return [name for path in pair if path for name in (path.as_posix(), path.name, stem(path))]
 
 
 def _closest(path: Path, others: list[Path]) -> Path | None:
@@ -50,7 +56,7 @@ def _by_folder(in_r: list[Path], in_python: list[Path]) -> Iterator[tuple[list[P
         if all(len({tail(folder, depth) for folder in side}) == len(side) for side in folders)
     )
     for place in dict.fromkeys(tail(path.parent, depth) for path in in_r + in_python):
-        ours, theirs = (
+        r_files, python_files = (
             [path for path in paths if tail(path.parent, depth) == place] for paths in (in_r, in_python)
         )
-        yield ours, theirs
+        yield r_files, python_files

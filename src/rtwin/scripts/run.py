@@ -1,31 +1,26 @@
-"""`rtwin run`: run both scripts, and add each of R's results to the journal."""
-
-from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any
+"""Run both sides once, and gather the results with the facts of the run."""
 
 from rtwin import settings
-from rtwin.results import journal
-from rtwin.sandbox import reads
-from rtwin.scripts.results import results_of
-from rtwin.scripts.running import Both, Scripts, both_run
+from rtwin.message import message_of
+from rtwin.rcode import notebooks
+from rtwin.report.provenance import digests
+from rtwin.results.journal import Check, Listing, Overview
+from rtwin.scripts.options import RunOptions
+from rtwin.scripts.results import Result, results_of
+from rtwin.scripts.running import Both, Scripts
 
 
-def run(scripts: Scripts, *, reading: Mapping[str, Any], **options: Any) -> None:
-    with both_run(scripts) as both:
-        checks = [result.check for result in results_of(both, reading, options)]
-    record(checks, both)
+def checks_of(scripts: Scripts, both: Both, options: RunOptions) -> list[Check]:
+    """A check for each of R's results or, if a side stopped, for its error."""
+    errors = [Check(None, None, message_of(side.error)) for side in both.sides if side.error]
+    results = list(map(Result, errors)) or results_of(both, options)
+    if not options.trace:
+        return [result.check for result in results]
+    from rtwin.scripts.trace import traced
+
+    return traced(scripts, both, results, options)
 
 
-def record(checks: list[journal.Check], both: Both) -> None:
-    """Add the checks to the journal. The last says how the scripts were run."""
-    in_force = settings.current()
-    hashes = {
-        in_force.relative(path): reads.file_digest(path)
-        for path in both.sides[1].inputs
-        if path.is_relative_to(in_force.root) and path.is_file()
-    }
-    journal.add(journal.Overview(hashes=hashes))
-    *first, last = checks
-    for check in *first, replace(last, notes=(*last.notes, *both.notes)):
-        journal.add(check)
+def overview_of(scripts: Scripts, both: Both) -> Overview:
+    port = Listing(settings.current().relative(scripts.port), "python", notebooks.code_of(scripts.port), {})
+    return Overview(listings=(port,), hashes=digests([scripts.port, *both.sides[1].inputs]), notes=both.notes)

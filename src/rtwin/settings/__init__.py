@@ -4,7 +4,7 @@ import os
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -51,6 +51,7 @@ class Settings:
     max_value_mb: float = 4000
     max_copy_mb: float = 2000
     max_copy_files: int = 50_000
+    pairs: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, compare=False)  # each one's table
     # No setting: `r` and `channel` as the project's file gives them, whatever this machine has instead.
     stated: tuple[tuple[str, str], ...] = ()
 
@@ -143,13 +144,17 @@ def current() -> Settings:
 
 
 @contextmanager
-def held() -> Iterator[None]:
-    """Keep the settings in force for the block: they are read once, and outlast a change of folder."""
-    if _active:
+def held(**changes: Any) -> Iterator[None]:
+    """Keep the settings in force for the block: they are read once, and outlast a change of folder.
+
+    A change of None is no change.
+    """
+    given = {name: value for name, value in changes.items() if value is not None}
+    if _active and not given:
         yield
         return
-    activate(current())
+    before = activate(current().changed("Options", given))
     try:
         yield
     finally:
-        activate(None)
+        activate(before)

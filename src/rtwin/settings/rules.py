@@ -123,6 +123,11 @@ _RULES: dict[str, _Rule] = {
         lambda value: isinstance(value, Mapping) and all(map(_is_text, (*value, *value.values()))),
         lambda value: tuple((os.fspath(dead), _path(live)) for dead, live in value.items()),
     ),
+    "pairs": (
+        "a table for each pair, such as [tool.rtwin.pairs.monthly]",
+        lambda value: isinstance(value, Mapping) and all(isinstance(one, Mapping) for one in value.values()),
+        dict,
+    ),
     "writable": _FOLDERS,
     "explain": _SWITCH,
     "explain_seconds": _SECONDS,

@@ -35,10 +35,12 @@ class Upstream:
 def upstream(matcher: Matcher, made: Version | Rows) -> Upstream:
     found = Upstream([], [], [])
     waiting: list[RecordedColumn] = list(made.uses)
+    seen: set[tuple[Version | Rows, bool]] = {(made, False), (made, True)}
     for column in waiting:
         is_confirmed = matcher.is_confirmed(column)
         among = found.confirmed if is_confirmed else found.suspects
-        if column.version not in among and column.version is not made:
+        if (column.version, is_confirmed) not in seen:
+            seen.add((column.version, is_confirmed))
             among.append(column.version)
             waiting += [] if is_confirmed else column.version.uses
         rows = column.rows.whole

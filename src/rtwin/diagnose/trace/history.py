@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from rtwin.diagnose.trace.row_match import LARGE, RowMatch, match_rows
 from rtwin.diagnose.trace.tokens import Tokens
 from rtwin.diagnose.trace.vectors import Vector
+from rtwin.rcode.lexer import Language
 
 RETURNED = "<returned>"  # the variable that holds a function's value
 
@@ -89,7 +91,7 @@ class Rows:
                     return found if child is self else found.swapped
         return None
 
-    @property
+    @cached_property
     def whole(self) -> "Rows":
         """The rows that these are a group of, if a step handed a function one group after another."""
         variables = {table.variable for table in self.step.tables if table.rows is self}
@@ -147,7 +149,7 @@ class RecordedTable:
     step: Step
     rows: Rows
     columns: list[RecordedColumn] = field(default_factory=list)
-    is_file: bool = False  # it is what the step wrote, and `variable` is the file's name
+    is_output: bool = False  # the step wrote or printed it; `variable` is the name of any file
 
     @property
     def name(self) -> str:
@@ -156,7 +158,7 @@ class RecordedTable:
     @property
     def is_global(self) -> bool:
         """Whether it is the whole of a variable at the top level."""
-        return not (self.step.scope or self.path or self.is_file or self.variable == RETURNED)
+        return not (self.step.scope or self.path or self.is_output or self.variable == RETURNED)
 
     @property
     def is_loop_variable(self) -> bool:
@@ -172,7 +174,7 @@ class RecordedTable:
 
 @dataclass
 class History:
-    language: str
+    language: Language
     steps: list[Step] = field(default_factory=list)  # those that ended, in that order
     variables: dict[tuple[int, str], list[RecordedTable]] = field(
         default_factory=dict

@@ -1,15 +1,15 @@
 """Where a table came from: its rows, the columns that it only passes on, and the inputs of the rest."""
 
+from collections import defaultdict
+from functools import cache
 from itertools import chain
 
-from rtwin.diagnose.trace import piecewise
+from rtwin.diagnose.trace import passed_on, piecewise
 from rtwin.diagnose.trace.history import RETURNED, History, RecordedColumn, RecordedTable, Rows, Step, Version
 from rtwin.diagnose.trace.log import Line
-from rtwin.diagnose.trace.row_match import RowMatch
 from rtwin.diagnose.trace.tokens import Tokens
-from rtwin.diagnose.trace.vectors import SAME_SIDE, Vector, equal, spread
+from rtwin.diagnose.trace.vectors import Vector
 
-_MOST_ROWS = 0.75  # of a table's rows must come from its parent, for its columns to count as passed on
 _DISTINCTIVE_LENGTH = 20  # two longer vectors of equal length almost surely have the same rows
 _MOST_SOURCES = 12  # tables that are searched for a column
 
@@ -28,7 +28,7 @@ def add(history: History, variable: str, found: Line, maker: Step, step: Step) -
         return table
     _add_columns(table, variable, columns, sources, step)
     if rows.step is maker and not rows.uses:
-        rows.uses = _uses(maker.statement.code, step, "")
+        rows.uses = _Uses(maker.statement.code, step).by("")
     return table
 
 
@@ -41,21 +41,23 @@ def _add_columns(
 ) -> None:
     """Give each column its version: that of the source which passed it on, or else a new one."""
     rows, maker = table.rows, table.step
-    origins = [_origin(name, vector, rows, sources) for name, vector in columns]
+    origins = passed_on.origins(columns, rows, sources)
+    names = frozenset(name for name, _ in columns)
+    uses_of = cache(lambda code: _Uses(code, step))
     fresh = frozenset(name for (name, _), origin in zip(columns, origins, strict=True) if origin is None)
     by_piece = []
     for at, ((name, vector), version) in enumerate(zip(columns, origins, strict=True)):
         called = name or ("" if at < table.labels else (table.path.rpartition(".")[2] or variable))
         # A group's largest value, say, is found in another column, and yet it was computed.
         is_new = version is None or name not in version.names
-        if is_new and (filled := piecewise.filling(table, name, frozenset(dict(columns)), step)):
+        if is_new and (filled := piecewise.filling(table, name, names, step)):
             version = Version(vector, rows, filled.step, table, called, filled.code, filled.uses)
             version.fed_by = filled.fed_by
             filled.step.made.append(version)
             by_piece.append(version)
         elif version is None:
             code = maker.statement.code.about(name, fresh)
-            version = Version(vector, rows, maker, table, called, code, _uses(code, step, name))
+            version = Version(vector, rows, maker, table, called, code, uses_of(code).by(name))
             maker.made.append(version)
         version.names.add(called)
         version.name = called if version.name == RETURNED else version.name
@@ -80,7 +82,8 @@ def _sources(columns: list[tuple[str, Vector]], maker: Step, step: Step) -> list
         tables = [
             table
             for table in tables
-            if length > _MOST_ROWS * table.rows.length or names.issuperset(one.name for one in table.columns)
+            if length > passed_on.MOST_ROWS * table.rows.length
+            or names.issuperset(one.name for one in table.columns)
         ]
     return list(dict.fromkeys(tables))[:_MOST_SOURCES]
 
@@ -138,34 +141,6 @@ def _with_same_rows(
     return next((table for table in chain(alike, earlier) if table.rows.length == length), None)
 
 
-def _origin(name: str, vector: Vector, rows: Rows, sources: list[RecordedTable]) -> Version | None:
-    """The version that this column only passes on, under its old name or a new one."""
-    columns = [column for table in sources for column in table.columns]
-    columns.sort(key=lambda column: column.name != name)
-    may_be_renamed = not vector.is_constant or vector.length == 1
-    columns = [column for column in columns if column.name == name or may_be_renamed]
-    for column in columns:
-        if column.vector is vector:
-            return column.version
-    for column in columns:
-        match = rows.match(column.rows) if rows.length > 1 or column.rows is rows.parent else None
-        least = rows.length * (_MOST_ROWS if column.rows is rows.parent else 1)
-        if match and column.vector and len(match) >= least and is_equal(vector, column.vector, match):
-            return column.version
-    return None
-
-
-def is_equal(one: Vector, other: Vector, match: RowMatch, rtol: float = SAME_SIDE) -> bool:
-    """Whether the two are equal on all rows that are paired."""
-    sample = spread(len(match), 32)
-    if not equal(one.cells(match.left[sample]), other.cells(match.right[sample]), rtol).all():
-        return False
-    # A slice needs no copy.
-    left = slice(None) if len(match) == one.length else match.left
-    right = slice(None) if len(match) == other.length and match.keeps_order else match.right
-    return bool(equal(one.cells(left), other.cells(right), rtol).all())
-
-
 def _inputs(code: Tokens, step: Step) -> list[RecordedTable]:
     """The step's inputs, less those that only its other arguments need."""
     for_others = set(step.statement.code.variables) - set(code.variables)
@@ -174,20 +149,38 @@ def _inputs(code: Tokens, step: Step) -> list[RecordedTable]:
     return [table for table in step.inputs if not table.is_counter and table.variable not in for_others]
 
 
-def _uses(code: Tokens, step: Step, own_name: str) -> list[RecordedColumn]:
-    """The columns that the code names. If it names none of a table's columns, it uses them all."""
-    names = (code + step.context).names | {own_name}
-    inserted = [name for name in step.context.names if len(name) > 2 and name.isidentifier()]
-    uses = []
-    for table in _inputs(code, step):
-        named = [
-            column
-            for column in table.columns
-            if column.name in names or any(column.name.startswith(f"{stem}_") for stem in inserted)
-        ]
-        takes_all = table.kind != "frame" or all(column in table.columns[: table.labels] for column in named)
-        uses += table.columns if takes_all or _uses_unnamed_columns(code) else named
-    return uses
+class _Uses:
+    """The input columns that some code uses. They are indexed once, as it may make thousands of columns."""
+
+    def __init__(self, code: Tokens, step: Step) -> None:
+        self._names = (code + step.context).names
+        self._prefixes = tuple(
+            f"{name}_" for name in step.context.names if len(name) > 2 and name.isidentifier()
+        )
+        self._uses_all = _uses_unnamed_columns(code)
+        self._inputs = [(table, self._named(table), _positions(table)) for table in _inputs(code, step)]
+
+    def by(self, own_name: str) -> list[RecordedColumn]:
+        """Those that the code names, and any of the new column's name. If it names none of a table, all."""
+        uses = []
+        for table, named, positions in self._inputs:
+            chosen = sorted({*named, *positions.get(own_name, ())})
+            if self._uses_all or table.kind != "frame" or all(at < table.labels for at in chosen):
+                uses += table.columns
+            else:
+                uses += (table.columns[at] for at in chosen)
+        return uses
+
+    def _named(self, table: RecordedTable) -> list[int]:
+        names = enumerate(column.name for column in table.columns)
+        return [at for at, name in names if name in self._names or name.startswith(self._prefixes)]
+
+
+def _positions(table: RecordedTable) -> dict[str, list[int]]:
+    found = defaultdict(list)
+    for at, column in enumerate(table.columns):
+        found[column.name].append(at)
+    return found
 
 
 def _uses_unnamed_columns(code: Tokens) -> bool:

@@ -6,8 +6,8 @@ from functools import cache, cached_property
 
 import numpy as np
 
+from rtwin.diagnose.trace.equal_vectors import FEW, candidates, is_equal
 from rtwin.diagnose.trace.history import History, RecordedColumn, Rows, Statement, Version
-from rtwin.diagnose.trace.lineage import is_equal
 from rtwin.diagnose.trace.row_match import RowMatch
 from rtwin.diagnose.trace.tokens import plain
 from rtwin.diagnose.trace.vectors import Floats, Mask, equal, spread
@@ -34,6 +34,7 @@ class Matcher:
                     by_rows[version.rows].append(version)
         self.equals, self.unmatched_rows = cache(self._equals), cache(self._unmatched_rows)
         self.is_confirmed, self.confirmed = cache(self._is_confirmed), cache(self._confirmed)
+        self._candidates = cache(self._find_candidates)
 
     def side(self, made: Version | Rows) -> int:
         """0 for R, 1 for Python."""
@@ -57,9 +58,22 @@ class Matcher:
             other
             for rows, others in self._versions[1 - self.side(version)].items()
             if (rows.length == 1) == (version.rows.length == 1)
-            for other in others
+            for other in (others if len(others) <= FEW else self._candidates(version.rows, rows)[version])
             if self._are_equal(version, other)
         ]
+
+    def _find_candidates(self, left: Rows, right: Rows) -> dict[Version, list[Version]]:
+        """For each version on the left rows, those on the other side's right rows that may equal it."""
+        side = self.side(left)
+        versions, others = self._versions[side][left], self._versions[1 - side][right]
+        found: dict[Version, list[Version]] = defaultdict(list)
+        if match := self.match(left, right):
+            vectors = [[one.vector for one in group if one.vector] for group in (versions, others)]
+            for version, positions in zip(
+                versions, candidates(vectors[0], vectors[1], match, self.rtol), strict=True
+            ):
+                found[version] = [others[at] for at in positions]
+        return found
 
     def _are_equal(self, one: Version, other: Version) -> bool:
         assert one.vector

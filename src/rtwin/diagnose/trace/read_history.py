@@ -9,26 +9,38 @@ from rtwin.diagnose.trace import lineage, piecewise
 from rtwin.diagnose.trace.history import RETURNED, History, RecordedTable, Statement, Step
 from rtwin.diagnose.trace.log import Line
 from rtwin.diagnose.trace.tokens import Tokens
+from rtwin.rcode.lexer import Language
 
-Source = Callable[[str], tuple[Path, str]]  # from a file's name in the log to the user's file and its code
+# From a file's name in the log to the user's file and its code.
+ReadCode = Callable[[str], tuple[Path, str]]
 
 _MOST_NAMES = 100  # a longer vector of text is data, and no list of columns
 
 
-def history_of(lines: Iterable[Line], history: History, source: Source) -> History:
-    """The history, filled in."""
-    reader = _LogReader(history, source)
-    for line in lines:
-        if "begin" in line:
-            reader.begin(line)
-        else:
-            reader.end(line)
-    return reader.history
+def history_of(
+    language: Language, logs: Iterable[Iterable[Line]], source: ReadCode, scripts: Iterable[str] = ()
+) -> History:
+    """The history of one side, from the log of each of its commands in turn.
+
+    `scripts` names files to list even if none of their statements ran.
+    """
+    history = History(language, sources=dict(map(source, scripts)))
+    writers: dict[str, Step] = {}
+    for lines in logs:
+        history.variables.clear()
+        reader = _LogReader(history, source, writers)
+        for line in lines:
+            if "begin" in line:
+                reader.begin(line)
+            else:
+                reader.end(line)
+    return history
 
 
 class _LogReader:
-    def __init__(self, history: History, source: Source) -> None:
+    def __init__(self, history: History, source: ReadCode, writers: dict[str, Step]) -> None:
         self.history, self._source = history, cache(source)
+        self._writers = writers  # the step that last wrote each file, by the file's name
         self._running: dict[int, Step] = {}
         self._statements: dict[tuple[str, int, int], Statement] = {}
         self._parameters: dict[Step, set[str]] = {}
@@ -59,6 +71,7 @@ class _LogReader:
         if step is None:
             return
         self._add_inputs_of_calls(step)
+        self._follow_files(step)
         step.order, step.time = len(self.history.steps) + 1, line["time"]
         self.history.steps.append(step)
         # What is not assigned to, such as a loop's variable, was there first.
@@ -75,6 +88,17 @@ class _LogReader:
             self.history.variables[place] = tables
             if not value["target"] and not before:
                 self._read(step, tables)
+
+    def _follow_files(self, step: Step) -> None:
+        """A step that reads a file which an earlier one wrote has the same inputs as that one."""
+        code = step.statement.code
+        if step.kind != "statement" or not code.file_names:
+            return
+        if code.has_effect(self.history.language, "write"):
+            self._writers |= dict.fromkeys(code.file_names, step)
+        elif code.has_effect(self.history.language, "read"):
+            for name in sorted(code.file_names & self._writers.keys()):
+                step.inputs += [one for one in self._writers[name].inputs if one not in step.inputs]
 
     def _statement(self, file: str, first: int, last: int, within: Iterable[int] = ()) -> Statement:
         if (file, first, last) not in self._statements:

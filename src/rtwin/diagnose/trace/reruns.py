@@ -1,45 +1,53 @@
 """`--explain`: have R rerun with small changes, up to a statement, until it gives the port's value there."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from rtwin.diagnose import explain
 from rtwin.diagnose.trace import compare_recorded, log
 from rtwin.diagnose.trace.divergence import Divergence
+from rtwin.diagnose.trace.equal_vectors import is_equal
 from rtwin.diagnose.trace.first_difference import FirstDifference
 from rtwin.diagnose.trace.history import RecordedColumn, RecordedTable, Rows, Version
-from rtwin.diagnose.trace.lineage import is_equal
 from rtwin.diagnose.trace.matcher import Matcher
 from rtwin.diagnose.trace.row_match import RowMatch, match_rows
 from rtwin.diagnose.trace.starts import TracedResult
 from rtwin.diagnose.trace.vectors import Vector
 from rtwin.errors import RtwinError
-from rtwin.results import journal
+from rtwin.message import Message
 from rtwin.results.comparison import Comparison
-from rtwin.scripts.running import Scripts
 
 Wanted = dict[int, Vector]  # the port's cells, by the position of the column in R's table
 
 
+@dataclass(frozen=True)
+class RerunScript:
+    """The R script that is run again, and how."""
+
+    script: Path
+    cwd: Path | None = None
+    until: str | None = None
+    skip: tuple[str, ...] = ()
+
+
 class Reruns:
-    def __init__(self, scripts: Scripts, matcher: Matcher, cause: FirstDifference) -> None:
-        self._scripts, self._matcher, self._cause = scripts, matcher, cause
+    def __init__(self, script: RerunScript, matcher: Matcher, first: FirstDifference) -> None:
+        self._script, self._matcher, self._first = script, matcher, first
         # Only a global variable can be asked for, once a statement at the top level has run.
         steps = (step for step in matcher.histories[0].steps if not step.scope)
         self._tables = [table for step in steps for table in step.tables if table.is_global]
 
-    def of_first(self, check: journal.Check) -> journal.Check:
-        """The check with the change that removes the earliest divergence that R has a variable for."""
-        for divergence in reversed(self._cause.path):
+    def at_first_difference(self) -> explain.Explanation | None:
+        """The change that removes the earliest divergence that R has a variable for."""
+        for divergence in reversed(self._first.path):
             if divergence.behind != 0 and (found := self._asked_for(divergence)):
-                return self._explained(
-                    check, *found, divergence.rows(1), every_row=divergence.kind != "values"
-                )
-        return check
+                return self._search(*found, divergence.rows(1), every_row=divergence.kind != "values")
+        return None
 
-    def of_result(self, check: journal.Check, result: TracedResult) -> journal.Check:
-        """The check with the changes, one after another, that make R's result the port's."""
+    def of_result(self, result: TracedResult) -> explain.Explanation | None:
+        """The changes, one after another, that make R's result the port's. None if no variable holds it."""
         in_python = {in_r.version: column.vector for in_r, column in result.columns if column.vector}
 
         def wanted(table: RecordedTable) -> Wanted:
@@ -49,8 +57,8 @@ class Reruns:
 
         table = max(reversed(self._tables), key=lambda table: len(wanted(table)), default=None)
         if table is None or not wanted(table):
-            return replace(check, notes=(*check.notes, "not rerun: R keeps this result in no variable"))
-        return self._explained(check, table, wanted(table), result.columns[0][1].rows, every_row=True)
+            return None
+        return self._search(table, wanted(table), result.columns[0][1].rows, every_row=True)
 
     def _asked_for(self, divergence: Divergence) -> tuple[RecordedTable, Wanted] | None:
         in_r, in_python = divergence.sides
@@ -82,27 +90,25 @@ class Reruns:
                     found[at] = vector
         return found
 
-    def _explained(
-        self, check: journal.Check, table: RecordedTable, wanted: Wanted, in_python: Rows, *, every_row: bool
-    ) -> journal.Check:
+    def _search(
+        self, table: RecordedTable, wanted: Wanted, in_python: Rows, *, every_row: bool
+    ) -> explain.Explanation:
         def judge(value: Any) -> Comparison:
             return self._compared(value, table, wanted, in_python, every_row)
 
-        statement, scripts = list(table.step.outwards())[-1].statement, self._scripts
+        statement, script = list(table.step.outwards())[-1].statement, self._script
         variable = "`" + table.variable.replace("\\", "\\\\").replace("`", "\\`") + "`"
-        found = explain.script(
-            scripts.r,
-            scripts.cwd,
+        return explain.script(
+            script.script,
+            script.cwd,
             file=statement.file,
             line=statement.first,
             value=f"unname(stats::coef({variable}))" if table.kind == "model" else variable,
             judge=judge,
-            suspects=[(one.statement.file, one.statement.first) for one in self._cause.suspects[0]],
-            until=scripts.until,
-            skip=scripts.skip,
+            suspects=[(one.statement.file, one.statement.first) for one in self._first.suspects[0]],
+            until=script.until,
+            skip=script.skip,
         )
-        assert check.comparison is not None
-        return replace(check, comparison=found.added_to(check.comparison), notes=(*check.notes, *found.notes))
 
     def _compared(
         self, value: Any, table: RecordedTable, wanted: Wanted, in_python: Rows, every_row: bool
@@ -120,12 +126,12 @@ class Reruns:
                 in_r = named[name] if name and name in named else columns[-from_right][1]
                 pairs[name or table.columns[at].version.name or "labels"] = in_r, vector
         if len(pairs) < len(wanted):
-            raise RtwinError("The rerun's value lacks a column.")
+            raise RtwinError(Message("The rerun's value lacks a column."))
         match = match_rows([vector for _, vector in columns], [*in_python.columns])
         if columns[0][1].length == in_python.length and (not match or len(columns) == 1):
             match = RowMatch.by_position(in_python.length)
         if not match or (not every_row and len(match) < self._rows_paired(table, in_python)):
-            raise RtwinError("The rerun's value has other rows.")
+            raise RtwinError(Message("The rerun's value has other rows."))
         return compare_recorded.of_columns(pairs, match, every_row=every_row, rtol=self._matcher.rtol)
 
     def _rows_paired(self, table: RecordedTable, in_python: Rows) -> int:

@@ -17,6 +17,7 @@ _LEAST_SCORE = 0.25  # below this, too few rows were paired, or on too little ev
 _SAMPLE = 200  # rows on which a match is judged
 _MOSTLY = 0.9  # of the cells: two columns are the same one, though a bug may have touched it
 _MOST_KEYS = 12  # pairs of columns that are tried to tell equal rows apart
+_MOST_OF_A_KIND = 30  # columns, where a table has too many to try them all
 _FEW_ROWS = 30
 LARGE = 20_000  # rows, from which on the first convincing match is taken
 
@@ -66,6 +67,7 @@ def match_rows(left: Sequence[Vector], right: Sequence[Vector]) -> RowMatch | No
 
     None if the tables are about different things, as a table and its summary are.
     """
+    left, right = _likely_keys(left), _likely_keys(right)
     lengths = left[0].length, right[0].length
     if min(lengths) <= 1 and lengths[0] == lengths[1]:
         return RowMatch.by_position(lengths[0])
@@ -81,6 +83,14 @@ def match_rows(left: Sequence[Vector], right: Sequence[Vector]) -> RowMatch | No
         if is_clear and information > 1.5 * math.log(min(len(match), _SAMPLE)) > 0:
             break
     return best
+
+
+def _likely_keys(columns: Sequence[Vector]) -> Sequence[Vector]:
+    """Every pair of columns is tried, so of a very wide table take some text and the outer columns."""
+    if len(columns) <= 3 * _MOST_OF_A_KIND:
+        return columns
+    text = [column for column in columns if column.kind == "text"][:_MOST_OF_A_KIND]
+    return list(dict.fromkeys([*columns[:_MOST_OF_A_KIND], *text, *columns[-_MOST_OF_A_KIND:]]))
 
 
 def _attempts(left: Sequence[Vector], right: Sequence[Vector]) -> Iterator[RowMatch]:

@@ -1,4 +1,4 @@
-"""What the trace found, as the notes and listings of a check."""
+"""The statements that a trace names, and the listings of both scripts with their marks."""
 
 import re
 from itertools import zip_longest
@@ -9,47 +9,48 @@ from rtwin.diagnose.trace.first_difference import FirstDifference
 from rtwin.diagnose.trace.history import History, Statement, Step
 from rtwin.diagnose.trace.matcher import Matcher
 from rtwin.diagnose.trace.suspects import Suspect
+from rtwin.message import Count, Message, Name
 from rtwin.rcode import notebooks
 from rtwin.results import confidential, journal
+from rtwin.results.journal import SourceLine
 
 Mark = Literal["matched", "first", "downstream"]
 
-_WIDTH = 116  # of a note, which is shown indented
+
+def place(statement: Statement) -> Message:
+    """As in "port.py:12"."""
+    line = _source_line(statement, statement.first, "")
+    cell = Message() if line.cell is None else Message(" (cell {})", Count(line.cell))
+    return Message("{}:{}{}", line.file, Count(line.line), cell)
 
 
-def place(statement: Statement, line: int | None = None) -> str:
-    line = line or statement.first
-    cell = (
-        f" (cell {notebooks.cell_at(statement.file, line)})" if notebooks.is_notebook(statement.file) else ""
+def candidates(
+    matcher: Matcher, first: FirstDifference
+) -> tuple[tuple[SourceLine | None, SourceLine | None], ...]:
+    """R's statement and Python's, the likeliest pair first."""
+    in_r, in_python = (
+        [_quoted(history, suspect) for suspect in suspects]
+        for history, suspects in zip(matcher.histories, first.suspects, strict=True)
     )
-    return f"{settings.current().relative(statement.file)}:{line}{cell}"
+    return tuple(zip_longest(in_r, in_python))
 
 
-def named(matcher: Matcher, cause: FirstDifference) -> list[str]:
-    """The statements, R's above Python's, the likeliest pair first."""
-    rows = []
-    for rank, pair in enumerate(zip_longest(*cause.suspects)):
-        present = [_quoted(history, one) for history, one in zip(matcher.histories, pair, strict=True) if one]
-        titles = ("or else" if rank else "first at", "")
-        rows += [(title, *quoted) for title, quoted in zip(titles, present, strict=False)]
-    width = max(len(where) for _, where, _ in rows)
-    notes = [
-        f"{title:<8}  {where:<{width}}  {confidential.data(code, '')}".rstrip() for title, where, code in rows
-    ]
-    return [note if len(note) <= _WIDTH else f"{note[: _WIDTH - 4]} ..." for note in notes]
-
-
-def _quoted(history: History, suspect: Suspect) -> tuple[str, str]:
-    """Where the statement is, and its code. In a long one, that starts at the line which sets the column."""
+def _quoted(history: History, suspect: Suspect) -> SourceLine:
+    """The statement or, if it is a long one, its line that sets the column."""
     statement, name = suspect.statement, re.escape(suspect.column)
     lines = history.sources[statement.file].split("\n")[statement.first - 1 : statement.last]
     sets = re.compile(rf"""(?<![\w.]){name}["'`]?\s*(:?=(?!=)|:)|alias\(["']{name}["']""")
     at = next((at for at, line in enumerate(lines) if name and sets.search(line)), 0)
     code = " ".join(line.strip() for line in (lines[at : at + 1] if at else lines))
-    return place(statement, statement.first + at), "".join(c if c.isprintable() else " " for c in code)
+    return _source_line(statement, statement.first + at, "".join(c if c.isprintable() else " " for c in code))
 
 
-def listings(matcher: Matcher, cause: FirstDifference | None) -> tuple[journal.Listing, ...]:
+def _source_line(statement: Statement, line: int, code: str) -> SourceLine:
+    cell = notebooks.cell_at(statement.file, line) if notebooks.is_notebook(statement.file) else None
+    return SourceLine(Name(settings.current().relative(statement.file)), line, code, cell)
+
+
+def listings(matcher: Matcher, first: FirstDifference | None) -> tuple[journal.Listing, ...]:
     """Every file that ran, R's first, with each statement that made something marked."""
     if confidential.is_on():
         return ()
@@ -57,9 +58,9 @@ def listings(matcher: Matcher, cause: FirstDifference | None) -> tuple[journal.L
     for side, history in enumerate(matcher.histories):
         marked: dict[Mark, list[Statement]] = {"matched": [], "downstream": [], "first": []}
         for step in history.steps:
-            if step.kind == "statement" and (mark := _mark(matcher, step, cause)):
+            if step.kind == "statement" and (mark := _mark(matcher, step, first)):
                 marked[mark].append(step.statement)
-        marked["first"] = [cause.suspects[side][0].statement] if cause else []
+        marked["first"] = [first.suspects[side][0].statement] if first else []
         for file, code in history.sources.items():
             marks = {
                 line: mark
@@ -76,12 +77,12 @@ def listings(matcher: Matcher, cause: FirstDifference | None) -> tuple[journal.L
     return tuple(found)
 
 
-def _mark(matcher: Matcher, step: Step, cause: FirstDifference | None) -> Mark | None:
+def _mark(matcher: Matcher, step: Step, first: FirstDifference | None) -> Mark | None:
     """None for a statement that made nothing, or only what the other side has no need of."""
     versions = [version for version in step.made if version.vector]
     unmatched = [version for version in versions if not matcher.is_matched(version)]
     rows = [table.rows for table in step.tables if table.rows.step is step and table.rows.parent]
-    if cause and not cause.affected.isdisjoint(unmatched if versions else rows):
+    if first and not first.affected.isdisjoint(unmatched if versions else rows):
         return "downstream"
     if versions:
         return "matched" if len(unmatched) < len(versions) else None

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from rtwin.rcode import lexer
+from rtwin.rcode.effects import Effect, effects_of
 
 _NUMBER = r"(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?L?"
+_FILE_NAME = re.compile(r"[\w-]+\.[A-Za-z]\w*$")
 _ASSIGNS = ("=", "<-", "<<-", ":=")
 
 # Each line is one operation, under the names that it has in base R, the tidyverse, data.table, pandas,
@@ -115,8 +117,8 @@ class Tokens:
     tokens: tuple[str, ...]
 
     @classmethod
-    def of(cls, text: str, language: str) -> "Tokens":
-        return cls(tuple(map(_plain_text, lexer.code_tokens(text, "r" if language == "r" else "python"))))
+    def of(cls, text: str, language: lexer.Language) -> "Tokens":
+        return cls(tuple(map(_plain_text, lexer.code_tokens(text, language))))
 
     def __add__(self, other: "Tokens") -> "Tokens":
         return Tokens((*self.tokens, ";", *other.tokens))
@@ -160,6 +162,17 @@ class Tokens:
             if token == ":=" or (token in _ASSIGNS and not depth):
                 return True
         return False
+
+    def has_effect(self, language: lexer.Language, *effects: Effect) -> bool:
+        """Whether it calls a function that, by its name, has one of these effects."""
+        names = (token for token in self.tokens if token[0].isalpha())
+        return any(not effects_of(name, language).isdisjoint(effects) for name in names)
+
+    @cached_property
+    def file_names(self) -> frozenset[str]:
+        """The last part of each string that looks like the path of a file."""
+        strings = (_unquoted(token) for token in self.tokens if token[0] == '"')
+        return frozenset(found[0] for text in strings if (found := _FILE_NAME.search(text)))
 
     def sets(self, column: str) -> bool:
         return any(name == column for name, _ in self._clauses)

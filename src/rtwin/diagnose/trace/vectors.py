@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from rtwin.agreement.equal import equal_numbers
 from rtwin.labels.spelling import spell_interval
 
 Floats = NDArray[np.float64]
@@ -21,6 +22,7 @@ Mask = NDArray[np.bool_]
 Positions = NDArray[np.intp]
 
 SAME_SIDE = 1e-13  # a value that was only passed on, though perhaps through a file with 15 digits
+_NEAR_ZERO = 1e-6  # below this size only rounding noise may be left, so the tolerance stops shrinking
 SKETCH_SIZE = 256  # hashes; they tell the overlap of two sets of values to within a few percent
 _FEW_LABELS = 1000  # past this, text is no factor, and is not looked at cell by cell
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d.*)?")
@@ -138,9 +140,7 @@ def equal(one: Floats, other: Floats, rtol: float) -> Mask:
     if not same.all():
         same |= (one != one) & (other != other)
     if rtol and not same.all():
-        with np.errstate(invalid="ignore", over="ignore"):
-            # Beside zero only noise is left, so the tolerance has a floor far below any value that is meant.
-            near = np.abs(one - other) <= rtol * np.maximum(np.minimum(np.abs(one), np.abs(other)), 1e-6)
+        near = equal_numbers(one, other, rtol=rtol, atol=rtol * _NEAR_ZERO)
         same |= near & ((one != np.floor(one)) | (other != np.floor(other)))
     return same
 
