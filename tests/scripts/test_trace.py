@@ -56,7 +56,7 @@ def test_a_planted_bug_is_traced_to_its_statements(workload, name, tmp_path, con
     configure()
     status = cli.main(["trace", *blame["plant"](folder, bug, tmp_path / "project"), "--json"])
     message = capsys.readouterr().out
-    assert (status, blame["ranks"](message, bug)) == (1, [1, 1]), message
+    assert (status, blame["ranks"](message, bug)) == (1, [1, 1])
     assert message.splitlines()[-1].endswith("--explain")
 
 
