@@ -28,7 +28,7 @@ def pair_models(in_r: Any, in_python: Any, renames: Renames) -> Pairing | tuple[
     if isinstance(in_r, RModel) or (_may_be_a_model(in_r) and not _is_plain(in_python)):
         from rtwin import models
 
-        return models.pair(in_r, in_python)
+        return models.pair(in_r, in_python, renames)
     return in_r, in_python
 
 

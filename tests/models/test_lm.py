@@ -240,9 +240,11 @@ def test_a_factor_of_two_levels_as_a_column_of_0_and_1(d, agrees, differs):
     def coded(column):
         return smf.ols("y ~ x * arm", d.assign(arm=column)).fit()
 
-    assert "armdrug = arm" in str(agrees(own, coded(d.event)))
-    differs(own, coded(1 - d.event), "estimate")
-    differs(own, coded(1 + d.event), "estimate")
+    rename = {"armdrug": "arm", "x:armdrug": "x:arm"}
+    assert "rename=" in str(differs(own, coded(d.event), "estimate"))
+    agrees(own, coded(d.event), rename=rename)
+    differs(own, coded(1 - d.event), "estimate", rename=rename)
+    differs(own, coded(1 + d.event), "estimate", rename=rename)
 
 
 def test_a_bare_column_is_no_factor_of_three_levels_nor_another_variable(in_r, d, differs):
@@ -256,15 +258,15 @@ def test_a_column_that_counts_from_1_is_named(in_r, d, differs):
     assert "z is 1 more than R's" in str(found)
 
 
-def test_columns_prepared_for_terms_that_rs_formula_computes(d, agrees, differs):
+def test_columns_prepared_for_terms_that_rs_formula_computes_need_rename(d, agrees, differs):
     d = d.rename(columns={"x": "age", "z": "dose"})
     own = r("lm(y ~ age * w + I(age^2) + I(age^3) + log(dose), d)", d=d)
     d = d.assign(age2=d.age**2, age_cubed=d.age**3, ldose=np.log(d.dose), age_x_w=d.age * d.w)
     formula = "y ~ ldose + age + age2 + age_cubed + w + age_x_w"
-    agrees(own, smf.ols(formula, d).fit())
-    differs(own, smf.ols(formula, d.assign(ldose=np.log10(d.dose))).fit(), "estimate")
-    found = differs(own, smf.ols(formula.replace("ldose", "dose"), d).fit(), "estimate")
-    assert "log(dose) = dose" not in str(found)
+    rename = {"I(age^2)": "age2", "I(age^3)": "age_cubed", "log(dose)": "ldose", "age:w": "age_x_w"}
+    assert "rename=" in str(differs(own, smf.ols(formula, d).fit(), "estimate"))
+    agrees(own, smf.ols(formula, d).fit(), rename=rename)
+    differs(own, smf.ols(formula, d.assign(ldose=np.log10(d.dose))).fit(), "estimate", rename=rename)
 
 
 def test_a_term_under_an_unrelated_name_needs_rename(in_r, d, agrees, differs):

@@ -1,15 +1,15 @@
 """An R model and its Python counterparts become the same fields. These names are the kit for a family."""
 
-from rtwin.models.arrival import make_model, tidiers
+from rtwin.models.kit import tolerances
+from rtwin.models.kit.coefficients import add_coefficients, add_likelihood, wald_table
+from rtwin.models.kit.dicts import pair_dict
+from rtwin.models.kit.fits import FITS, Fit, read_fit
+from rtwin.models.kit.kinds import is_a, kind
+from rtwin.models.kit.sheet import Sheet, floats
+from rtwin.models.kit.terms import Terms
 from rtwin.models.pairing import pair
+from rtwin.models.r_side import make_model, tidiers
 from rtwin.models.registry import register_counterpart, register_family, register_r_side, registered
-from rtwin.models.shared import tolerances
-from rtwin.models.shared.coefficients import add_coefficients, add_likelihood, wald_table
-from rtwin.models.shared.dicts import pair_dict
-from rtwin.models.shared.fits import FITS, Fit, read_fit
-from rtwin.models.shared.kinds import is_a, kind
-from rtwin.models.shared.terms import Terms
-from rtwin.models.sheet import Sheet, floats
 from rtwin.values import Field, Pairing, RModel
 
 __all__ = [

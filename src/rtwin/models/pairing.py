@@ -6,28 +6,28 @@ from numbers import Real
 from typing import Any
 
 from rtwin.errors import RtwinError
-from rtwin.labels import match_labels
+from rtwin.labels import Renames, match_labels
 from rtwin.models import registry
+from rtwin.models.kit import kinds
+from rtwin.models.kit.sheet import RECORD_AGAIN, Sheet
 from rtwin.models.registry import Counterpart, Family
-from rtwin.models.shared import kinds
-from rtwin.models.sheet import RECORD_AGAIN, Sheet
 from rtwin.values import Pairing, RModel, ROpaque, RRecord
 
 
-def pair(in_r: Any, in_python: Any) -> Pairing | tuple[Any, Any]:
+def pair(in_r: Any, in_python: Any, renames: Renames | None = None) -> Pairing | tuple[Any, Any]:
     """The two as one model's fields, or else the two values to compare as plain ones."""
     if not isinstance(in_r, RModel):
-        return _pair_plain(in_r, in_python)
+        return _pair_plain(in_r, in_python, renames)
     if isinstance(in_python, RModel):
         return _everything(in_r), _everything(in_python)
     if in_r.family not in registry.registered():
         raise registry.unknown(in_r.family)
     family = registry.registered()[in_r.family]
     is_dict = type(in_python) in (dict, RRecord)
-    if is_dict and _is_of_members(in_r, in_python):
+    if is_dict and _is_of_members(in_r, in_python, renames):
         return dict(in_r.members), in_python
     if counterpart := _counterpart(family, in_python):
-        return _read(family, counterpart, in_r, in_python)
+        return _read(family, counterpart, in_r, in_python, renames)
     if is_dict:
         return _as_dict(family, in_r, in_python), in_python
     if not kinds.is_library_fit(in_python) and _shares_a_name(in_r.members, in_python):
@@ -39,14 +39,14 @@ def pair(in_r: Any, in_python: Any) -> Pairing | tuple[Any, Any]:
     )
 
 
-def _pair_plain(in_r: Any, in_python: Any) -> Pairing | tuple[Any, Any]:
+def _pair_plain(in_r: Any, in_python: Any, renames: Renames | None) -> Pairing | tuple[Any, Any]:
     """A list or a table may stand for a model, as optim's result and broom's tidy() do."""
     r_class = getattr(in_r, "r_class", ()) if isinstance(in_r, dict) else ()
     for family in list(registry.registered().values()):
         fields = family.recognise(in_r) if family.recognise else None
         if fields is not None and (counterpart := _counterpart(family, in_python)):
             model = RModel(family.name, (family.name,), {**fields, ".version": family.version})
-            return _read(family, counterpart, model, in_python)
+            return _read(family, counterpart, model, in_python, renames)
     if isinstance(in_python, list):
         return in_r, in_python
     if r_class and (kinds.is_library_fit(in_python) or not _shares_a_name(in_r, in_python)):
@@ -75,11 +75,11 @@ def _shares_a_name(members: Iterable[str], in_python: Any) -> bool:
     return any(hasattr(in_python, name.replace(".", "_")) for name in members if name not in ("data", "size"))
 
 
-def _is_of_members(in_r: RModel, in_python: Mapping[Any, Any]) -> bool:
+def _is_of_members(in_r: RModel, in_python: Mapping[Any, Any], renames: Renames | None) -> bool:
     """Whether a dict is written in R's own names for the object's parts, and not in the fields'."""
     if not in_r.members or in_python.keys() <= in_r.fields.keys():
         return False
-    return not len(match_labels(in_r.members, in_python).only_python)
+    return not len(match_labels(in_r.members, in_python, renames).only_python)
 
 
 def _everything(model: RModel) -> dict[str, Any]:
@@ -111,12 +111,15 @@ def _unvouched(family: Family, in_r: RModel) -> dict[str, str]:
     return dict.fromkeys(names, f"the recording was made by {made_by}; {RECORD_AGAIN}")
 
 
-def _read(family: Family, counterpart: Counterpart, in_r: RModel, in_python: Any) -> Pairing:
+def _read(
+    family: Family, counterpart: Counterpart, in_r: RModel, in_python: Any, renames: Renames | None
+) -> Pairing:
     doubted = _unvouched(family, in_r)
     vouched = {name: value for name, value in in_r.fields.items() if name not in doubted}
     if doubted and not vouched:
         raise RtwinError(f"R's {in_r.r_class[0]} cannot be compared: {next(iter(doubted.values()))}.")
     model = in_r.with_fields(vouched)
+    model.renames = renames
     found = _as_pairing(model, counterpart.read(model, kinds.fitted(in_python, counterpart.kinds)))
 
     named = {field.name for field in found.fields} | {*found.missing}

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from rtwin.errors import RtwinError
-from rtwin.models.sheet import Sheet
+from rtwin.models.kit.sheet import Sheet
 from rtwin.values import Pairing, RModel
 
 Reader = Callable[[RModel, Any], Sheet | Pairing | Mapping[str, Any]]

@@ -33,10 +33,14 @@ class RModel(Mapping[str, Any]):
     members: the R object's own elements or slots, if its family keeps them.
     details: what the family's R function returned under `.details`. It helps to compare but is no result.
     version: the family's version when R made the fields.
+    renames: the user's `rename=`, while the model is being compared.
     """
 
-    def __init__(self, family: str, r_class: tuple[str, ...], fields: Mapping[str, Any]) -> None:
+    def __init__(
+        self, family: str, r_class: tuple[str, ...], fields: Mapping[str, Any], renames: Any = None
+    ) -> None:
         self.family = family
+        self.renames = renames
         self.r_class = r_class
         given = dict(fields)
         self.details: Mapping[str, Any] = given.pop(".details", None) or {}
@@ -49,7 +53,9 @@ class RModel(Mapping[str, Any]):
     def with_fields(self, fields: Mapping[str, Any]) -> "RModel":
         """This model with other fields, and no members."""
         about = {".details": self.details, ".version": self.version}
-        return RModel(self.family, self.r_class, {**dict.fromkeys(self.inapplicable), **about, **fields})
+        return RModel(
+            self.family, self.r_class, {**dict.fromkeys(self.inapplicable), **about, **fields}, self.renames
+        )
 
     def __getitem__(self, name: str) -> Any:
         return self.members[name] if name in self.members else self.fields[name]

@@ -10,7 +10,8 @@ from .transfer_kinds import Recipe, builder, first_item
 from .transfer_scalars import zone_named, zone_of
 
 # pandas 2.2 renamed these periods.
-_OLD_PERIODS = {"A": "Y", "H": "h", "T": "min", "S": "s", "L": "ms", "U": "us", "N": "ns"}
+_OLD_PERIODS = {"H": "h", "T": "min", "S": "s", "L": "ms", "U": "us", "N": "ns"}
+_MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 
 
 def recipe(value: Any) -> Recipe | None:
@@ -104,7 +105,7 @@ def _index(values: Any, name: Any, frequency: str | None) -> Any:
     index = pd.Index(values, values.dtype, name=name, tupleize_cols=False)
     if frequency:
         # A name that this version of pandas lacks. The times themselves are all there.
-        with contextlib.suppress(ValueError):
+        with contextlib.suppress(ValueError, TypeError):
             index.freq = frequency
         if index.freq is None and len(index) > 2:
             index.freq = index.inferred_freq
@@ -161,8 +162,11 @@ def _timedelta(length: Any) -> Any:
 def _period_dtype(frequency: str) -> Any:
     import pandas as pd
 
-    # Every version reads the new names.
+    # Every version reads the new names, but for a year that has a last month.
     count, unit, anchor = re.split(r"([A-Za-z]+)", frequency, maxsplit=1)
+    if unit in ("A", "Y"):
+        month = _MONTHS.index(anchor[1:] or "DEC") + 1
+        return pd.PeriodDtype(pd.offsets.YearEnd(int(count or 1), month=month))
     return pd.PeriodDtype(count + _OLD_PERIODS.get(unit, unit) + anchor)
 
 

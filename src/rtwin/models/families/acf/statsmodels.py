@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rtwin.models import RModel, Sheet, floats, register_counterpart
-from rtwin.models.sheet import NOISE, Floats, largest
+from rtwin.models.kit.sheet import NOISE, Floats, largest
 
 
 def _values(result: Any) -> Any:

@@ -4,7 +4,7 @@ import numpy as np
 
 from rtwin.errors import RtwinError
 from rtwin.models import RModel, Sheet, floats
-from rtwin.models.sheet import UNDERFLOW
+from rtwin.models.kit.sheet import UNDERFLOW
 
 
 def pair_one_test(in_r: RModel, statistic: float, p_value: float, restrictions: float | None = None) -> Sheet:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from rtwin.errors import RtwinError
+from rtwin.models.kit.sheet import NOISE, UNDERFLOW, Sheet, floats, largest
 from rtwin.models.registry import register_counterpart
-from rtwin.models.sheet import NOISE, UNDERFLOW, Sheet, floats, largest
 from rtwin.values import RModel
 
 # Python's headers, in lower case and without punctuation, for each of R's fields.

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from rtwin.models.sheet import Floats, Sheet, floats, largest
+from rtwin.models.kit.sheet import Floats, Sheet, floats, largest
 
 _REACH = 4  # R's own grid goes this many bandwidths beyond the one that it returns
 _MOST_CELLS = 1_000_000  # of the distances held at once

@@ -8,7 +8,7 @@ import pandas as pd
 from rtwin.errors import RtwinError
 from rtwin.models import RModel, Sheet, floats, register_counterpart
 from rtwin.models.families.density._curve import Estimate, add_curve
-from rtwin.models.sheet import Floats
+from rtwin.models.kit.sheet import Floats
 
 # Each kernel's variance at a bandwidth of 1.
 _VARIANCES = {

@@ -6,7 +6,7 @@ import numpy as np
 
 from rtwin.models import RModel, Sheet, floats, register_counterpart
 from rtwin.models.families.density._curve import Estimate, add_curve
-from rtwin.models.sheet import Floats
+from rtwin.models.kit.sheet import Floats
 
 
 @register_counterpart("density", python="statsmodels.KDEUnivariate")

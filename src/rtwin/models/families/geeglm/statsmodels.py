@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from rtwin.models import RModel, Sheet, add_coefficients, floats, read_fit, register_counterpart, tolerances
-from rtwin.models.shared.distributions import add_family, link_of_power
+from rtwin.models.kit.distributions import add_family, link_of_power
 
 _STRUCTURES = {
     "Independence": "independence",

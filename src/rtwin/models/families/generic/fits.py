@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from rtwin.models.kit.any_fit import add_any_fit
+from rtwin.models.kit.distributions import link_of
+from rtwin.models.kit.fits import FITS, Fit, has_estimates, read_fit
+from rtwin.models.kit.kinds import is_a
+from rtwin.models.kit.sheet import Sheet
 from rtwin.models.registry import register_counterpart
-from rtwin.models.shared.any_fit import add_any_fit
-from rtwin.models.shared.distributions import link_of
-from rtwin.models.shared.fits import FITS, Fit, has_estimates, read_fit
-from rtwin.models.shared.kinds import is_a
-from rtwin.models.sheet import Sheet
 from rtwin.values import RModel
 
 _UNSEEN = (

@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from rtwin.models.families.glm._fit import Fit
 from rtwin.models.families.glm._hints import hint_at_glm, hint_at_stop
 from rtwin.models.families.glm._rounding import Rounding
-from rtwin.models.shared import stopping
-from rtwin.models.shared.classes import add_event, formula_event
-from rtwin.models.shared.distributions import add_family
-from rtwin.models.shared.kinds import is_a
-from rtwin.models.shared.reported import edits, excess
-from rtwin.models.shared.terms import INFERENCE, LIKELIHOOD, Terms, has_intercept, hint_at_tests, wald
-from rtwin.models.sheet import NOISE, Floats, Sheet, floats, largest, noted
+from rtwin.models.families.glm._solution import Solution
+from rtwin.models.kit import stopping
+from rtwin.models.kit.classes import add_event, formula_event
+from rtwin.models.kit.distributions import add_family
+from rtwin.models.kit.kinds import is_a
+from rtwin.models.kit.reported import edits, excess
+from rtwin.models.kit.sheet import NOISE, Floats, Sheet, floats, largest, noted
+from rtwin.models.kit.terms import INFERENCE, LIKELIHOOD, Terms, has_intercept, hint_at_tests, wald
 from rtwin.values import RModel
 
 _HAS_DISPERSION = ("gaussian", "Gamma", "inverse.gaussian")
@@ -22,7 +22,7 @@ _NEAR = 0.05  # in standard errors: no stopping rule leaves two fits further apa
 
 
 def pair_as_glm(in_r: RModel, result: Any) -> Sheet:
-    fit = Fit.of(result, has_intercept(in_r))
+    fit = Solution.of(result, has_intercept(in_r))
     terms = Terms(in_r, fit.design.names, len(fit.estimates))
     fields = Fields(fit, fit, terms, Rounding.of_glm(in_r))
     reported = fields.of_glm(in_r)
@@ -43,7 +43,7 @@ def pair_as_glm(in_r: RModel, result: Any) -> Sheet:
 
 
 def add_as_lm(sheet: Sheet, result: Any, rounding: Rounding) -> None:
-    fit = Fit.of(result, has_intercept(sheet.in_r))
+    fit = Solution.of(result, has_intercept(sheet.in_r))
     fields = Fields(fit, fit, Terms(sheet.in_r, fit.design.names, len(fit.estimates)), rounding)
     fields.add_terms(sheet)
     floor = rounding.relative * largest(sheet.in_r.get("sigma", 0.0))
@@ -59,8 +59,8 @@ def add_as_lm(sheet: Sheet, result: Any, rounding: Rounding) -> None:
 class Fields:
     """Each is worked out from `fit`, and moved by what the result reports beyond what `stopped` implies."""
 
-    stopped: Fit
-    fit: Fit  # the same, or at its optimum
+    stopped: Solution
+    fit: Solution  # the same, or at its optimum
     terms: Terms
     rounding: Rounding
     carried_on: str | None = None

@@ -1,17 +1,17 @@
 """Why two generalised linear fits part, where their settings prove it."""
 
-from rtwin.models.families.glm._fit import Fit
-from rtwin.models.shared import stopping
-from rtwin.models.shared.design import hint_at_conditioning, hint_at_options
-from rtwin.models.shared.kinds import is_a
-from rtwin.models.shared.terms import Terms
-from rtwin.models.sheet import Sheet
+from rtwin.models.families.glm._solution import Solution
+from rtwin.models.kit import stopping
+from rtwin.models.kit.design import hint_at_conditioning, hint_at_options
+from rtwin.models.kit.kinds import is_a
+from rtwin.models.kit.sheet import Sheet
+from rtwin.models.kit.terms import Terms
 from rtwin.values import RModel
 
 _ONE_OPTIMUM = 1e-7  # in standard errors
 
 
-def hint_at_glm(sheet: Sheet, fit: Fit, terms: Terms) -> None:
+def hint_at_glm(sheet: Sheet, fit: Solution, terms: Terms) -> None:
     details, result = sheet.in_r.details, fit.result
     stopping.hint_at_r(sheet, "raise maxit and lower epsilon in glm.control")
     hint_at_options(sheet, result)
@@ -28,7 +28,7 @@ def hint_at_glm(sheet: Sheet, fit: Fit, terms: Terms) -> None:
         sheet.hint("theta", "theta", text)
 
 
-def hint_at_stop(sheet: Sheet, fit: Fit, optimum: Fit, r_optimum: RModel, terms: Terms) -> None:
+def hint_at_stop(sheet: Sheet, fit: Solution, optimum: Solution, r_optimum: RModel, terms: Terms) -> None:
     """Name Python's early stop, if its fit, carried on, reaches R's optimum."""
     gap = terms.distance(r_optimum["estimate"], optimum.estimates, r_optimum["std_error"])
     alpha_given = r_optimum.details.get("theta_estimated") and is_a(fit.result, "statsmodels.GLM")
@@ -41,7 +41,7 @@ def hint_at_stop(sheet: Sheet, fit: Fit, optimum: Fit, r_optimum: RModel, terms:
             sheet.hint(name, "convergence", text)
 
 
-def _hint_at_dispersion(sheet: Sheet, fit: Fit) -> None:
+def _hint_at_dispersion(sheet: Sheet, fit: Solution) -> None:
     """R has estimated it, from the Pearson residuals of the rows that have weight."""
     if fit.dispersion == 1:
         sheet.hint("dispersion", "dispersion", 'R estimates the dispersion; pass scale="X2" to fit')

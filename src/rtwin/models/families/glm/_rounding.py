@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from rtwin.models.shared.distributions import r_family
-from rtwin.models.shared.stopping import noise_at_optimum
-from rtwin.models.sheet import NOISE, floats, largest
+from rtwin.models.kit.distributions import r_family
+from rtwin.models.kit.sheet import NOISE, floats, largest
+from rtwin.models.kit.stopping import noise_at_optimum
 from rtwin.values import RModel
 
 _ALL_NOISE = 1e-2  # residuals with this share of rounding are those of a perfect fit

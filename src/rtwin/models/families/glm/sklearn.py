@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from rtwin.models.kit.estimators import GENERALISED, LEAST_SQUARES, pair_sklearn
+from rtwin.models.kit.sheet import Sheet
+from rtwin.models.kit.stopping import noise_at_optimum
 from rtwin.models.registry import register_counterpart
-from rtwin.models.shared.estimates import GENERALISED, LEAST_SQUARES, pair_sklearn
-from rtwin.models.shared.stopping import noise_at_optimum
-from rtwin.models.sheet import Sheet
 from rtwin.values import RModel
 
 

@@ -5,7 +5,7 @@ The order of tied merges and of a node's two children changes neither.
 
 import numpy as np
 
-from rtwin.models.sheet import NOISE, Floats, Sheet, floats, largest
+from rtwin.models.kit.sheet import NOISE, Floats, Sheet, floats, largest
 
 # hclust applies these to the dissimilarities as given, and Python to their squares.
 _ON_SQUARES = ("ward.D", "centroid", "median")

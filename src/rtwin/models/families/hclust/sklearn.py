@@ -4,7 +4,7 @@ from typing import Any
 
 from rtwin.models import RModel, Sheet, floats, register_counterpart
 from rtwin.models.families.hclust._tree import add_tree
-from rtwin.models.shared.kinds import final_step
+from rtwin.models.kit.kinds import final_step
 
 
 @register_counterpart("hclust", python=("sklearn.AgglomerativeClustering", "sklearn.FeatureAgglomeration"))

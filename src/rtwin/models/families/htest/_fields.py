@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from rtwin.models.shared.kinds import libraries
-from rtwin.models.sheet import NOISE, UNDERFLOW, Sheet, floats, largest
+from rtwin.models.kit.kinds import libraries
+from rtwin.models.kit.sheet import NOISE, UNDERFLOW, Sheet, floats, largest
 from rtwin.values import RModel
 
 # The two libraries write the test's published approximations to different numbers of digits.

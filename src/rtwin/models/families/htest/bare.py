@@ -12,7 +12,7 @@ from rtwin.errors import RtwinError
 from rtwin.models import RModel, Sheet, floats, register_counterpart
 from rtwin.models.families.htest import FAMILIES
 from rtwin.models.families.htest.scipy import pair_htest
-from rtwin.models.shared.kinds import libraries
+from rtwin.models.kit.kinds import libraries
 
 # For these, Python's first number is an estimate, which R's statistic is not.
 _BY_ESTIMATE = re.compile(r"product-moment|rank correlation|Exact binomial")

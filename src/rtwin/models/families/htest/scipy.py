@@ -9,9 +9,9 @@ import numpy as np
 
 from rtwin.errors import RtwinError
 from rtwin.models.families.htest import _fields as fields
+from rtwin.models.kit.kinds import kind, unsupported
+from rtwin.models.kit.sheet import Sheet, floats
 from rtwin.models.registry import register_counterpart
-from rtwin.models.shared.kinds import kind, unsupported
-from rtwin.models.sheet import Sheet, floats
 from rtwin.values import RModel
 
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from rtwin.models.kit import pipelines
+from rtwin.models.kit.kinds import final_step, is_a
+from rtwin.models.kit.sheet import NOISE, Floats, Sheet, floats, largest
 from rtwin.models.registry import register_counterpart
-from rtwin.models.shared import pipelines
-from rtwin.models.shared.kinds import final_step, is_a
-from rtwin.models.sheet import NOISE, Floats, Sheet, floats, largest
 from rtwin.values import RModel
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rtwin.models.sheet import NOISE, Floats, floats
+from rtwin.models.kit.sheet import NOISE, Floats, floats
 from rtwin.values import RModel
 
 

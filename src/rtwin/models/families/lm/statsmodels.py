@@ -7,13 +7,13 @@ import numpy as np
 
 from rtwin.models.families.glm._rounding import Rounding
 from rtwin.models.families.lm._rounding import rounding
+from rtwin.models.kit import estimators
+from rtwin.models.kit.design import Design, hint_at_conditioning, hint_at_options, is_penalised
+from rtwin.models.kit.kinds import is_a
+from rtwin.models.kit.reported import edits
+from rtwin.models.kit.sheet import UNDERFLOW, Sheet, floats, largest, noted
+from rtwin.models.kit.terms import INFERENCE, LIKELIHOOD, Terms, has_intercept, hint_at_tests
 from rtwin.models.registry import register_counterpart
-from rtwin.models.shared import estimates
-from rtwin.models.shared.design import Design, hint_at_conditioning, hint_at_options, is_penalised
-from rtwin.models.shared.kinds import is_a
-from rtwin.models.shared.reported import edits
-from rtwin.models.shared.terms import INFERENCE, LIKELIHOOD, Terms, has_intercept, hint_at_tests
-from rtwin.models.sheet import UNDERFLOW, Sheet, floats, largest, noted
 from rtwin.values import RModel
 
 LEAST_SQUARES = ("statsmodels.OLS", "statsmodels.WLS")
@@ -40,7 +40,7 @@ _MOST_ROUNDING = 1e-4  # in standard errors
 def pair_lm(in_r: RModel, in_python: Any) -> Sheet:
     row_noise, weighted_noise, noise = rounding(in_r)
     if is_penalised(in_python):
-        return estimates.pair_penalised(in_r, in_python, noise)
+        return estimators.pair_penalised(in_r, in_python, noise)
 
     sigma = floats(in_r.get("sigma", np.inf))[0]
     perfect = not sigma > 100 * weighted_noise

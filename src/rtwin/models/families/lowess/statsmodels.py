@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from rtwin.models import RModel, Sheet, register_counterpart
-from rtwin.models.sheet import largest
+from rtwin.models.kit.sheet import largest
 
 # Of the curve's size. Each robustness pass feeds the last one's rounding into its weights.
 _ROUNDING = 1e-9

@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtwin.labels import match_labels
+from rtwin.labels import Renames, match_labels, match_terms
 from rtwin.labels.terms import INTERCEPT
 from rtwin.models import floats
-from rtwin.models.sheet import Floats
+from rtwin.models.kit.sheet import Floats
 
 
 @dataclass(frozen=True)
@@ -55,24 +55,25 @@ def dense(block: Any) -> Floats:
     return floats(block.toarray() if hasattr(block, "toarray") else block)
 
 
-def in_r_words(effects: list[Effect], in_r: pd.DataFrame) -> list[Effect]:
+def with_r_names(effects: list[Effect], in_r: pd.DataFrame, renames: Renames | None) -> list[Effect]:
     """The effects, each under the group and term of its match among R's, if it has one."""
     left, renamed = list(in_r.itertuples()), []
     for effect in effects:
-        matches = [row for row in left if row.levels == effect.levels and _is_term(row.term, effect.term)]
+        matches = [
+            row for row in left if row.levels == effect.levels and _is_term(row.term, effect.term, renames)
+        ]
         # Crossed factors can have as many levels as each other. Then names decide, or else the order.
         if matches:
-            row = next(
-                (row for row in matches if row.group.casefold() == effect.group.casefold()), matches[0]
-            )
+            named = (row for row in matches if len(match_labels([row.group], [effect.group], renames).r))
+            row = next(named, matches[0])
             left.remove(row)
             effect = replace(effect, term=row.term, group=row.group)
         renamed.append(effect)
     return renamed
 
 
-def _is_term(in_r: str, term: str | None) -> bool:
-    return in_r != INTERCEPT if term is None else len(match_labels([in_r], [term]).r) == 1
+def _is_term(in_r: str, term: str | None, renames: Renames | None) -> bool:
+    return in_r != INTERCEPT if term is None else len(match_terms([in_r], [term], renames).r) == 1
 
 
 def variances(result: Any, effects: list[Effect], in_r: pd.Series) -> tuple[pd.Series, pd.Series]:

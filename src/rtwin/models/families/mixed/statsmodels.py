@@ -18,7 +18,7 @@ from rtwin.models import (
     wald_table,
 )
 from rtwin.models.families.mixed import _effects
-from rtwin.models.sheet import Floats
+from rtwin.models.kit.sheet import Floats
 
 _LEAST_RISE = 1e-7  # above the rounding of a log-likelihood
 _TIGHTEN = 'try fit(method="powell", ftol=1e-12, xtol=1e-10)'
@@ -28,7 +28,7 @@ _ERRORS = "from Python's own variances, taken as known as in R; statsmodels' bse
 @register_counterpart(("lmer", "lme"), python="statsmodels.MixedLM")
 def pair_mixed_lm(in_r: RModel, result: Any) -> Sheet:
     sheet, model, fit = Sheet(in_r), result.model, read_fit(result)
-    effects = _effects.in_r_words(_effects.read_effects(result), in_r.details["effects"])
+    effects = _effects.with_r_names(_effects.read_effects(result), in_r.details["effects"], in_r.renames)
     sheet.setting("rows_used", fit.rows)
     _add_groups(sheet, [effect.levels for effect in effects])
     sheet.setting("method", result.method, f"pass fit(reml={in_r.get('method') == 'REML'})")

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from rtwin.labels import match_terms
-from rtwin.models.shared import stopping
-from rtwin.models.shared.estimates import SOLVER_RTOL
-from rtwin.models.shared.terms import respell
-from rtwin.models.sheet import Floats, Sheet, floats, largest
+from rtwin.models.kit import stopping
+from rtwin.models.kit.estimators import SOLVER_RTOL
+from rtwin.models.kit.sheet import Floats, Sheet, floats, largest
+from rtwin.models.kit.terms import with_r_names
 from rtwin.values import RModel
 
 _REMEDY = "fit it with maxit = 10000, reltol = 1e-16"
@@ -37,13 +37,13 @@ def by_term(in_r: RModel, values: Floats, names: list[str] | None, classes: list
     terms = list(in_r.get("estimate", ()))
     if names is None:
         return pd.DataFrame(values, terms if len(terms) == len(values) else None, classes)
-    return pd.DataFrame(values, respell(terms, names)[0], classes)
+    return pd.DataFrame(values, with_r_names(in_r, terms, names)[0], classes)
 
 
 def naming(in_r: RModel, names: list[str] | None) -> str | None:
     if names is None:
         return "Python's columns are taken as R's terms, in order"
-    return respell(in_r.get("estimate", ()), names)[1]
+    return with_r_names(in_r, in_r.get("estimate", ()), names)[1]
 
 
 def distance(in_r: RModel, estimate: pd.DataFrame) -> float:
@@ -51,7 +51,7 @@ def distance(in_r: RModel, estimate: pd.DataFrame) -> float:
     if "estimate" not in in_r:
         return np.inf
     own = in_r["estimate"].T
-    terms = match_terms(own.index, estimate.index)
+    terms = match_terms(own.index, estimate.index, in_r.renames)
     if own.shape != estimate.shape or len(terms.only_r) or set(own.columns) != set(estimate.columns):
         return np.inf
     unit = floats(in_r["std_error"]).T if "std_error" in in_r else largest(own)

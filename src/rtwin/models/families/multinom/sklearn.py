@@ -14,11 +14,11 @@ from rtwin.models.families.multinom._tables import (
     hint_at_decay,
     naming,
 )
+from rtwin.models.kit.classes import as_levels
+from rtwin.models.kit.estimators import hint_at_sklearn, sklearn_estimates
+from rtwin.models.kit.kinds import final_step
+from rtwin.models.kit.sheet import Sheet, noted
 from rtwin.models.registry import register_counterpart
-from rtwin.models.shared.classes import as_levels
-from rtwin.models.shared.estimates import hint_at_sklearn, sklearn_estimates
-from rtwin.models.shared.kinds import final_step
-from rtwin.models.sheet import Sheet, noted
 from rtwin.values import RModel
 
 
@@ -30,7 +30,7 @@ def pair_multinom(in_r: RModel, in_python: Any) -> Sheet:
 def _pair(in_r: RModel, fitted: Any, carried_on: str | None) -> tuple[Sheet, pd.DataFrame]:
     model = final_step(fitted)
     levels = list(in_r.get("classes", ()))
-    classes, coded = as_levels(levels, model.classes_)
+    classes, coded = as_levels(in_r, levels, model.classes_)
     names, candidates = sklearn_estimates(fitted)
     against_first = None
     if len(classes) > 2:

@@ -13,11 +13,11 @@ from rtwin.models.families.multinom._tables import (
     hint_at_decay,
     naming,
 )
+from rtwin.models.kit.classes import as_levels, level_of
+from rtwin.models.kit.design import Design, hint_at_options
+from rtwin.models.kit.estimators import SOLVER_RTOL
+from rtwin.models.kit.sheet import Sheet, floats, noted
 from rtwin.models.registry import register_counterpart
-from rtwin.models.shared.classes import as_levels, level_of
-from rtwin.models.shared.design import Design, hint_at_options
-from rtwin.models.shared.estimates import SOLVER_RTOL
-from rtwin.models.sheet import Sheet, floats, noted
 from rtwin.values import RModel
 
 
@@ -30,7 +30,7 @@ def _pair(in_r: RModel, result: Any, carried_on: str | None) -> tuple[Sheet, pd.
     design = Design.of(result, "estimate" not in in_r or INTERCEPT in in_r["estimate"].columns)
     # The only record of the response's levels. A formula wraps them: "Species[setosa]".
     labels = [level_of(name) for name in result.model._ynames_map.values()]
-    classes, coded = as_levels(in_r.get("classes", ()), labels)
+    classes, coded = as_levels(in_r, in_r.get("classes", ()), labels)
     estimate = by_term(in_r, design.take(result.params), design.names, classes[1:])
     sheet = Sheet(in_r)
 

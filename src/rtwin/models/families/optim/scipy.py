@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from rtwin.models import RModel, Sheet, floats, register_counterpart, tolerances
-from rtwin.models.sheet import Floats, largest
+from rtwin.models.kit.sheet import Floats, largest
 
 # The objective is allowed what a log-likelihood is, but within these shares of itself. optim stops once a
 # step gains less than 1.5e-8 of the objective, which for Nelder-Mead is that at the start.

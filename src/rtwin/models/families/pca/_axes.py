@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from rtwin.labels import match_labels
-from rtwin.models.sheet import NOISE, Floats, Sheet, floats
+from rtwin.models.kit.sheet import NOISE, Floats, Sheet, floats
 from rtwin.values import RModel
 
 # Rounding moves an axis by the noise over its distance from the next variance. Past this, it is a difference.
@@ -26,7 +26,7 @@ def add_loadings(sheet: Sheet, axes: Floats, names: list[str] | None) -> None:
     labels = [label if isinstance(label, str) else f"PC{label + 1}" for label in table.columns]
     index: tuple[Any, Any]
     if names and all(isinstance(name, str) for name in table.index):
-        matched = match_labels(table.index, names)
+        matched = match_labels(table.index, names, sheet.in_r.renames)
         shared, index = (matched.r, matched.python), (table.index, names)
     else:
         shared, index = (np.arange(min(len(own), len(axes))),) * 2, (None, None)

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from rtwin.models.families.pca._axes import MOST_NOISE, add_loadings, is_null
+from rtwin.models.kit import pipelines
+from rtwin.models.kit.kinds import final_step
+from rtwin.models.kit.sheet import NOISE, Floats, Sheet, floats, largest
 from rtwin.models.registry import register_counterpart
-from rtwin.models.shared import pipelines
-from rtwin.models.shared.kinds import final_step
-from rtwin.models.sheet import NOISE, Floats, Sheet, floats, largest
 from rtwin.values import RModel
 
 

@@ -16,7 +16,7 @@ from rtwin.models import (
     register_counterpart,
     tolerances,
 )
-from rtwin.models.shared import thresholds
+from rtwin.models.kit import thresholds
 
 # R's name for each of scipy's distributions, and how to ask OrderedModel for it.
 _LINKS = {

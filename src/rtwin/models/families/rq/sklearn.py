@@ -3,8 +3,8 @@
 from typing import Any
 
 from rtwin.models import RModel, Sheet, register_counterpart
-from rtwin.models.shared.estimates import SOLVER_RTOL, estimates_for, penalty_of
-from rtwin.models.shared.kinds import final_step
+from rtwin.models.kit.estimators import SOLVER_RTOL, estimates_for, penalty_of
+from rtwin.models.kit.kinds import final_step
 
 
 @register_counterpart("rq", python="sklearn.QuantileRegressor")

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rtwin.models import RModel, Sheet, floats, register_counterpart
-from rtwin.models.sheet import NOISE, largest
+from rtwin.models.kit.sheet import NOISE, largest
 
 _PERIODIC = 'averaged over the cycles, as s.window = "periodic" does after the fit'
 _MEDIAN = (

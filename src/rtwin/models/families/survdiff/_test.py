@@ -1,7 +1,7 @@
 """A chi-squared statistic and its p-value, held against R's."""
 
 from rtwin.models import Sheet, tolerances
-from rtwin.models.sheet import UNDERFLOW
+from rtwin.models.kit.sheet import UNDERFLOW
 
 # A small p-value magnifies the relative error of its statistic.
 _P_VALUE_RTOL = 1e-7

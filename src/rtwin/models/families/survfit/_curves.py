@@ -74,7 +74,7 @@ def _in_r_words(in_r: RModel, keys: Sequence[Any]) -> list[str]:
     texts = [", ".join(map(spell, key if isinstance(key, tuple) else [key])) for key in keys]
     labels = in_r.details.get("labels", ())
     levels = [_VARIABLE.sub(r"\1", re.sub(" +, ", ", ", label).strip()) for label in labels]
-    found = match_labels(levels, texts, names=False)
+    found = match_labels(levels, texts, in_r.renames, names=False)
     for in_r_order, at in zip(found.r, found.python, strict=True):
         texts[at] = labels[in_r_order]
     return texts

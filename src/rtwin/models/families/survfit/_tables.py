@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtwin.models.sheet import floats
+from rtwin.models.kit.sheet import floats
 
 _OF_SUMMARY = {
     "time": "time",

@@ -7,11 +7,11 @@ import pandas as pd
 from rtwin.labels import match_terms
 from rtwin.models.families.tables._fields import in_class
 from rtwin.models.families.tables.fits import on_model_scale
+from rtwin.models.kit.classes import as_levels, level_of
+from rtwin.models.kit.coefficients import add_coefficients, wald_table
+from rtwin.models.kit.design import is_penalised
+from rtwin.models.kit.sheet import Sheet, floats
 from rtwin.models.registry import register_counterpart
-from rtwin.models.shared.classes import as_levels, level_of
-from rtwin.models.shared.coefficients import add_coefficients, wald_table
-from rtwin.models.shared.design import is_penalised
-from rtwin.models.sheet import Sheet, floats
 from rtwin.values import RModel
 
 
@@ -21,13 +21,13 @@ def pair_classes(in_r: RModel, result: Any) -> Sheet:
     in_r, notes = on_model_scale(in_r)
     sheet = Sheet(in_r)
     labels = [level_of(name) for name in result.model._ynames_map.values()]
-    classes, coded = as_levels(["the reference", *levels], labels)  # R's table does not name it
+    classes, coded = as_levels(in_r, ["the reference", *levels], labels)  # R's table does not name it
     for note in filter(None, (*notes, coded)):
         sheet.invariance(note)
     names = list(result.model.exog_names)
     if not isinstance(result.params, pd.DataFrame) and len(names) == len(terms):
         names = list(terms)  # the columns of an array are R's terms in order
-    matched = match_terms(terms, names)
+    matched = match_terms(terms, names, in_r.renames)
     for own, other in zip(matched.r, matched.python, strict=True):
         names[other] = terms[own]
     rows = [in_class(name, level) for level in classes[1:] for name in names]

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from rtwin.models.kit import tolerances
+from rtwin.models.kit.any_fit import add_any_fit
+from rtwin.models.kit.coefficients import add_likelihood
+from rtwin.models.kit.distributions import link_of
+from rtwin.models.kit.fits import FITS, Fit, has_estimates, read_fit
+from rtwin.models.kit.kinds import is_a
+from rtwin.models.kit.sheet import Sheet, floats
+from rtwin.models.kit.terms import has_intercept
 from rtwin.models.registry import register_counterpart
-from rtwin.models.shared import tolerances
-from rtwin.models.shared.any_fit import add_any_fit
-from rtwin.models.shared.coefficients import add_likelihood
-from rtwin.models.shared.distributions import link_of
-from rtwin.models.shared.fits import FITS, Fit, has_estimates, read_fit
-from rtwin.models.shared.kinds import is_a
-from rtwin.models.shared.terms import has_intercept
-from rtwin.models.sheet import Sheet, floats
 from rtwin.values import RModel
 
 _LIMITS = ("conf_low", "conf_high")

@@ -3,11 +3,11 @@
 from typing import Any
 
 from rtwin.errors import RtwinError
+from rtwin.models.kit import tolerances
+from rtwin.models.kit.fits import FITS, has_estimates, read_fit
+from rtwin.models.kit.sheet import Sheet, floats
+from rtwin.models.kit.terms import Terms
 from rtwin.models.registry import register_counterpart
-from rtwin.models.shared import tolerances
-from rtwin.models.shared.fits import FITS, has_estimates, read_fit
-from rtwin.models.shared.terms import Terms
-from rtwin.models.sheet import Sheet, floats
 from rtwin.values import RModel
 
 
@@ -20,7 +20,7 @@ def pair_limits(in_r: RModel, result: Any) -> Sheet:
     if "conf_low" not in fit.table:
         raise RtwinError("Python's fit has no confidence limits. Compare its estimates with R's coef().")
     middle, errors = (low + high) / 2, floats(high - low) / 2 / special.ndtri(0.5 + level / 2)
-    terms = Terms.of({"estimate": middle}, fit.table)
+    terms = Terms.of(in_r.with_fields({"estimate": middle}), fit.table)
     limits = {name: floats(fit.table[name]) for name in ("conf_low", "conf_high")}
     allowed = {"within": tolerances.ESTIMATES * errors} if fit.iterative else {}
     terms.add(sheet, limits, tolerances.ROUNDING * errors, options=dict.fromkeys(limits, allowed))

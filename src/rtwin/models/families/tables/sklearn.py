@@ -3,17 +3,17 @@
 from typing import Any
 
 from rtwin.models.families.tables.fits import on_model_scale
-from rtwin.models.registry import register_counterpart
-from rtwin.models.shared.coefficients import add_coefficients, wald_table
-from rtwin.models.shared.estimates import (
+from rtwin.models.kit.coefficients import add_coefficients, wald_table
+from rtwin.models.kit.estimators import (
     GENERALISED,
     LEAST_SQUARES,
     estimates_for,
     hint_at_sklearn,
     penalty_of,
 )
-from rtwin.models.shared.kinds import final_step, is_a
-from rtwin.models.sheet import Sheet
+from rtwin.models.kit.kinds import final_step, is_a
+from rtwin.models.kit.sheet import Sheet
+from rtwin.models.registry import register_counterpart
 from rtwin.values import RModel
 
 

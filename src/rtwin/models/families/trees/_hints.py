@@ -8,7 +8,7 @@ import pandas as pd
 
 from rtwin.labels.spelling import spell
 from rtwin.models.families.trees._nodes import Node, children
-from rtwin.models.sheet import NOISE, Floats, Sheet, floats, largest
+from rtwin.models.kit.sheet import NOISE, Floats, Sheet, floats, largest
 
 _SPLIT = ("split_variable", "split_point", "split_levels")
 

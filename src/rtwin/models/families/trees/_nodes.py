@@ -6,7 +6,7 @@ from typing import Any
 
 from rtwin.errors import RtwinError
 from rtwin.labels.spelling import spell
-from rtwin.models.sheet import Floats, floats
+from rtwin.models.kit.sheet import Floats, floats
 
 
 @dataclass(frozen=True)

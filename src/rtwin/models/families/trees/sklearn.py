@@ -13,11 +13,11 @@ from rtwin.labels import match_labels
 from rtwin.labels.spelling import spell
 from rtwin.models.families.trees._hints import hint_at_tree
 from rtwin.models.families.trees._nodes import Node, cart_nodes, ctree_nodes
+from rtwin.models.kit import pipelines
+from rtwin.models.kit.classes import as_levels
+from rtwin.models.kit.kinds import final_step, is_a
+from rtwin.models.kit.sheet import NOISE, UNDERFLOW, Sheet, floats, largest
 from rtwin.models.registry import register_counterpart
-from rtwin.models.shared import pipelines
-from rtwin.models.shared.classes import as_levels
-from rtwin.models.shared.kinds import final_step, is_a
-from rtwin.models.sheet import NOISE, UNDERFLOW, Sheet, floats, largest
 from rtwin.values import RModel
 
 _CTREE = ("rtwin.CTreeClassifier", "rtwin.CTreeRegressor")
@@ -53,7 +53,7 @@ def _variables(in_r: RModel, names: list[str] | None, count: int) -> list[str]:
     predictors = list(in_r.details.get("predictors", ()))
     if names is None:
         return predictors if len(predictors) == count else [f"x{at}" for at in range(count)]
-    matched = match_labels(predictors, names)
+    matched = match_labels(predictors, names, in_r.renames)
     renamed = dict(zip(matched.python, matched.r, strict=True))
     return [predictors[renamed[at]] if at in renamed else name for at, name in enumerate(names)]
 
@@ -106,7 +106,7 @@ def _add_predictions(sheet: Sheet, nodes: Mapping[str, Node], classes: Any) -> p
         _add_by_node(sheet, "prediction", dict(values[0]), floor=NOISE * largest(values) * is_number)
         return values
     own = in_r.get("probabilities", pd.DataFrame())
-    names, converted = as_levels(own.columns, classes)
+    names, converted = as_levels(in_r, own.columns, classes)
     values.columns = pd.Index(names)
     # A level that no row has is no class to Python. R's order also settles a tied vote.
     shared = [level for level in own.columns if level in names or not own[level].any()]

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from rtwin.errors import RtwinError
-from rtwin.models.sheet import NOISE, Sheet, floats, largest
+from rtwin.models.kit.sheet import NOISE, Sheet, floats, largest
 
 # R documents qtukey as good to four decimals, of a quantile that is about 3.
 _QUANTILE = 1e-4 / 3

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtwin.models.shared import covariances, tolerances
-from rtwin.models.shared.coefficients import COLUMNS, add_coefficients, wald_table
-from rtwin.models.shared.fits import Fit
-from rtwin.models.shared.kinds import is_a, libraries
-from rtwin.models.shared.parameters import as_in_r
-from rtwin.models.shared.terms import Terms, hint_at_tests
-from rtwin.models.sheet import UNDERFLOW, Sheet, floats
+from rtwin.models.kit import covariances, tolerances
+from rtwin.models.kit.coefficients import COLUMNS, add_coefficients, wald_table
+from rtwin.models.kit.fits import Fit
+from rtwin.models.kit.kinds import is_a, libraries
+from rtwin.models.kit.parameters import as_in_r
+from rtwin.models.kit.sheet import UNDERFLOW, Sheet, floats
+from rtwin.models.kit.terms import Terms, hint_at_tests
 
 _FROM_TESTS = ("p_value", "conf_low", "conf_high")
 

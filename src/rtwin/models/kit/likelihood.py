@@ -7,8 +7,8 @@ import numpy as np
 from scipy import linalg, special, stats
 from statsmodels.genmod import families
 
-from rtwin.models.shared.distributions import name_of_power
-from rtwin.models.sheet import Floats
+from rtwin.models.kit.distributions import name_of_power
+from rtwin.models.kit.sheet import Floats
 
 
 @dataclass(frozen=True)

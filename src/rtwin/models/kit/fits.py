@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from rtwin.errors import RtwinError
-from rtwin.models.shared.design import has_converged, is_penalised
-from rtwin.models.shared.distributions import link_of
-from rtwin.models.shared.kinds import is_a, kind, libraries
-from rtwin.models.sheet import UNDERFLOW, Floats, floats, largest
+from rtwin.models.kit.design import has_converged, is_penalised
+from rtwin.models.kit.distributions import link_of
+from rtwin.models.kit.kinds import is_a, kind, libraries
+from rtwin.models.kit.sheet import UNDERFLOW, Floats, floats, largest
 
 FITS = ("statsmodels.*", "lifelines.*", "linearmodels.*", "pyfixest.*")
 _BY_SUBTRACTION = 2 * float(np.finfo(float).eps)  # of a p-value computed as 2 (1 - F)

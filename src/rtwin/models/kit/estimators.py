@@ -7,13 +7,13 @@ import numpy as np
 
 from rtwin.errors import RtwinError
 from rtwin.labels.terms import INTERCEPT
-from rtwin.models.shared import pipelines, stopping
-from rtwin.models.shared.classes import add_event
-from rtwin.models.shared.design import Design, hint_at_options
-from rtwin.models.shared.distributions import add_family, link_of_power, name_of_power
-from rtwin.models.shared.kinds import final_step, is_a, kind
-from rtwin.models.shared.terms import Terms, has_intercept
-from rtwin.models.sheet import Floats, Sheet, floats, largest, noted
+from rtwin.models.kit import pipelines, stopping
+from rtwin.models.kit.classes import add_event
+from rtwin.models.kit.design import Design, hint_at_options
+from rtwin.models.kit.distributions import add_family, link_of_power, name_of_power
+from rtwin.models.kit.kinds import final_step, is_a, kind
+from rtwin.models.kit.sheet import Floats, Sheet, floats, largest, noted
+from rtwin.models.kit.terms import Terms, has_intercept
 from rtwin.values import RModel
 
 LEAST_SQUARES = ("sklearn.LinearRegression", "sklearn.Ridge", "sklearn.Lasso", "sklearn.ElasticNet")

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from rtwin.models.sheet import Floats, Sheet, floats, largest
+from rtwin.models.kit.sheet import Floats, Sheet, floats, largest
 from rtwin.values import RModel
 
 # How far short of its optimum a library's default rule leaves a fit, in standard errors.

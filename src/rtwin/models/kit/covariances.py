@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from rtwin.models.shared.kinds import is_a, libraries
-from rtwin.models.shared.reported import edits
-from rtwin.models.sheet import Floats, floats
+from rtwin.models.kit.kinds import is_a, libraries
+from rtwin.models.kit.reported import edits
+from rtwin.models.kit.sheet import Floats, floats
 
 _EXPECTED = "from the expected information, as in R; statsmodels has only the observed"
 

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from rtwin.labels import match_row_labels, match_terms
-from rtwin.labels.prepared import under_r_names
 from rtwin.labels.terms import INTERCEPT
-from rtwin.models.sheet import UNDERFLOW, Floats, Sheet, floats, noted
+from rtwin.message import Message, Name, Words
+from rtwin.models.kit.sheet import UNDERFLOW, Floats, Sheet, floats, noted
+from rtwin.values import RModel
 
 INFERENCE = ("std_error", "statistic", "p_value", "conf_low", "conf_high")
 LIKELIHOOD = ("log_likelihood", "aic", "bic")
@@ -51,33 +52,35 @@ def has_intercept(in_r: Mapping[str, Any]) -> bool:
     return "estimate" not in in_r or INTERCEPT in in_r["estimate"].index
 
 
-def respell(r_terms: Iterable[str], names: Sequence[str]) -> tuple[list[str], str | None]:
-    """Python's terms, with R's names for those that match only as terms and not as any labels; and a note."""
+def with_r_names(in_r: RModel, r_terms: Iterable[str], names: Sequence[str]) -> tuple[list[str], str | None]:
+    """Python's terms, under R's names where only the rules for terms match the two; and a note of those.
+
+    The others keep Python's names, so that the comparison matches them and reports how.
+    """
     r_terms = list(r_terms)
-    as_terms, as_labels = match_terms(r_terms, names), set(match_row_labels(r_terms, names).python)
-    if len(as_terms.only_r) and len(as_terms.only_python):
-        left = iter(under_r_names(*as_terms.unpaired(r_terms, names)))
-        prepared = [next(left) if at in as_terms.only_python else name for at, name in enumerate(names)]
-        as_terms = match_terms(r_terms, prepared)
+    as_terms = match_terms(r_terms, names, in_r.renames)
+    as_labels = set(match_row_labels(r_terms, names, in_r.renames).python)
     pairs = zip(as_terms.r, as_terms.python, strict=True)
     renamed = {other: r_terms[at] for at, other in pairs if other not in as_labels}
-    note = ", ".join(f"{term} = {names[at]}" for at, term in renamed.items())
+    note = Words(", ").join(Message("{} = {}", Name(term), Name(names[at])) for at, term in renamed.items())
     return [renamed.get(at, name) for at, name in enumerate(names)], note or None
 
 
 class Terms:
     """R's terms beside Python's. A term that R found aliased is left out if Python left it out too."""
 
-    def __init__(self, in_r: Mapping[str, Any], names: Sequence[str] | None, count: int) -> None:
+    def __init__(self, in_r: RModel, names: Sequence[str] | None, count: int) -> None:
         r_estimates = in_r.get("estimate", in_r.get("std_error", pd.Series(dtype=float)))
         self.names: list[str] | None
-        self._respelled: str | None
-        self.names, self._respelled = (None, None) if names is None else respell(r_estimates.index, names)
+        self._renamed: str | None
+        self.names, self._renamed = (
+            (None, None) if names is None else with_r_names(in_r, r_estimates.index, names)
+        )
         aliased = np.isnan(floats(r_estimates))
         # For each of R's terms, the position of Python's, or -1.
         self.position = np.full(len(aliased), -1)
-        if self.names is not None:
-            matched = match_terms(list(r_estimates.index), self.names)
+        if names is not None:
+            matched = match_terms(list(r_estimates.index), names, in_r.renames)
             self.position[matched.r] = matched.python
         elif count == len(aliased):
             self.position[:] = range(count)
@@ -88,7 +91,7 @@ class Terms:
         self._left_out = ", ".join(map(str, r_estimates.index[~self.kept]))
 
     @classmethod
-    def of(cls, in_r: Mapping[str, Any], table: pd.DataFrame) -> "Terms":
+    def of(cls, in_r: RModel, table: pd.DataFrame) -> "Terms":
         """For a table with a row for each term. Rows that have no names are R's terms in order."""
         named = all(isinstance(name, str) for name in table.index)
         return cls(in_r, list(table.index) if named else None, len(table))
@@ -127,7 +130,7 @@ class Terms:
         """
         in_r, notes = sheet.in_r, dict(converted or {})
         aliased = self._left_out and f"aliased in R and left out in Python: {self._left_out}"
-        notes["estimate"] = noted(notes.get("estimate"), self._respelled, aliased)
+        notes["estimate"] = noted(notes.get("estimate"), self._renamed, aliased)
         errors = floats(in_r.get("std_error", 0.0))
         with np.errstate(all="ignore"):
             floors = {

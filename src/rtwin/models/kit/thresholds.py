@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtwin.models.shared.coefficients import wald_table
-from rtwin.models.sheet import floats
+from rtwin.models.kit.coefficients import wald_table
+from rtwin.models.kit.sheet import floats
 
 NOTE = "thresholds from statsmodels' logarithms of increments"
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from rtwin.models.sheet import Floats, floats
+from rtwin.models.kit.sheet import Floats, floats
 
 # Two ways of computing one quantity from the same estimates agree to this, relatively.
 _SAME = 1e-10

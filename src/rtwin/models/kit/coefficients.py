@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtwin.models.shared import tolerances
-from rtwin.models.shared.terms import Terms, wald
-from rtwin.models.sheet import UNDERFLOW, Floats, Sheet, floats
+from rtwin.models.kit import tolerances
+from rtwin.models.kit.sheet import UNDERFLOW, Floats, Sheet, floats
+from rtwin.models.kit.terms import Terms, wald
 
 COLUMNS = ("estimate", "std_error", "statistic", "p_value", "conf_low", "conf_high")
 # No test's p-value moves faster with its statistic z than the normal's: by |z| + 1 of itself. Doubled,

@@ -10,10 +10,10 @@ import pandas as pd
 from rtwin.labels import match_terms
 from rtwin.labels.spelling import spell
 from rtwin.labels.terms import is_intercept, split_level, term_key
-from rtwin.models.shared import thresholds
-from rtwin.models.shared.kinds import is_a, libraries
-from rtwin.models.shared.parts import IN_PARTS, with_prefixes
-from rtwin.models.sheet import Sheet
+from rtwin.models.kit import thresholds
+from rtwin.models.kit.kinds import is_a, libraries
+from rtwin.models.kit.parts import IN_PARTS, with_prefixes
+from rtwin.models.kit.sheet import Sheet
 
 # Parameters of a distribution, which Python lists with the coefficients and R's coef() does not.
 _NO_COEFFICIENT = re.compile(r"(log_?|ln)?(alpha|sigma2?|scale)|.* (Var|Cov)|(rho|sigma|beta)_:Intercept")
@@ -30,8 +30,8 @@ def as_in_r(sheet: Sheet, result: Any, table: pd.DataFrame) -> tuple[pd.DataFram
         table = _numbered(result, table, terms)
     if not isinstance(table.index[0], str):
         return table, note
-    table = table.set_axis(with_prefixes(result, list(table.index), terms))
-    spare = list(table.index[match_terms(terms, table.index).only_python])
+    table = table.set_axis(with_prefixes(result, list(table.index), terms, sheet.in_r.renames))
+    spare = list(table.index[match_terms(terms, table.index, sheet.in_r.renames).only_python])
     return table.drop(_other_parameters(sheet, result, spare) + _swept_out(sheet, spare)), note
 
 

@@ -11,16 +11,16 @@ from statsmodels.genmod import families
 from statsmodels.genmod.families import links
 
 from rtwin.errors import RtwinError
-from rtwin.models.families.glm._likelihood import Likelihood
-from rtwin.models.shared import stopping
-from rtwin.models.shared.design import Design, has_converged
-from rtwin.models.shared.distributions import link_of
-from rtwin.models.shared.kinds import is_a
-from rtwin.models.sheet import Floats, floats, largest
+from rtwin.models.kit import stopping
+from rtwin.models.kit.design import Design, has_converged
+from rtwin.models.kit.distributions import link_of
+from rtwin.models.kit.kinds import is_a
+from rtwin.models.kit.likelihood import Likelihood
+from rtwin.models.kit.sheet import Floats, floats, largest
 
 
 @dataclass(frozen=True)
-class Fit:
+class Solution:
     model: Likelihood
     design: Design
     estimates: Floats
@@ -33,7 +33,7 @@ class Fit:
     errors_note: str | None = None
 
     @classmethod
-    def of(cls, result: Any, intercept: bool) -> "Fit":
+    def of(cls, result: Any, intercept: bool) -> "Solution":
         design = Design.of(result, intercept)
         model, used = _likelihood(result, design)
         rank = round(getattr(result.model, "wnobs", len(result.model.endog)) - result.df_resid)
@@ -82,7 +82,7 @@ class Fit:
     def table(self) -> dict[str, Floats]:
         return {"estimate": self.estimates, "std_error": self.errors}
 
-    def optimum(self, *, free_theta: bool) -> "Fit | None":
+    def optimum(self, *, free_theta: bool) -> "Solution | None":
         """This fit carried on to its optimum, if it has one."""
         free_theta &= self.model.name == "Negative Binomial"
         found = self.classical and self.model.optimum(self.estimates, self.dispersion, free_theta=free_theta)
@@ -96,7 +96,7 @@ class Fit:
         errors = model.unscaled_errors(estimates) * np.sqrt(dispersion)
         return replace(self, model=model, estimates=estimates, errors=errors, dispersion=dispersion)
 
-    def stopped_fairly(self, optimum: "Fit") -> bool:
+    def stopped_fairly(self, optimum: "Solution") -> bool:
         """Whether it is at its optimum, or no further from it than a default rule leaves a fit."""
         if self.model.name == "Negative Binomial":
             reach = stopping.THETA_REACH if self._stopped_by_bfgs() else 1e-5

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from rtwin.models.shared import tolerances
-from rtwin.models.shared.coefficients import COLUMNS, add_coefficients, add_likelihood
-from rtwin.models.sheet import Sheet, floats
+from rtwin.models.kit import tolerances
+from rtwin.models.kit.coefficients import COLUMNS, add_coefficients, add_likelihood
+from rtwin.models.kit.sheet import Sheet, floats
 from rtwin.values import RModel
 
 

@@ -8,7 +8,7 @@ from rtwin.bridge.request import Tidier
 from rtwin.models.registry import registered
 from rtwin.values import RModel
 
-_KIT = Path(__file__).with_name("shared") / "kit.R"
+_KIT = Path(__file__).with_name("kit") / "kit.R"
 
 
 def tidiers() -> dict[str, Tidier]:

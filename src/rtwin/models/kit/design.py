@@ -8,8 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from rtwin.errors import RtwinError
-from rtwin.models.shared.terms import Terms
-from rtwin.models.sheet import Floats, Sheet, floats, largest
+from rtwin.models.kit.sheet import Floats, Sheet, floats, largest
+from rtwin.models.kit.terms import Terms
 
 _DEFAULT_GTOL = 1e-5  # of statsmodels' BFGS
 

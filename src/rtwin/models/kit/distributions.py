@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rtwin.models.sheet import Sheet
+from rtwin.models.kit.sheet import Sheet
 from rtwin.values import RModel
 
 _FAMILY_OF_POWER: dict[float, str] = {0: "gaussian", 1: "poisson", 2: "Gamma", 3: "inverse.gaussian"}

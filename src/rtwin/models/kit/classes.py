@@ -6,13 +6,14 @@ from typing import Any
 
 from rtwin.labels import match_labels
 from rtwin.labels.spelling import spell
-from rtwin.models.sheet import RECORD_AGAIN, Sheet
+from rtwin.models.kit.sheet import RECORD_AGAIN, Sheet
+from rtwin.values import RModel
 
 
-def as_levels(levels: Sequence[str], classes: Sequence[Any]) -> tuple[list[str], str | None]:
+def as_levels(in_r: RModel, levels: Sequence[str], classes: Sequence[Any]) -> tuple[list[str], str | None]:
     """Python's classes under R's names, and a note if they were taken as codes. Others keep their own."""
     levels, names = list(levels), [spell(label) for label in classes]
-    matched = match_labels(levels, names, names=False)
+    matched = match_labels(levels, names, in_r.renames, names=False)
     count = len(levels)
     codes = (
         [str(code) for code in range(count)],
@@ -46,7 +47,7 @@ def add_event(sheet: Sheet, classes: Sequence[Any] | None) -> None:
     details, named = sheet.in_r.details, any(isinstance(label, str) for label in classes)
     if levels := details.get("response_levels"):
         levels = [levels[0], " or ".join(levels[1:])]
-        names, coded = as_levels(levels, classes)
+        names, coded = as_levels(sheet.in_r, levels, classes)
         if named or len(details["response_levels"]) == 2:
             mend = "give Python a response that is True for R's event"
             sheet.setting("event", names[1], mend, r=levels[1], converted=coded)

@@ -7,7 +7,7 @@ Breslow's ties for Efron's.
 
 import numpy as np
 
-from rtwin.models.sheet import Floats
+from rtwin.models.kit.sheet import Floats
 
 ESTIMATES = 1e-3  # in R's standard errors
 ERRORS = 1e-3  # relative

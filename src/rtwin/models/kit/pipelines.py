@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from rtwin.models.shared.kinds import final_step, is_a
-from rtwin.models.sheet import Floats
+from rtwin.models.kit.kinds import final_step, is_a
+from rtwin.models.kit.sheet import Floats
 
 
 def feature_names(fitted: Any) -> list[str] | None:

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from rtwin.labels import match_terms
+from rtwin.labels import Renames, match_terms
 from rtwin.labels.terms import INTERCEPT
-from rtwin.models.shared.kinds import is_a
+from rtwin.models.kit.kinds import is_a
 
 # A part's terms by their position among all the parameters. None stands for one that has no name.
 Part = dict[int, str | None]
@@ -18,15 +18,15 @@ IN_PARTS = (*_ZERO_INFLATED, "statsmodels.HurdleCountModel", "statsmodels.BetaMo
 _MADE_UP = re.compile(r"(x?\d*|const|precision)( \(\d+\))?")  # statsmodels' names for an array's columns
 
 
-def with_prefixes(result: Any, names: list[str], terms: list[str]) -> list[str]:
+def with_prefixes(result: Any, names: list[str], terms: list[str], renames: Renames | None) -> list[str]:
     """Python's names, with R's term in place of each that matches it only within its part."""
-    matched = match_terms(terms, names)
+    matched = match_terms(terms, names, renames)
     unmatched, spare = [terms[at] for at in matched.only_r], set(matched.only_python.tolist())
     renamed: dict[int, str] = {}
     for prefix, part in _parts(result, names):
         left = [term for term in unmatched if term.startswith(prefix) and term not in renamed.values()]
         part = {at: name for at, name in part.items() if at in spare and at not in renamed}
-        renamed |= _within_part(left, prefix, part)
+        renamed |= _within_part(left, prefix, part, renames)
     return [renamed.get(at, name) for at, name in enumerate(names)]
 
 
@@ -61,10 +61,10 @@ def _part(design: Any, names: Sequence[str], start: int) -> Part:
     }
 
 
-def _within_part(terms: list[str], prefix: str, part: Part) -> dict[int, str]:
+def _within_part(terms: list[str], prefix: str, part: Part, renames: Renames | None) -> dict[int, str]:
     """R's term for each of a part's positions. Those that have no name are R's other terms, in order."""
     named = {at: name for at, name in part.items() if name is not None}
-    matched = match_terms([term.removeprefix(prefix) for term in terms], list(named.values()))
+    matched = match_terms([term.removeprefix(prefix) for term in terms], list(named.values()), renames)
     found = {list(named)[other]: terms[at] for at, other in zip(matched.r, matched.python, strict=True)}
     nameless, left = [at for at in part if at not in named], [terms[at] for at in matched.only_r]
     return found | (dict(zip(nameless, left, strict=True)) if len(nameless) == len(left) else {})

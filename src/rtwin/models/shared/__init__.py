@@ -1,1 +1,0 @@
-"""What several families share: terms, coefficient tables, tolerances, and the reading of Python's fits."""
