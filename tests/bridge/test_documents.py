@@ -1,11 +1,14 @@
-"""R Markdown and Quarto: the R chunks run as knitr would run them, on the document's own lines."""
+"""R Markdown and Quarto: knitr runs the R chunks, on the document's own lines."""
 
+import json
 import os
 
 import pytest
 
 from rtwin import RError, RtwinError, RWarning, r, settings
 from rtwin.rcode import documents
+
+pytestmark = pytest.mark.skipif(os.environ.get("RTWIN_R", "managed") != "managed", reason="it needs knitr")
 
 EVERY_WAY = """\
     ---
@@ -139,7 +142,6 @@ def test_a_quarto_projects_options_hold_for_its_documents(project):
     assert dict(r.script("posts/a.qmd")) == {"y": 2}
 
 
-@pytest.mark.skipif(os.environ.get("RTWIN_R", "managed") != "managed", reason="it needs a package installed")
 def test_what_a_document_asks_of_knitr_itself(project):
     project.write("parts.R", "## ---- one\nrun('one')\n## ---- two\nrun('two')\n")
     chunks = {
@@ -171,3 +173,82 @@ def test_what_cannot_run_is_refused(project, document, name, options, message):
     project.write("loop.Rmd", "```{r child='loop.Rmd'}\n```")
     with pytest.raises(RtwinError, match=message):
         r.script(name, **options)
+
+
+def chunk(code, options=""):
+    return f"```{{r{options}}}\n{code}\n```\n"
+
+
+def test_what_only_knitr_knows(project):
+    project.write("kid.Rmd", chunk("run('child'); warning('here')"))
+    header = "---\ntitle: Sales\noutput: pdf_document\nparams:\n  a: 2023_01\n  more: false\n---\n"
+    chunks = [
+        chunk("ran <- params$a; run <- function(label) ran <<- c(ran, label)", ", cache=TRUE"),
+        chunk("", ", child='kid.Rmd', eval=params$more"),
+        chunk("", ", child=paste0('k', 'id.Rmd')"),
+        chunk("run('reused')", " a, eval=FALSE"),
+        chunk("# again", ", ref.label='a'"),
+        chunk("knitr::opts_hooks$set(slow = function(o) { o$eval <- FALSE; o })"),
+        chunk("run('never')", ", slow=TRUE"),
+        chunk("run('never')", ", eval=knitr::is_html_output()"),
+        chunk("run('pdf')", ", eval=knitr::is_latex_output()"),
+        chunk("run(format(pi))", ", R.options=list(digits=3)"),
+        chunk("run(format(pi)); run(knitr::current_input())"),
+        chunk("f <- function(v) knitr::knit_child(text = '`r run(v)`', envir = environment()); f('local')"),
+        "```{cat, engine.opts=list(file='made.txt')}\nby cat\n```\n",
+        chunk("run(readLines('made.txt', warn = FALSE))"),
+        "Over two lines: `r run(\n'inline')`.",
+    ]
+    project.write("a.Rmd", header + "".join(chunks))
+    with pytest.warns(RWarning, match="^kid.Rmd:2: here"):
+        ran = " ".join(r.script("a.Rmd")["ran"])
+    assert ran == "2023_01 child reused pdf 3.14 3.141593 a.Rmd local by cat inline"
+
+
+def test_an_error_in_a_chunk_that_is_not_included_stops_the_document(project):
+    project.write("a.Rmd", chunk("stop('no')", ", error=TRUE, include=FALSE"))
+    with pytest.raises(RError, match=r"a\.Rmd:2: no"):
+        r.script("a.Rmd")
+
+
+def test_repeated_and_reused_code_keeps_its_own_line(project):
+    warns = "warning('w')"
+    text = chunk(warns, ", eval=FALSE") + chunk(warns) + chunk("warning('a')", " a, eval=FALSE")
+    project.write("a.Rmd", text + chunk("s <- 'one\n<<a>>\ntwo'") + chunk("<<a>>\nwarning('b')"))
+    with pytest.warns(RWarning) as caught:
+        assert r.script("a.Rmd")["s"] == "one\nwarning('a')\ntwo"
+    assert [str(one.message) for one in caught] == ["a.Rmd:5: w", "a.Rmd:8: a", "a.Rmd:17: b"]
+
+
+def test_each_chunk_draws_on_its_own_device(project, calls):
+    project.write("a.Rmd", chunk("par(mfrow = 1:2); plot(1)") + chunk("layout <- par('mfrow'); plot(2)"))
+    assert list(r.script("a.Rmd")["layout"]) == [1, 1]
+    assert len(calls[-1].figures) == 2
+
+
+def test_where_quarto_finds_includes_and_starts(project):
+    project.write("_quarto.yml", "project:\n  execute-dir: project")
+    project.write("n.txt", "7\n")
+    project.write("_top.qmd", chunk("top <- scan('n.txt'); root <- dir(Sys.getenv('QUARTO_PROJECT_DIR'), 'txt')"))
+    project.write("posts/parts/_outer.qmd", "{{< include parts/_inner.qmd >}}")
+    project.write("posts/parts/_inner.qmd", "`{r} inner <- top + 1`")
+    project.write("posts/a.qmd", "{{< include /_top.qmd >}}\n\n{{< include parts/_outer.qmd >}}\n")
+    assert dict(r.script("posts/a.qmd")) == {"top": 7, "root": "n.txt", "inner": 8}
+
+
+@pytest.mark.parametrize("use", ["py$x", "read.csv('x.csv')"])
+def test_r_that_needs_a_python_chunk_is_refused(project, use):
+    project.write("x.csv", "stale\n1\n")
+    project.write("a.Rmd", "```{python}\nx.to_csv('x.csv')\n```\n" + chunk(use))
+    with pytest.raises(RtwinError, match=r"a\.Rmd:4 uses what a Python chunk makes"):
+        r.script("a.Rmd")
+
+
+def test_r_in_a_notebook(project):
+    cells = [
+        {"cell_type": "code", "source": ["x <- 1\n", "x <- x + 1"]},
+        {"cell_type": "markdown", "source": "x <- 0"},
+        {"cell_type": "code", "source": "x <- 0", "metadata": {"tags": ["skip-execution"]}},
+    ]
+    project.write("a.ipynb", json.dumps({"metadata": {"kernelspec": {"language": "R"}}, "cells": cells}))
+    assert r.script("a.ipynb")["x"] == 2

@@ -38,10 +38,8 @@ def _is_of_the_call(path: Path, copy: Copy | None, folder: Path) -> bool:
 
 def _all_code(request: Request, copy: Copy | None, used: seen.Seen) -> str:
     """The user's code that ran, with each file that it sourced. A data set's code is rtwin's."""
-    chunks = request.document.chunks if request.document else ()
-    pieces = [line.text for chunk in chunks for line in chunk.lines] or [request.code] * (not request.title)
-    pieces += [request.then or "", (request.document and request.document.params) or ""]
-    pieces += [option for chunk in chunks for option in chunk.options.values()]
+    pieces = [request.document.all_code if request.document else request.code] if not request.title else []
+    pieces.append(request.then or "")
     if copy:
         pieces += [copy.code_of(name) for name in copy.watch.files_read() if copy.is_code(name)]
     for path in (path for use, path in used if use == "read" and path.suffix.lower() == ".r"):
@@ -76,9 +74,8 @@ def _small_files_read(copy: Copy) -> list[str]:
 
 
 def _notes_ahead(request: Request) -> list[str]:
-    chunks = request.document.other_engines if request.document else ()
-    passed_over = [f"{chunk.place}: the {chunk.engine} chunk was passed over." for chunk in chunks]
-    return [*(request.layout.notes if request.layout else ()), *passed_over]
+    of_document = request.document.notes if request.document else ()
+    return [*(request.layout.notes if request.layout else ()), *of_document]
 
 
 def _with_paths(outcome: Outcome, request: Request, looks: Looks, copy: Copy) -> Outcome:

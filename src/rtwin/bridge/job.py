@@ -51,7 +51,6 @@ def _job(request: Request, folder: Path, copy: Copy | None, top: Path) -> Node:
         {
             "steps": Node("list", [step.as_node() for step in to_run]),
             "replaced_steps": Node("list", [step.as_node() for step in own if request.instead is not None]),
-            "is_document": vector("logical", [request.document is not None]),
             "inputs": text(list(request.inputs)),
             "keep": NULL if request.keep is None else text(request.keep),
             **_about_folders(request, top),

@@ -2,81 +2,89 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from rtwin.bridge.codec.nodes import Node, named_list, text, vector
 from rtwin.bridge.request import Request
-from rtwin.rcode.documents import Document
-from rtwin.rcode.documents.chunks import Chunk
+from rtwin.rcode.documents import Document, header
+from rtwin.sandbox.literals import quoted
 from rtwin.sandbox.redirect import Router
-
-_OPTIONS_THAT_COUNT = ("eval", "error", "file", "code", "opts.label")
 
 
 @dataclass(frozen=True)
 class Step:
     name: str
     code: str
-    kind: str = "script"  # or "code", which must give a value; "then", which may; "chunk"; "inline"
-    line: int = 1  # where a chunk opens
-    options: Mapping[str, str] = field(default_factory=dict)  # a chunk's, as R code
+    kind: str = "script"  # or "code", which must give a value; "then", which may; "document"
     may_quit: bool = False  # nothing of the user's file follows, so quit(status = 0) at its end is no fault
+    details: Mapping[str, Node] = field(default_factory=dict)  # what R/document.R needs of a document
 
     def as_node(self) -> Node:
         return named_list(
             {
                 **{name: text([getattr(self, name)]) for name in ("name", "code", "kind")},
-                "line": vector("integer", [self.line]),
-                "options": named_list({name: text([code]) for name, code in self.options.items()}),
                 "may_quit": vector("logical", [self.may_quit]),
+                **self.details,
             }
         )
 
 
 def of(request: Request, router: Router | None) -> list[Step]:
-    """The user's own steps, with their paths led into the copy, if there is one."""
-    if router:  # As a whole, since one path shows where another leads.
-        request = replace(request, code=router.lead(request.code, request.name, file=request.script))
+    """The user's own steps, with their paths redirected into the copy, if there is one."""
+
+    def redirected(code: str, name: str, file: Path | None = None) -> str:
+        return router.lead(code, name, file=file) if router else code
+
     if request.document:
-        steps = list(_of_document(request, request.document))
+        assert router
+        steps = list(_of_document(request, request.document, router))
     else:
-        steps = [Step(request.name, request.code, "script" if request.script else "code")]
-    if request.script and steps:
-        steps[-1] = replace(steps[-1], may_quit=True)
+        code = redirected(request.code, request.name, request.script)
+        steps = [Step(request.name, code, "script" if request.script else "code", bool(request.script))]
     if request.then is not None:
-        steps.append(Step("<then>", request.then, "then", may_quit=True))
-    return [
-        replace(step, code=router.lead(step.code, step.name))
-        if router and (step.name != request.name or step.kind == "inline")
-        else step
-        for step in steps
-    ]
+        steps.append(Step("<then>", redirected(request.then, "<then>"), "then", may_quit=True))
+    return steps
 
 
-def _of_document(request: Request, document: Document) -> Iterator[Step]:
-    if document.params:
+def _of_document(request: Request, document: Document, router: Router) -> Iterator[Step]:
+    outline = document.outline
+    if any(line.startswith("params:") for line in outline.headers[-1].split("\n")):
+        lines = ", ".join(map(quoted, ["---", *outline.headers[-1].split("\n"), "---"]))
+        declared = f'lapply(knitr::knit_params(c({lines})), `[[`, "value")'
         given = "params" if "params" in request.inputs else "NULL"
-        yield Step("<params>", f"params <- utils::modifyList({document.params}, as.list({given}), TRUE)")
-    own_lines = request.code.split("\n")
-    for chunk in document.chunks:
-        options = {**document.defaults, **chunk.options}
-        yield Step(
-            request.settings.relative(chunk.opening.file),
-            _numbered(chunk, own_lines if chunk.opening.file == request.script else None),
-            "inline" if chunk.is_inline else "chunk",
-            chunk.opening.number,
-            {name: options[name] for name in _OPTIONS_THAT_COUNT if name in options and not chunk.is_inline},
+        code = f"params <- utils::modifyList({declared}, as.list({given}), TRUE)"
+        yield Step("<params>", code)
+
+    def in_copy(*paths: Path | None) -> Node:
+        return text([router.in_copy(path).as_posix() for path in paths if path])
+
+    # Each file is redirected as a whole, since one path shows where another leads.
+    edited: dict[tuple[Path, int], tuple[str, str]] = {}
+    for file in {chunk.opening.file for chunk in document.chunks}:
+        old = document.r_text(file)
+        new = router.lead(old, request.settings.relative(file), file=file)
+        pairs = enumerate(zip(old.split("\n"), new.split("\n"), strict=True), start=1)
+        edited |= {(file, number): pair for number, pair in pairs if pair[0] != pair[1]}
+    names = {file: request.settings.relative(file) for file in document.files}
+    sources = [
+        named_list(
+            {
+                "path": in_copy(path),
+                "text": text([one.text.replace(*edited.get((one.file, one.number), ("", ""))) for one in lines]),
+                "file": text([names[line.file] for line in lines]),
+                "number": vector("integer", [line.number for line in lines]),
+            }
         )
-
-
-def _numbered(chunk: Chunk, own_lines: list[str] | None) -> str:
-    """The chunk's code, so laid out that R counts its lines as the document does."""
-    lines = [""] * (chunk.lines[0].number - 1) if chunk.lines else []
-    expected = len(lines) + 1
-    for line in chunk.lines:
-        if line.number != expected:
-            lines.append(f"#line {line.number}")
-        # The request's code comes first, so that a rerun may edit it.
-        is_own = own_lines and line.file == chunk.opening.file and not chunk.is_inline
-        lines.append(own_lines[line.number - 1] if own_lines and is_own else line.text)
-        expected = line.number + 1
-    return "\n".join(lines)
+        for path, lines in outline.lines.items()
+    ]
+    assert request.layout
+    details = {
+        "sources": Node("list", sources),
+        "headers": text(outline.headers),
+        "whole_header": text([header.of(document.files[outline.path])]),
+        "project": in_copy(outline.project),
+        "start": in_copy(outline.project if outline.starts_in_project else request.layout.start),
+        "until": text([] if document.until is None else [document.until]),
+        "skip": text(document.skip),
+    }
+    yield Step(request.name, "", "document", details=details)

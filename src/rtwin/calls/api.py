@@ -14,6 +14,7 @@ from rtwin.calls.conversion import ask, to_nodes, variables_of
 from rtwin.calls.conversion import to_python as to_python
 from rtwin.errors import RtwinError
 from rtwin.rcode import documents, source
+from rtwin.rcode.text import checked_code
 from rtwin.sandbox import layout
 from rtwin.sandbox.layout import Layout
 from rtwin.sandbox.prepared import Copy
@@ -39,7 +40,7 @@ class R:
         It runs in an empty folder, or in a scratch copy of the `cwd` option.
         """
         with Entry("code", str(code)) as entry:
-            request = self._request("code", documents.checked_code(code, "The code"), inputs)
+            request = self._request("code", checked_code(code, "The code"), inputs)
             return ask(request, entry).value("result")
 
     def script(
@@ -62,7 +63,7 @@ class R:
             request = self._script_request(path, cwd, {} if inputs is None else inputs, entry, until, skip)
             if then is not None:
                 entry.note(then=str(then))
-                request = replace(request, then=documents.checked_code(then, "then"))
+                request = replace(request, then=checked_code(then, "then"))
             names = None if keep is None else tuple({keep} if isinstance(keep, str) else {*keep})
             if not all(isinstance(name, str) for name in names or ()):
                 raise RtwinError("keep must be a list of the names of R variables.")
@@ -122,7 +123,7 @@ class R:
             self._request("script", "", inputs, cwd or self._cwd or script.parent), script=script
         )
         document = documents.read(script, request.settings, until, skip)
-        code = document.r_text(script) if document else documents.text_of(script, request.settings)
+        code = document.r_text(script) if document else documents.r_text(script, request.settings)
         request = replace(request, code=code, document=document)
         entry.note(code=document.files[script] if document else code)
         assert request.cwd
@@ -175,7 +176,7 @@ def run_own(runner: R, title: str, code: str, inputs: Mapping[str, Any]) -> Vari
 
 def code_request(runner: R, code: str, inputs: Mapping[str, Any]) -> Request:
     """The request that `runner(code, **inputs)` would make. Nothing runs, and the journal is not told."""
-    return runner._request("code", documents.checked_code(code, "The code"), inputs)
+    return runner._request("code", checked_code(code, "The code"), inputs)
 
 
 def script_request(

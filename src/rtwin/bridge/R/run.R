@@ -13,8 +13,7 @@ run_job <- function(folder) {
   .libPaths(c(file.path(folder, "library"), .libPaths()))
   if (length(job$encoding)) options(encoding = job$encoding)
   options(rtwin.pack = pack_another)
-  if (job$is_document) when_loaded("knitr", adopt_knitr)
-  if (length(job$replaced_steps)) options(rtwin.steps = job$replaced_steps, rtwin.run_steps = rerun_steps)
+  if (length(job$replaced_steps)) options(rtwin.steps = job$replaced_steps, rtwin.knit = knit_document)
 
   start_watching(job$files)
   value <- run_steps(job$steps)
@@ -139,26 +138,25 @@ run_steps <- function(steps) {
   value
 }
 
-# For code of rtwin's that runs in place of the user's, and runs that itself. A failure is an error.
-rerun_steps <- function(steps) {
-  value <- run_steps(steps)
-  failure <- state$failure
-  state$failure <- NULL
-  if (!is.null(failure)) stop(failure$message, call. = FALSE)
-  value
-}
-
-# The step's value. A failure goes to state$failure, unless the step is a chunk that expects errors.
+# The step's value. A failure goes to state$failure, unless the step is a chunk that allows errors.
 run_step <- function(step) {
   state$place <- NULL
-  progress <- list2env(list(is_begun = FALSE, waiting = integer(), expects_errors = FALSE))
+  progress <- list2env(list(is_begun = FALSE, waiting = integer()))
+  allows_errors <- any(step$on_error %in% c("continue", "end"))
   on.exit(compiler::enableJIT(0L))
   repeat {
-    ended <- attempt(evaluate(step, progress))
+    ended <- if (step$kind == "document") {
+      attempt(knit_document(step))
+    } else if (allows_errors) {  # knitr's own handlers must not see the error.
+      attempt(withCallingHandlers(evaluate(step, progress), error = function(e) halt("error", conditionMessage(e))))
+    } else {
+      attempt(evaluate(step, progress))
+    }
     failure <- ended$failure
     if (is.null(failure)) return(ended$value)
-    if (!progress$expects_errors || !failure$kind %in% c("error", "syntax", "recursion")) break
+    if (!allows_errors || !failure$kind %in% c("error", "syntax", "recursion")) break
     if (step$kind == "inline") state$passed_over <- c(state$passed_over, paste0(step$name, ":", step$line))
+    if (step$on_error == "end") return(NULL)
   }
   finished <- failure$kind == "quit" && failure$message == "0" && step$may_quit && !length(progress$waiting)
   if (!finished) state$failure <- failure
@@ -192,7 +190,7 @@ evaluate <- function(step, progress) {
     state$place <- paste0(step$name, ":", attr(progress$code, "srcref")[[at]][[1L]])
     compiler::enableJIT(3L)
     # Unlike eval(), a promise adds no frame: sys.nframe() is 0, by which scripts know to run their main().
-    result <- do.call(withVisible, list(progress$code[[at]]), envir = globalenv())
+    result <- do.call(withVisible, list(progress$code[[at]]), envir = if (is.null(step$envir)) globalenv() else step$envir)
     wanted <- !length(progress$waiting) && step$kind %in% c("code", "then") && !is_plot(result$value)
     if (result$visible && !wanted) eval(quote(base::print(x)), list(x = result$value), globalenv())
     compiler::enableJIT(0L)
@@ -203,11 +201,9 @@ evaluate <- function(step, progress) {
 
 begin <- function(step, progress) {
   progress$is_begun <- TRUE
-  plan <- if (step$kind %in% c("chunk", "inline")) enter_chunk(step) else list(code = step$code, eval = TRUE)
-  progress$expects_errors <- isTRUE(plan$error)
-  code <- tryCatch(parse(text = plan$code, srcfile = srcfilecopy(step$name, plan$code), keep.source = TRUE),
+  code <- tryCatch(parse(text = step$code, srcfile = srcfilecopy(step$name, step$code), keep.source = TRUE),
                    error = function(e) halt("syntax", conditionMessage(e)))
   rewrite <- getOption("rtwin.rewrite")  # Tracing wraps each expression, and keeps its source.
   progress$code <- if (is.null(rewrite) || step$kind == "inline") code else rewrite(code, step$name)
-  progress$waiting <- intersect(seq_along(code), seq_along(code)[plan$eval])
+  progress$waiting <- seq_along(code)
 }

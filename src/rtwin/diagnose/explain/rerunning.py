@@ -78,8 +78,11 @@ class Reruns:
     def __init__(self, target: Target, deadline: float, wide: bool) -> None:
         """Runs the code once, unchanged. With `wide`, statements that seem not to matter run too."""
         self._request, self._deadline = target.request, deadline
+        described = _described(target)
+        if target.request.document:
+            described |= self._ask("read", described).value.members()
         began = time.monotonic()
-        outcome = self._ask("plan", {**_described(target), "wide": vector("logical", [wide])})
+        outcome = self._ask("plan", {**described, "wide": vector("logical", [wide])})
         self._planning_seconds = time.monotonic() - began
         if outcome.unseeded:
             raise NotRerun("R draws random numbers with no seed set, so no two runs agree; call set.seed()")

@@ -1,169 +1,134 @@
-"""The R code of a script, or of an R Markdown or Quarto document, with the file's own line numbers."""
+"""R's side of an R Markdown or Quarto document.
+
+knitr decides what runs (bridge/R/document.R). What is read here is for before the run: the packages to
+install, the paths to redirect, and the labels that `until` and `skip` may name.
+"""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from rtwin.errors import RtwinError
-from rtwin.rcode import lexer
-from rtwin.rcode.documents import header
-from rtwin.rcode.documents.chunks import Chunk, Line, split
+from rtwin.message import Message, Name, Words
+from rtwin.rcode import cells, lexer
+from rtwin.rcode.documents.chunks import Chunk
+from rtwin.rcode.documents.outline import Outline
+from rtwin.rcode.effects import Effect, effects_of
+from rtwin.rcode.text import is_document, text_of
 from rtwin.settings import Settings
 
-SUFFIXES = (".rmd", ".qmd", ".rmarkdown")
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")  # as "surrogateescape" decodes it
+_REFERENCE = re.compile(r"\s*<<(.+)>>\s*")
+_INLINE = re.compile(r"`r[ #]([^`]+)`")
 
 
 @dataclass(frozen=True)
 class Document:
-    """What to run of a document. Options and parameters are R code."""
+    outline: Outline
+    chunks: tuple[Chunk, ...]  # those that may run
+    until: str | None
+    skip: tuple[str, ...]
 
-    chunks: tuple[Chunk, ...]
-    files: Mapping[Path, str]  # the text of the document, and of each one that it includes
-    params: str | None = None
-    defaults: Mapping[str, str] = field(default_factory=dict)  # chunk options that the header sets
-    until: str | None = None
-    skip: tuple[str, ...] = ()
-    other_engines: tuple[Chunk, ...] = ()
+    @property
+    def files(self) -> dict[Path, str]:
+        return self.outline.files
+
+    @property
+    def all_code(self) -> str:
+        """The R code of its chunks, their options, its header and its prose."""
+        prose = "\n".join(line.text for lines in self.outline.lines.values() for line in lines)
+        pieces = [chunk.code for chunk in self.in_language("r")]
+        pieces += [str(value) for chunk in self.chunks for value in chunk.computed_options]
+        return "\n".join([*pieces, *_INLINE.findall(prose), *self.outline.headers])
+
+    @property
+    def notes(self) -> list[Message]:
+        return [Message("{}: the Python chunk was not run.", one.place) for one in self.in_language("python")]
+
+    def in_language(self, engine: str) -> list[Chunk]:
+        return [chunk for chunk in self.chunks if chunk.engine == engine]
 
     def r_text(self, file: Path) -> str:
         """The lines of one file that R may run, with every other line left empty."""
         lines = [""] * (self.files[file].count("\n") + 1)
-        for line in (line for chunk in self.chunks if not chunk.is_inline for line in chunk.lines):
-            if line.file == file:
-                lines[line.number - 1] = line.text
+        for line in (line for chunk in self.in_language("r") for line in chunk.lines if line.file == file):
+            lines[line.number - 1] = "" if _REFERENCE.fullmatch(line.text) else line.text
         return "\n".join(lines)
 
 
-def is_document(path: Path) -> bool:
-    return path.suffix.lower() in SUFFIXES
-
-
 def r_text(path: Path, settings: Settings, until: str | None = None, skip: Iterable[str] = ()) -> str:
-    """A script's text; or a document's R code, on the lines where it stands."""
-    document = read(path, settings, until, skip)
-    return document.r_text(path) if document else text_of(path, settings)
-
-
-def text_of(path: Path, settings: Settings) -> str:
-    """A script's comments may be in any encoding, as under Rscript."""
-    try:
-        text = path.read_text(settings.encoding, "surrogateescape").removeprefix("\ufeff")
-    except OSError as error:
-        raise RtwinError(
-            f"Cannot read the R script {path}: {error.strerror}. A relative path starts at {settings.root}."
-        ) from None
-    except UnicodeDecodeError as error:  # Not even as stray bytes, as in UTF-16 that is cut short.
-        raise _not_in_encoding(path, error.object[: error.start].count(b"\n") + 1, settings) from None
-    if _STRAY_BYTE.search(text):
-        meant = text if is_document(path) else lexer.without_comments(text)
-        if stray := _STRAY_BYTE.search(meant):
-            raise _not_in_encoding(path, meant.count("\n", 0, stray.start()) + 1, settings)
-    return checked_code(_STRAY_BYTE.sub("?", text), str(path))
-
-
-def _not_in_encoding(path: Path, line: int, settings: Settings) -> RtwinError:
-    return RtwinError(
-        f"Line {line} of {path} is not {settings.encoding}. Save it as UTF-8, "
-        'or name its encoding, as in r.options(encoding="CP1252").'
-    )
-
-
-def checked_code(code: object, what: str) -> str:
-    """The code with plain line ends. Raises if it cannot be R code."""
-    if not isinstance(code, str):
-        raise RtwinError(
-            f"{what} must be R code in a str, not a {type(code).__name__}. For a file, use r.script."
-        )
-    if "\0" in code:
-        raise RtwinError(f"{what} holds a NUL character, so it is not R code. Is it saved as UTF-16?")
-    return code.replace("\r\n", "\n").replace("\r", "\n")
+    """A script's text, a notebook's code cells, or a document's R code on the lines where it stands."""
+    if document := read(path, settings, until, skip):
+        return document.r_text(path)
+    if cells.is_jupyter(path):
+        return "".join(cell.code for cell in cells.read(path, "r"))
+    return text_of(path, settings)
 
 
 def read(
     path: Path, settings: Settings, until: str | None = None, skip: Iterable[str] = ()
 ) -> Document | None:
-    """The document's R chunks up to and including `until`, less those in `skip`. None for a plain script."""
+    """The document up to and including the chunk `until`, without those in `skip`. None for a script."""
     skip = (skip,) if isinstance(skip, str) else tuple(skip)
     if not is_document(path):
         if until is not None or skip:
-            raise RtwinError(f"until and skip name the chunks of an .Rmd or .qmd file; {path.name} has none.")
+            template = "until and skip name the chunks of an .Rmd or .qmd file; {} has none."
+            raise RtwinError(Message(template, Name(path.name)))
         return None
-    files: dict[Path, str] = {}
-    every = list(_with_children(path, (), files, settings))
+    outline = Outline(path, settings)
+    every = [placed.chunk for placed in outline.chunks]
     if not any(chunk.engine == "r" for chunk in every):
-        raise RtwinError(f"{path.name} holds no R chunk. One starts with a line such as ```{{r}}.")
-    params, defaults = header.read(files[path], path.name)
-    for file in _quarto_settings(path):
-        if shared := header.defaults_of(text := text_of(file, settings), file.name):
-            files[file], defaults = text, shared | defaults
-    chosen = _chosen(every, until, skip, path.name)
-    in_r = [chunk for chunk in chosen if chunk.engine == "r" and not chunk.is_off(defaults)]
-    return Document(
-        tuple(replace(chunk, lines=tuple(_code_of(chunk, every, ()))) for chunk in in_r),
-        files,
-        params,
-        defaults,
-        until,
-        tuple(sorted(set(skip))),
-        tuple(chunk for chunk in chosen if chunk.is_foreign_code and not chunk.is_off(defaults)),
-    )
+        template = "{} holds no R chunk. One starts with a line such as ```{{r}}."
+        raise RtwinError(Message(template, Name(path.name)))
+    labels = [chunk.label for chunk in every]
+    _require_labels(labels, until, skip, Name(path.name))
+    wanted = outline.chunks if until is None else outline.chunks[: labels.index(until) + 1]
+    chosen = [one.chunk for one in wanted if not {c.label for c in (one.chunk, *one.parents)} & set(skip)]
+    reused = {label for chunk in chosen for label in _labels_reused_by(chunk)}
+    may_run = [one for one in chosen if outline.option(one, "eval") is not False or one.label in reused]
+    document = Document(outline, tuple(may_run), until, tuple(sorted(set(skip))))
+    _require_independent_of_python(document)
+    return document
 
 
-def _quarto_settings(path: Path) -> list[Path]:
-    """The files whose options hold for a document of a Quarto project, the nearest first."""
-    found: list[Path] = []
-    for folder in path.parents if path.suffix.lower() == ".qmd" else ():
-        found += sorted(folder.glob("_metadata.y*ml"))
-        if project := sorted(folder.glob("_quarto.y*ml")):
-            return found + project
-    return []
-
-
-def _with_children(
-    path: Path, parents: tuple[Path, ...], files: dict[Path, str], settings: Settings
-) -> Iterator[Chunk]:
-    """A file's chunks, with those of each document that it includes ahead of the chunk that does so."""
-    if path in parents:
-        raise RtwinError(f"{path.name} includes itself.")
-    files[path] = text_of(path, settings)
-    for chunk in split(files[path], path):
-        for name in () if chunk.is_off({}) else chunk.texts_of("child"):
-            for inner in _with_children(
-                settings.locate(path.parent / name), (*parents, path), files, settings
-            ):
-                yield replace(inner, within=(*inner.within, chunk))
-        yield replace(chunk, lines=()) if "child" in chunk.options else chunk
-
-
-def _chosen(chunks: list[Chunk], until: str | None, skip: tuple[str, ...], name: str) -> list[Chunk]:
-    labels = [chunk.label for chunk in chunks]
-    for label in (*skip, *([] if until is None else [until])):
+def _require_labels(labels: list[str], until: str | None, skip: tuple[str, ...], name: Message) -> None:
+    for label in skip if until is None else (*skip, until):
         if not label or label not in labels:
-            known = ", ".join(filter(None, labels)) or "none"
-            raise RtwinError(f"{name} has no chunk labelled {label!r}. Its labels are: {known}.")
-    if labels.count(until or "") > 1 and until:
-        raise RtwinError(f"{name} has more than one chunk labelled {until!r}. Give each its own label.")
-    wanted = chunks if until is None else chunks[: labels.index(until) + 1]
-    return [chunk for chunk in wanted if not any(one.label in skip for one in (chunk, *chunk.within))]
+            known = Words(", ").join(map(Name, filter(None, labels))) or Words("none")
+            template = "{} has no chunk labelled {!r}. Its labels are: {}."
+            raise RtwinError(Message(template, name, Name(label), known))
+    if until and labels.count(until) > 1:
+        template = "{} has more than one chunk labelled {!r}. Give each its own label."
+        raise RtwinError(Message(template, name, Name(until)))
 
 
-def _code_of(chunk: Chunk, every: list[Chunk], reached_from: tuple[Chunk, ...]) -> Iterator[Line]:
-    """A chunk's lines, with those that it takes from others by `ref.label`, `<<label>>` or a shared label."""
-    if chunk in reached_from:
-        raise RtwinError(f"The chunk at {chunk.place} refers to itself.")
+def _labels_reused_by(chunk: Chunk) -> list[str]:
+    references = (_REFERENCE.fullmatch(line.text) for line in chunk.lines)
+    return [*chunk.texts_of("ref.label"), *(found[1].strip() for found in references if found)]
 
-    def borrowed(labels: list[str], at: Line) -> Iterator[Line]:
-        others = [next((one for one in every if one.label == name and one.has_code), None) for name in labels]
-        for other in filter(None, others):
-            yield from _code_of(other, every, (*reached_from, chunk))
-        # R/document.R asks knitr for these, since read_chunk() takes labelled code from a script.
-        if lacking := [f"<<{name}>>" for name, other in zip(labels, others, strict=True) if not other]:
-            yield replace(at, text="#" + "".join(lacking))
 
-    if not chunk.has_code:
-        labels = chunk.texts_of("ref.label") or list(filter(None, [chunk.label]))
-        yield from borrowed(labels, chunk.opening)
-    for line in chunk.lines:
-        yield from borrowed([line.reference], line) if line.reference else [line]
+def _require_independent_of_python(document: Document) -> None:
+    """Python's chunks do not run on R's side, so R must not use their variables or their files."""
+    python_ran, written = False, set[str]()
+    for chunk in document.chunks:
+        if chunk.engine == "python":
+            python_ran = True
+            written |= _paths(chunk.code, "python", "write")
+        elif chunk.engine == "r" and python_ran:
+            written -= _paths(chunk.code, "r", "write")
+            pairs = pairwise(token.text for token in lexer.code_tokens(chunk.code))
+            if written & _paths(chunk.code, "r", "read") or {("py", "$"), ("py", "[")} & set(pairs):
+                raise RtwinError(
+                    Message(
+                        "The R chunk at {} uses what a Python chunk makes, and R's side runs no Python. "
+                        "Give it a label, and leave it out with --skip-chunk LABEL, or skip= in r.script.",
+                        chunk.place,
+                    )
+                )
+
+
+def _paths(code: str, language: lexer.Language, effect: Effect) -> set[str]:
+    """The strings with a dot that are given to calls with this effect."""
+    calls = (call for call in lexer.calls(code, language) if effect in effects_of(call.name, language))
+    return {one.value for call in calls for one in call.inside if one.kind == "string" and "." in one.value[1:]}

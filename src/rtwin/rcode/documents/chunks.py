@@ -1,19 +1,20 @@
-"""Find a document's chunks and their options, by the syntax that knitr's and Quarto's manuals give."""
+"""Find where a document's chunks are, without running anything."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from rtwin.errors import RtwinError
+from rtwin.message import Count, Message, Name
+from rtwin.rcode import lexer
 from rtwin.rcode.documents import header
+from rtwin.rcode.documents.header import Computed
 
 _OPENING = re.compile(r"([\t >]*)(```+)\s*\{(\w+)([ ,].*)?\}\s*")
 _CLOSING = re.compile(r"[\t >]*(```+)\s*")
-_INLINE = re.compile(r"(?<!``)`(?:r[ #]|\{r\} )([^`]+)`")
-_INCLUDE = re.compile(r"""\s*\{\{< include ["']?(.+?)["']? >\}\}\s*""")
-_STRING = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
-_TEXT_ENGINES = {"asis", "cat", "comment", "css", "dot", "embed", "js", "mermaid", "tikz", "verbatim"}
+_OPTION_LINE = re.compile(r"\s*#\|(?: (.*))?")
+_LOGICAL = {"TRUE": True, "T": True, "FALSE": False, "F": False}
 
 
 @dataclass(frozen=True)
@@ -22,53 +23,46 @@ class Line:
     number: int
     text: str
 
-    @property
-    def reference(self) -> str | None:
-        """The label, if the line is `<<label>>`."""
-        found = re.fullmatch(r"\s*<<(.+)>>\s*", self.text)
-        return found[1].strip() if found else None
-
 
 @dataclass(frozen=True)
 class Chunk:
+    """An option's value is a bool, text or a list of texts if it is written out, and otherwise `Computed`."""
+
     opening: Line
-    engine: str = "r"
-    label: str = ""
-    options: Mapping[str, str] = field(default_factory=dict)  # each as R code
-    lines: tuple[Line, ...] = ()
-    is_inline: bool = False
-    within: tuple["Chunk", ...] = ()  # the chunks that include this one's file
+    engine: str
+    options: Mapping[str, Any]
+    lines: tuple[Line, ...]  # its code, without the indent of the opening line
+    end: int  # the number of its last line before the closing fence
 
     @property
-    def place(self) -> str:
-        return f"{self.opening.file.name}:{self.opening.number}"
+    def label(self) -> str:
+        return str(self.options.get("label", ""))
 
     @property
-    def has_code(self) -> bool:
-        return any(line.text.strip() for line in self.lines)
+    def place(self) -> Message:
+        return Message("{}:{}", Name(self.opening.file.name), Count(self.opening.number))
 
     @property
-    def is_foreign_code(self) -> bool:
-        return self.engine != "r" and self.engine not in _TEXT_ENGINES
+    def code(self) -> str:
+        return "\n".join(line.text for line in self.lines)
 
-    def is_off(self, defaults: Mapping[str, str]) -> bool:
-        """Whether `eval` is plainly false. Any other value is R's to work out."""
-        return not self.is_inline and {**defaults, **self.options}.get("eval") in ("FALSE", "F")
+    @property
+    def computed_options(self) -> list[Computed]:
+        return [value for value in self.options.values() if isinstance(value, Computed)]
 
     def texts_of(self, option: str) -> list[str]:
-        """The strings of an option that is needed before R runs."""
-        code = self.options.get(option, "NULL")
-        if not re.fullmatch(r"(NULL|(c|list|I)?[(),\s]*)", re.sub(_STRING, "", code)):
-            raise RtwinError(
-                f"The option {option} at {self.place} is computed, and rtwin takes only plain strings there. "
-                "Write them out, or set eval=FALSE."
-            )
-        return [string[1:-1] for string in re.findall(_STRING, code)]
+        """The strings of an option. There are none if it is computed."""
+        value = self.options.get(option)
+        values = value if isinstance(value, list) else [value]
+        return [one for one in values if isinstance(one, str) and not isinstance(one, Computed)]
 
 
-def split(text: str, file: Path) -> Iterator[Chunk]:
-    """Every chunk in order, whatever its engine. Inline code and Quarto's includes count as chunks."""
-    lines = [Line(file, number, one) for number, one in enumerate(text.split("\n"), start=1)]
+def numbered(text: str, file: Path) -> list[Line]:
+    return [Line(file, number, line) for number, line in enumerate(text.split("\n"), start=1)]
+
+
+def split(lines: Sequence[Line]) -> Iterator[Chunk | Line]:
+    """Each chunk, whatever its engine, and each line outside one."""
     at = 0
     while at < len(lines):
         line = lines[at]
@@ -77,14 +71,11 @@ def split(text: str, file: Path) -> Iterator[Chunk]:
             end = _end(lines, at, opening[2])
             yield _chunk(line, opening, lines[at:end])
             at = end
-        elif included := _INCLUDE.fullmatch(line.text):
-            yield Chunk(line, options={"child": header.as_r(included[1])})
         else:
-            for code in _INLINE.findall(line.text):
-                yield Chunk(line, lines=(Line(file, line.number, code),), is_inline=True)
+            yield line
 
 
-def _end(lines: list[Line], start: int, fence: str) -> int:
+def _end(lines: Sequence[Line], start: int, fence: str) -> int:
     """A chunk ends at its closing fence, or where its author began the next without closing it."""
     for at in range(start, len(lines)):
         closing, opening = _CLOSING.fullmatch(lines[at].text), _OPENING.fullmatch(lines[at].text)
@@ -93,35 +84,44 @@ def _end(lines: list[Line], start: int, fence: str) -> int:
     return len(lines)
 
 
-def _chunk(line: Line, opening: re.Match[str], body: list[Line]) -> Chunk:
+def _chunk(line: Line, opening: re.Match[str], lines: Sequence[Line]) -> Chunk:
     indent, _, engine, arguments = opening.groups("")
-    body = [Line(one.file, one.number, one.text.removeprefix(indent.rstrip())) for one in body]
+    body = [
+        Line(one.file, one.number, one.text.removeprefix(indent) if one.text != indent.rstrip() else "")
+        for one in lines
+    ]
     comments = []
-    while body and (comment := re.fullmatch(r"\s*#\|(?: (.*))?", body[0].text)):
+    while body and (comment := _OPTION_LINE.fullmatch(body[0].text)):
         comments.append(comment[1] or "")
         del body[0]
     options = _arguments(arguments)
     if comments and re.match(r"[\w.-]+\s*=", comments[0]):
         options |= _arguments(" ".join(comments))
     elif comments:
-        options |= header.options("\n".join(comments), f"the chunk at {line.file.name}:{line.number}")
-    engine, label = (options.pop(name, one).strip("\"'") for name, one in (("engine", engine), ("label", "")))
-    return Chunk(line, engine.lower(), label, options, tuple(body))
+        place = Message("the chunk at {}:{}", Name(line.file.name), Count(line.number))
+        options |= header.merged([header.load("\n".join(comments), place)])
+    return Chunk(line, str(options.get("engine", engine)).lower(), options, tuple(body), line.number + len(lines))
 
 
-def _arguments(text: str) -> dict[str, str]:
-    """Options written as R's arguments. The one with no name is the label."""
-    pieces, depth = [""], 0
-    for token in re.findall(rf"{_STRING}|.", text):
-        depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
-        if token == "," and not depth:
-            pieces.append("")
-        else:
-            pieces[-1] += token
-    options: dict[str, str] = {}
-    for piece in filter(None, map(str.strip, pieces)):
-        if named := re.fullmatch(r"(?:([^=\"']*?)\s+)??([\w.]+)\s*=\s*(.*)", piece):
-            options |= {named[2]: named[3]} | ({"label": named[1]} if named[1] else {})
-        else:
-            options.setdefault("label", piece)
+def _arguments(text: str) -> dict[str, Any]:
+    """Options written as R's arguments. The one with no name is the label, and needs no quotes."""
+    options: dict[str, Any] = {}
+    for argument in lexer.arguments(lexer.tokens(text)):
+        tokens, name = argument.tokens, argument.name
+        equals = next((at for at, token in enumerate(tokens) if token.text == "="), 0)
+        if not name and tokens:  # In {r setup include=FALSE}, no comma follows the label.
+            label = tokens[: equals - 1] if equals else tokens
+            options.setdefault("label", text[tokens[0].start : label[-1].end].strip("\"'") if label else "")
+            name, tokens = (tokens[equals - 1].value, tokens[equals + 1 :]) if equals else ("", ())
+        if name and tokens:
+            options[name] = _value(tokens, text)
     return options
+
+
+def _value(tokens: Sequence[lexer.Token], text: str) -> Any:
+    if len(tokens) == 1 and tokens[0].text in _LOGICAL:
+        return _LOGICAL[tokens[0].text]
+    strings = [token.value for token in tokens if token.kind == "string"]
+    if strings and all(token.kind == "string" or token.text in ("c", "(", ",", ")") for token in tokens):
+        return strings[0] if len(strings) == 1 else strings
+    return Computed(text[tokens[0].start : tokens[-1].end])

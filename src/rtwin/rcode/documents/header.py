@@ -1,93 +1,84 @@
-"""A document's YAML, as R code: its parameters, and the options of its chunks."""
+"""The YAML of a document, of its Quarto project, and of a chunk's `#|` lines."""
 
-import json
-import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from rtwin.errors import RtwinError
+from rtwin.message import Message
 
 _HEADER = re.compile(r"\s*---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
-# Only these bear on what runs, so a slip in the title stops nothing.
-_SECTION = re.compile(r"^(?:params|execute|knitr):.*(?:\n(?![^\s#]).*)*", re.MULTILINE)
+# Only these sections affect what runs, so a mistake in the title is not an error.
+_SECTION = re.compile(r"^(?:params|execute|knitr|format|output|project):.*(?:\n(?![^\s#]).*)*", re.MULTILINE)
 
 
-class _Code(str):
-    """What YAML tags as `!r` or `!expr`."""
+class Computed(str):
+    """R code that stands for a value: what YAML tags as `!r` or `!expr`."""
 
 
-def read(text: str, name: str) -> tuple[str | None, dict[str, str]]:
-    """The document's `params`, if any, and the options that its header gives to every chunk."""
+def of(text: str) -> str:
+    """The YAML between a document's first two lines of dashes."""
     found = _HEADER.match(text)
-    text, where = found[1] if found else "", f"the header of {name}"
-    params = {
-        key: one["value"] if isinstance(one, Mapping) and "value" in one else one
-        for key, one in _mapping(_sections(text, where).get("params")).items()
-    }
-    return as_r(params) if params else None, defaults_of(text, where)
+    return found[1] if found else ""
 
 
-def defaults_of(text: str, where: str) -> dict[str, str]:
-    """The options that a header, or a Quarto project's YAML, gives to every chunk."""
-    sections = _sections(text, where)
-    of_knitr = _mapping(_mapping(sections.get("knitr")).get("opts_chunk"))
-    return _as_options(of_knitr | _mapping(sections.get("execute")))
+def sections(yaml_text: str) -> str:
+    return "\n".join(_SECTION.findall(yaml_text))
 
 
-def _sections(text: str, where: str) -> dict[str, Any]:
-    return _load("\n".join(_SECTION.findall(text)), where)
+def quarto_files(document: Path) -> list[Path]:
+    """The files whose options apply to a document of a Quarto project, the nearest first."""
+    found: list[Path] = []
+    for folder in document.parents if document.suffix.lower() == ".qmd" else ():
+        found += sorted(folder.glob("_metadata.y*ml"))
+        if project := sorted(folder.glob("_quarto.y*ml")):
+            return found + project
+    return []
 
 
-def options(text: str, where: str) -> dict[str, str]:
-    """The options in a chunk's `#|` lines."""
-    return _as_options(_load(text, where))
-
-
-def _as_options(values: Mapping[str, Any]) -> dict[str, str]:
-    return {str(name).replace("-", "."): as_r(value) for name, value in values.items()}
-
-
-def _mapping(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def _load(text: str, where: str) -> dict[str, Any]:
-    if not text:
+def load(yaml_text: str, place: Message) -> dict[str, Any]:
+    if not yaml_text:
         return {}
     import yaml
 
     class Loader(yaml.SafeLoader):
-        """R's reader of YAML leaves a date as text."""
+        pass
 
-    Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda loader, node: node.value)
-    for tag in ("!r", "!expr"):
-        Loader.add_constructor(tag, lambda loader, node: _Code(node.value))
+    Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
+    Loader.add_multi_constructor("!", lambda _loader, _tag, node: Computed(node.value))
     try:
-        return _mapping(yaml.load(text, Loader))
+        return _mapping(yaml.load(yaml_text, Loader))
     except yaml.YAMLError as error:
-        raise RtwinError(f"Cannot read the YAML in {where}: {getattr(error, 'problem', error)}.") from None
+        problem = getattr(error, "problem", error)
+        raise RtwinError(Message("Cannot read the YAML in {}: {}.", place, problem)) from None
 
 
-def as_r(value: Any) -> str:
-    """R code for a value of YAML's. A sequence of one type is a vector."""
-    match value:
-        case _Code():
-            return str(value)
-        case None:
-            return "NULL"
-        case bool():
-            return str(value).upper()
-        case int():
-            return f"{value}L" if abs(value) < 2**31 else str(value)
-        case float():
-            return (
-                repr(value) if math.isfinite(value) else repr(value).replace("i", "I").replace("nan", "NaN")
-            )
-        case dict():
-            return f"list({', '.join(f'{as_r(str(name))} = {as_r(one)}' for name, one in value.items())})"
-        case list():
-            types = set(map(type, value))
-            is_vector = len(types) == 1 and types <= {bool, int, float, str}
-            return f"{'c' if is_vector else 'list'}({', '.join(map(as_r, value))})"
-    return json.dumps(str(value), ensure_ascii=False)
+def section(values: dict[str, Any], *names: str) -> dict[str, Any]:
+    for name in names:
+        values = _mapping(values.get(name))
+    return values
+
+
+def chunk_defaults(values: dict[str, Any]) -> dict[str, Any]:
+    """The options that one header gives to every chunk. Those of its first format come last."""
+    first_format = _mapping(next(iter(section(values, "format").values()), None))
+    direct = {name: first_format[name] for name in ("eval", "error") if name in first_format}
+    return merged(
+        [
+            section(values, "knitr", "opts_chunk"),
+            section(values, "execute"),
+            section(first_format, "knitr", "opts_chunk"),
+            section(first_format, "execute"),
+            direct,
+        ]
+    )
+
+
+def merged(options: Iterable[dict[str, Any]]) -> dict[str, Any]:
+    """A later value replaces an earlier one. Quarto's fig-width is knitr's fig.width."""
+    return {str(name).replace("-", "."): value for one in options for name, value in one.items()}
+
+
+def _mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}

@@ -7,7 +7,7 @@ answer <- function(job) {
   offer_lookalikes(job$lookalikes)
   tryCatch(
     suppressMessages(suppressWarnings(switch(job$task, plan = plan(job), try = try_variants(job),
-                                             confirm = confirm(job)))),
+                                             confirm = confirm(job), read = read_document(job)))),
     rtwin_stopped = function(stopped) list(stopped = stopped$why, file = stopped$file, line = stopped$line)
   )
 }

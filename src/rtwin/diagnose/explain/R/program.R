@@ -20,10 +20,12 @@ is_connecting <- function(names) {
 }
 
 read_program <- function(job) {
-  statements <- unlist(lapply(getOption("rtwin.steps"), statements_of_step, job$start), recursive = FALSE)
+  of_step <- function(step) {
+    if (step$kind == "document") unserialize(job$document) else statements_of(step$code, step$name, job$start)
+  }
+  statements <- unlist(lapply(getOption("rtwin.steps"), of_step), recursive = FALSE)
   if (!is.null(job$line)) {
-    is_there <- function(s) basename(s$file) == basename(job$file) && s$line <= job$line && job$line <= s$last_line
-    last <- Position(is_there, statements, right = TRUE)
+    last <- Position(function(statement) is_target(statement, job), statements, right = TRUE)
     if (is.na(last)) stop_at(list(file = job$file, line = job$line), "absent")
     statements <- statements[seq_len(last)]
   }
@@ -39,18 +41,40 @@ read_program <- function(job) {
   describe_all(c(statements, list(last)))
 }
 
-statements_of_step <- function(step, start) {
-  if (step$kind == "inline") return(NULL)
-  statements <- statements_of(step$code, step$name, start)
-  if (step$kind != "chunk") return(statements)
-  option <- function(name, default) parse(text = step$options[[name]] %or% default, keep.source = FALSE)[[1L]]
-  wanted <- option("eval", "TRUE")
-  if (deparse(wanted)[[1L]] %in% c("FALSE", "F")) return(NULL)
-  lapply(statements, function(statement) {
-    if (!isTRUE(wanted)) statement$code <- call("if", call("isTRUE", wanted), statement$code)
-    statement$may_fail <- deparse(option("error", "FALSE"))[[1L]] %in% c("TRUE", "T")
-    statement
-  })
+is_target <- function(statement, job) {
+  !is.null(job$line) && basename(statement$file) == basename(job$file) &&
+    statement$line <= job$line && job$line <= statement$last_line
+}
+
+# Only knitr knows which chunks of a document run, and it must run them to know. This lists their statements.
+read_document <- function(job) {
+  found <- list()
+  folder <- getwd()
+  run <- function(chunk) {
+    statements <- attempt(statements_of(chunk$code, chunk$name, job$start))[[1L]]
+    if (!identical(chunk$envir, globalenv())) stop_at(list(file = chunk$name, line = chunk$line), "absent")
+    if (getwd() != folder) found <<- c(found, statements_of(change_of_folder(folder, getwd()), "<knitr>", job$start))
+    for (statement in statements) {
+      statement$may_fail <- chunk$on_error != "fail"
+      found <<- c(found, list(statement))
+      if (!any(is_connecting(all.names(statement$code)))) attempt(eval(statement$code, globalenv()))
+    }
+    folder <<- getwd()
+    if (any(vapply(statements, is_target, NA, job))) knitr::knit_exit()
+  }
+  for (step in getOption("rtwin.steps")) {
+    if (step$kind == "document") getOption("rtwin.knit")(step, run)
+    if (step$name == "<params>") eval(parse(text = step$code), globalenv())
+  }
+  list(document = serialize(found, NULL, xdr = FALSE))
+}
+
+# The path is relative, since each rerun has its own copy of the project.
+change_of_folder <- function(from, to) {
+  parts <- strsplit(c(from, to), "/", fixed = TRUE)
+  shortest <- seq_len(min(lengths(parts)))
+  shared <- seq_len(sum(cumprod(parts[[1L]][shortest] == parts[[2L]][shortest])))
+  deparse(call("setwd", paste(c(rep("..", length(parts[[1L]][-shared])), parts[[2L]][-shared]), collapse = "/")))
 }
 
 # `start` is the name, from the project's root, of the folder in which R starts.
