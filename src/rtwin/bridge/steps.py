@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rtwin.bridge.codec.nodes import Node, named_list, text, vector
 from rtwin.bridge.request import Request
-from rtwin.rcode.documents import Document, header
+from rtwin.rcode.documents import Document
 from rtwin.sandbox.literals import quoted
 from rtwin.sandbox.redirect import Router
 
@@ -48,7 +48,7 @@ def of(request: Request, router: Router | None) -> list[Step]:
 
 def _of_document(request: Request, document: Document, router: Router) -> Iterator[Step]:
     outline = document.outline
-    if any(line.startswith("params:") for line in outline.headers[-1].split("\n")):
+    if outline.has_params:
         lines = ", ".join(map(quoted, ["---", *outline.headers[-1].split("\n"), "---"]))
         declared = f'lapply(knitr::knit_params(c({lines})), `[[`, "value")'
         given = "params" if "params" in request.inputs else "NULL"
@@ -81,7 +81,6 @@ def _of_document(request: Request, document: Document, router: Router) -> Iterat
     details = {
         "sources": Node("list", sources),
         "headers": text(outline.headers),
-        "whole_header": text([header.of(document.files[outline.path])]),
         "project": in_copy(outline.project),
         "start": in_copy(outline.project if outline.starts_in_project else request.layout.start),
         "until": text([] if document.until is None else [document.until]),

@@ -21,7 +21,7 @@ def is_jupyter(path: Path) -> bool:
     return path.suffix.lower() == ".ipynb"
 
 
-def read(path: Path, language: Language) -> list[CodeCell]:
+def read(path: Path, language: Language | None) -> list[CodeCell]:
     """The cells that `jupyter execute` would run. Raises if the notebook is in another language."""
     try:
         notebook = json.loads(path.read_bytes())
@@ -37,7 +37,7 @@ def read(path: Path, language: Language) -> list[CodeCell]:
     except (AttributeError, KeyError, TypeError, ValueError):
         template = "{} is not a Jupyter notebook of format 4. Open it in Jupyter, and save it again."
         raise RtwinError(Message(template, Name(path.name))) from None
-    if found and str(found).lower() != language:
+    if language and found and str(found).lower() != language:
         template = "{} is a notebook in {}, and one in {} is needed here. R's side comes first, then Python's."
         raise RtwinError(Message(template, Name(path.name), Name(found), _NAMES[language]))
     return cells

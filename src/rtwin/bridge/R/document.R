@@ -28,18 +28,23 @@ apply_headers <- function(knitr, step) {
   for (header in lapply(step$headers, read_yaml)) {
     named <- c(header[["format"]], header[["output"]])[1L]
     if (length(named)) format <- if (is.null(names(named))) named[[1L]] else names(named)
-    for (section in list(header, if (is.list(named[[1L]])) named[[1L]])) {
-      defaults <- c(section[["knitr"]][["opts_chunk"]], section[["execute"]],
-                    section[intersect(c("eval", "error"), names(section))])
-      for (at in seq_along(defaults)) knitr$opts_chunk$set(`names<-`(defaults[at], chartr("-", ".", names(defaults)[[at]])))
-      if (length(section[["knitr"]][["opts_knit"]])) knitr$opts_knit$set(section[["knitr"]][["opts_knit"]])
+    of_format <- if (is.list(named[[1L]])) named[[1L]]
+    set_options(knitr$opts_knit, c(header[["knitr"]][["opts_knit"]], of_format[["knitr"]][["opts_knit"]]))
+    for (section in list(header, of_format)) {
+      set_options(knitr$opts_chunk, c(section[["knitr"]][["opts_chunk"]], section[["execute"]]))
     }
+    set_options(knitr$opts_chunk, of_format[intersect(c("eval", "error"), names(of_format))])
   }
   knitr$opts_knit$set(rmarkdown.pandoc.to = pandoc_format(format), rmarkdown.pandoc.from = "markdown")
   if (length(step$project)) Sys.setenv(QUARTO_PROJECT_DIR = step$project)
   when_loaded("rmarkdown", function(package) {
-    replace_function("metadata", read_yaml(step$whole_header), package)
+    replace_function("metadata", read_yaml(utils::tail(step$headers, 1L)), package)
   })
+}
+
+# Quarto's fig-width is knitr's fig.width.
+set_options <- function(store, values) {
+  for (at in seq_along(values)) store$set(`names<-`(as.list(values)[at], chartr("-", ".", names(values)[[at]])))
 }
 
 # An `!expr` stays code, which knitr evaluates for each chunk.

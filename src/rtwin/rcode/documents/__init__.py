@@ -20,6 +20,7 @@ from rtwin.rcode.text import is_document, text_of
 from rtwin.settings import Settings
 
 _REFERENCE = re.compile(r"\s*<<(.+)>>\s*")
+_TAGGED = re.compile(r"!(?:r|expr) (.*)")
 _INLINE = re.compile(r"`r[ #]([^`]+)`")
 
 
@@ -40,7 +41,7 @@ class Document:
         prose = "\n".join(line.text for lines in self.outline.lines.values() for line in lines)
         pieces = [chunk.code for chunk in self.in_language("r")]
         pieces += [str(value) for chunk in self.chunks for value in chunk.computed_options]
-        return "\n".join([*pieces, *_INLINE.findall(prose), *self.outline.headers])
+        return "\n".join([*pieces, *_INLINE.findall(prose), *_TAGGED.findall(self.outline.headers[-1])])
 
     @property
     def notes(self) -> list[Message]:

@@ -9,8 +9,6 @@ from rtwin.errors import RtwinError
 from rtwin.message import Message
 
 _HEADER = re.compile(r"\s*---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
-# Only these sections affect what runs, so a mistake in the title is not an error.
-_SECTION = re.compile(r"^(?:params|execute|knitr|format|output|project):.*(?:\n(?![^\s#]).*)*", re.MULTILINE)
 
 
 class Computed(str):
@@ -21,10 +19,6 @@ def of(text: str) -> str:
     """The YAML between a document's first two lines of dashes."""
     found = _HEADER.match(text)
     return found[1] if found else ""
-
-
-def sections(yaml_text: str) -> str:
-    return "\n".join(_SECTION.findall(yaml_text))
 
 
 def quarto_files(document: Path) -> list[Path]:

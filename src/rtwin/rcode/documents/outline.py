@@ -37,8 +37,9 @@ class Outline:
         self.project = shared[-1].parent if shared else None
         self.chunks = list(self._chunks_of(path))
         texts = {path: header.of(self.files[path]), **{file: text_of(file, settings) for file in shared}}
-        self.headers = [header.sections(text) for text in reversed(texts.values())]  # the nearest last
-        values = {file: header.load(header.sections(text), Name(file.name)) for file, text in texts.items()}
+        self.headers = list(reversed(texts.values()))  # the nearest last
+        values = {file: header.load(text, Name(file.name)) for file, text in texts.items()}
+        self.has_params = bool(values[path].get("params"))
         self.defaults = header.merged(map(header.chunk_defaults, reversed(values.values())))
         project = header.section(values[shared[-1]], "project") if shared else {}
         self.starts_in_project = project.get("execute-dir") == "project"
