@@ -47,9 +47,9 @@ def of(script: Path, code: str, settings: Settings, language: Language = "r") ->
 
 
 def marked_root(folder: Path) -> Path | None:
-    """The nearest folder, from this one up, that holds an .Rproj, .here or _quarto.yml file."""
+    """The nearest folder, from this one up, that holds an .Rproj or .here file."""
     for one in _upwards(folder):
-        if any(os.path.lexists(one / name) for name in (".here", "_quarto.yml", "_quarto.yaml")) or any(map(Path.is_file, one.glob("*.[Rr][Pp]roj"))):
+        if os.path.lexists(one / ".here") or any(map(Path.is_file, one.glob("*.[Rr][Pp]roj"))):
             return one
     return None
 
