@@ -2,6 +2,7 @@
 
 import json
 import os
+from pathlib import Path
 
 import pytest
 
@@ -216,7 +217,7 @@ def test_an_error_in_a_chunk_that_is_not_included_stops_the_document(project):
 def test_repeated_and_reused_code_keeps_its_own_line(project):
     warns = "warning('w')"
     text = chunk(warns, ", eval=FALSE") + chunk(warns) + chunk("warning('a')", " a, eval=FALSE")
-    project.write("a.Rmd", text + chunk("s <- \"one\n<<a>>\ntwo\"") + chunk("<<a>>\nwarning('b')"))
+    project.write("a.Rmd", text + chunk('s <- "one\n<<a>>\ntwo"') + chunk("<<a>>\nwarning('b')"))
     with pytest.warns(RWarning) as caught:
         assert r.script("a.Rmd")["s"] == "one\nwarning('a')\ntwo"
     assert [str(one.message) for one in caught] == ["a.Rmd:5: w", "a.Rmd:8: a", "a.Rmd:17: b"]
@@ -231,7 +232,9 @@ def test_each_chunk_draws_on_its_own_device(project, calls):
 def test_where_quarto_finds_includes_and_starts(project):
     project.write("_quarto.yml", "project:\n  execute-dir: project")
     project.write("n.txt", "7\n")
-    project.write("_top.qmd", chunk("top <- scan('n.txt'); root <- dir(Sys.getenv('QUARTO_PROJECT_DIR'), 'txt')"))
+    project.write(
+        "_top.qmd", chunk("top <- scan('n.txt'); root <- dir(Sys.getenv('QUARTO_PROJECT_DIR'), 'txt')")
+    )
     project.write("posts/parts/_outer.qmd", "{{< include parts/_inner.qmd >}}")
     project.write("posts/parts/_inner.qmd", "`{r} inner <- top + 1`")
     project.write("posts/a.qmd", "{{< include /_top.qmd >}}\n\n{{< include parts/_outer.qmd >}}\n")
@@ -254,3 +257,10 @@ def test_r_in_a_notebook(project):
     ]
     project.write("a.ipynb", json.dumps({"metadata": {"kernelspec": {"language": "R"}}, "cells": cells}))
     assert r.script("a.ipynb")["x"] == 2
+
+
+def test_a_recording_from_before_knitr_ran_documents_still_replays():
+    """Never record it again."""
+    folder = Path(__file__).with_name("format_2_document")
+    settings.activate(settings.load(folder, mode="replay", recordings="recordings", r="/no/such/R"))
+    assert r.script("report.qmd", skip=["publish"])["x"] == 70

@@ -208,7 +208,7 @@ def test_a_notebook_is_its_code_cells(run, write):
     cells.append({"cell_type": "code", "source": "%run other.py"})
     with pytest.raises(RtwinError, match=r"Cell 4 of a\.ipynb uses %run"):
         run("1", json.dumps({"cells": cells}), scripts=scripts)
-    with pytest.raises(RtwinError, match="is no Jupyter notebook"):
+    with pytest.raises(RtwinError, match="is not a Jupyter notebook"):
         run("1", "x = 1", scripts=scripts)
 
 

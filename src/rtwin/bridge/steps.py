@@ -1,7 +1,7 @@
 """The pieces of code that R runs for a request, in order, each with its file's own line numbers."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from rtwin.bridge.codec.nodes import Node, named_list, text, vector
@@ -70,7 +70,9 @@ def _of_document(request: Request, document: Document, router: Router) -> Iterat
         named_list(
             {
                 "path": in_copy(path),
-                "text": text([one.text.replace(*edited.get((one.file, one.number), ("", ""))) for one in lines]),
+                "text": text(
+                    [one.text.replace(*edited.get((one.file, one.number), ("", ""))) for one in lines]
+                ),
                 "file": text([names[line.file] for line in lines]),
                 "number": vector("integer", [line.number for line in lines]),
             }
@@ -82,7 +84,7 @@ def _of_document(request: Request, document: Document, router: Router) -> Iterat
         "sources": Node("list", sources),
         "headers": text(outline.headers),
         "project": in_copy(outline.project),
-        "start": in_copy(outline.project if outline.starts_in_project else request.layout.start),
+        "start": in_copy(request.layout.start),
         "until": text([] if document.until is None else [document.until]),
         "skip": text(document.skip),
     }

@@ -30,7 +30,8 @@ def read(path: Path, language: Language | None) -> list[CodeCell]:
         cells = [
             CodeCell(number, "".join(cell["source"]).replace("\r\n", "\n").removesuffix("\n") + "\n")
             for number, cell in enumerate(notebook["cells"], start=1)
-            if cell["cell_type"] == "code" and "skip-execution" not in cell.get("metadata", {}).get("tags", ())
+            if cell["cell_type"] == "code"
+            and "skip-execution" not in cell.get("metadata", {}).get("tags", ())
         ]
     except OSError as error:
         raise RtwinError(Message("Cannot read {}: {}.", Name(path), Words(error.strerror or ""))) from None
@@ -38,6 +39,8 @@ def read(path: Path, language: Language | None) -> list[CodeCell]:
         template = "{} is not a Jupyter notebook of format 4. Open it in Jupyter, and save it again."
         raise RtwinError(Message(template, Name(path.name))) from None
     if language and found and str(found).lower() != language:
-        template = "{} is a notebook in {}, and one in {} is needed here. R's side comes first, then Python's."
+        template = (
+            "{} is a notebook in {}, and one in {} is needed here. R's side comes first, then Python's."
+        )
         raise RtwinError(Message(template, Name(path.name), Name(found), _NAMES[language]))
     return cells

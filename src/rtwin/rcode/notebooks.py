@@ -70,12 +70,6 @@ def cell_at(script: Path, line: int) -> int | None:
     return None
 
 
-def starts_in(script: Path) -> Path | None:
-    """The Quarto project's folder, if its documents run there."""
-    outline = Outline(script, settings.current()) if is_document(script) else None
-    return outline.project if outline and outline.starts_in_project else None
-
-
 def _cells(script: Path) -> list[cells.CodeCell]:
     return cells.read(script, None) if cells.is_jupyter(script) else []
 
@@ -112,7 +106,9 @@ def _chunks(outline: Outline) -> Iterator[_Piece]:
             source = "\n" * (chunk.lines[0].number - 1) + code
             run = f"exec(compile({source!r}, {chunk.opening.file.name!r}, 'exec'))"
             from_other_files.setdefault(placed.line, []).append(run)
-    yield from sorted([*pieces, *(_Piece(at, "; ".join(runs) + "\n") for at, runs in from_other_files.items())])
+    yield from sorted(
+        [*pieces, *(_Piece(at, "; ".join(runs) + "\n") for at, runs in from_other_files.items())]
+    )
 
 
 def _affects_python(chunk: Chunk) -> bool:
@@ -136,7 +132,9 @@ def _require_followed(chunk: Chunk, outline: Outline) -> None:
         raise _not_followed(chunk, Message("the option {}", Words(options[0])))
     if chunk.engine == "r" and outline.option(chunk, "eval") is not False:
         for call in lexer.calls(chunk.code):
-            turns_off = any(one.name == "eval" and one.tokens[0].text not in ("TRUE", "T") for one in call.arguments)
+            turns_off = any(
+                one.name == "eval" and one.tokens[0].text not in ("TRUE", "T") for one in call.arguments
+            )
             if call.name == "knit_exit" or (call.name == "set" and turns_off):
                 raise _not_followed(chunk, Words("R code that decides which chunks run"))
 

@@ -37,7 +37,8 @@ def text_of(path: Path, settings: Settings) -> str:
 def _not_in_encoding(path: Path, line: int, settings: Settings) -> RtwinError:
     return RtwinError(
         Message(
-            'Line {} of {} is not {}. Save it as UTF-8, or name its encoding, as in r.options(encoding="CP1252").',
+            "Line {} of {} is not {}. Save it as UTF-8, "
+            'or name its encoding, as in r.options(encoding="CP1252").',
             Count(line),
             Name(path),
             Words(settings.encoding),
@@ -52,5 +53,7 @@ def checked_code(code: object, what: str) -> str:
         template = "{} must be R code in a str, not a {}. For a file, use r.script."
         raise RtwinError(Message(template, name, Words(type(code).__name__)))
     if "\0" in code:
-        raise RtwinError(Message("{} holds a NUL character, so it is not R code. Is it saved as UTF-16?", name))
+        raise RtwinError(
+            Message("{} holds a NUL character, so it is not R code. Is it saved as UTF-16?", name)
+        )
     return code.replace("\r\n", "\n").replace("\r", "\n")

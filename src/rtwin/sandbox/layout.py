@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from rtwin.rcode.documents.outline import project_to_start_in
 from rtwin.rcode.lexer import Language
 from rtwin.sandbox import dead_paths, literals, reads, scratch
 from rtwin.sandbox.literals import String
@@ -26,6 +27,8 @@ class Layout:
 
 def of(script: Path, code: str, settings: Settings, language: Language = "r") -> Layout:
     """The layout for a script whose user named no folder."""
+    if project := project_to_start_in(script, settings):
+        return Layout(project, project)
     beside = script.parent
     strings = list(literals.strings(code, language))
     marked = marked_root(beside)

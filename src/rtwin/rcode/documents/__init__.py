@@ -132,4 +132,6 @@ def _require_independent_of_python(document: Document) -> None:
 def _paths(code: str, language: lexer.Language, effect: Effect) -> set[str]:
     """The strings with a dot that are given to calls with this effect."""
     calls = (call for call in lexer.calls(code, language) if effect in effects_of(call.name, language))
-    return {one.value for call in calls for one in call.inside if one.kind == "string" and "." in one.value[1:]}
+    return {
+        one.value for call in calls for one in call.inside if one.kind == "string" and "." in one.value[1:]
+    }

@@ -100,7 +100,9 @@ def _chunk(line: Line, opening: re.Match[str], lines: Sequence[Line]) -> Chunk:
     elif comments:
         place = Message("the chunk at {}:{}", Name(line.file.name), Count(line.number))
         options |= header.merged([header.load("\n".join(comments), place)])
-    return Chunk(line, str(options.get("engine", engine)).lower(), options, tuple(body), line.number + len(lines))
+    return Chunk(
+        line, str(options.get("engine", engine)).lower(), options, tuple(body), line.number + len(lines)
+    )
 
 
 def _arguments(text: str) -> dict[str, Any]:

@@ -31,7 +31,9 @@ class Outline:
 
     def __init__(self, path: Path, settings: Settings) -> None:
         self.path, self._settings = path, settings
-        self.files: dict[Path, str] = {}  # all that it is made of. A recording holds a digest of these, in order.
+        self.files: dict[
+            Path, str
+        ] = {}  # all that it is made of. A recording holds a digest of these, in order.
         self.lines: dict[Path, list[Line]] = {}  # of the document and each child, as knitr should get them
         shared = header.quarto_files(path)
         self.project = shared[-1].parent if shared else None
@@ -84,3 +86,9 @@ class Outline:
         names = [] if chunk.options.get("eval") is False else chunk.texts_of("child")
         files = (self._settings.locate(chunk.opening.file.parent / name) for name in names)
         return [file for file in files if file.is_file()]
+
+
+def project_to_start_in(path: Path, settings: Settings) -> Path | None:
+    """The folder of a document's Quarto project, if it sets `execute-dir: project`."""
+    outline = Outline(path, settings) if header.quarto_files(path) else None
+    return outline.project if outline and outline.starts_in_project else None
