@@ -5,24 +5,23 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from rtwin.bridge import refusals
 from rtwin.bridge.installation.runtime import inherited
 from rtwin.bridge.reply import Looks
 from rtwin.bridge.request import Failure, Outcome, Request
 from rtwin.rcode import source, untracked
-from rtwin.sandbox import guard, seen
+from rtwin.sandbox import guard, refusals, seen
 from rtwin.sandbox.prepared import Copy
 
 _LARGEST_CONFIG = 100_000  # bytes; a larger file is data
 
 
-def completed(outcome: Outcome, request: Request, looks: Looks, copy: Copy | None, folder: Path) -> Outcome:
+def completed(outcome: Outcome, request: Request, looks: Looks, copy: Copy | None, folder: Path, *, is_staged: bool) -> Outcome:
     wrote = ["the real files that it wrote, which a replay does not write"] * ("write" in dict(looks.seen))
     users = [(use, path) for use, path in looks.seen if not _is_of_the_call(path, copy, folder)]
     code = _all_code(request, copy, users)
     outcome = replace(
         outcome,
-        failure=_unseen_failure(outcome, request, copy, folder) or outcome.failure,
+        failure=_unseen_failure(outcome, request, copy if is_staged else None, folder) or outcome.failure,
         reads=seen.fingerprints(request, copy, users, code),
         environment=_environment(looks, code, copy),
         untracked=(*untracked.in_code(code), *wrote),
@@ -69,7 +68,7 @@ def _environment(looks: Looks, code: str, copy: Copy | None) -> dict[str, str | 
 def _small_files_read(copy: Copy) -> list[str]:
     """The text of each that asks for a variable."""
     small = (name for name in copy.watch.files_read() if copy.contents.files[name].st_size < _LARGEST_CONFIG)
-    contents = ((copy.root / name).read_bytes() for name in small if (copy.root / name).is_file())
+    contents = (copy.contents.real(name).read_bytes() for name in small if copy.contents.real(name).is_file())
     return [content.decode(errors="replace") for content in contents if b"Sys.getenv" in content]
 
 
@@ -108,7 +107,7 @@ def _with_paths(outcome: Outcome, request: Request, looks: Looks, copy: Copy) ->
     return outcome.with_text({copy.target.as_posix(): copy.root.as_posix()} | copy.router.originals)
 
 
-def _unseen_failure(outcome: Outcome, request: Request, copy: Copy | None, folder: Path) -> Failure | None:
+def _unseen_failure(outcome: Outcome, request: Request, staged: Copy | None, folder: Path) -> Failure | None:
     """A fault of which R raised no error, or only one that does not name the cause."""
     failure = outcome.failure
     places = failure.places if failure else ()
@@ -119,12 +118,12 @@ def _unseen_failure(outcome: Outcome, request: Request, copy: Copy | None, folde
     said = [*outcome.warnings, outcome.console, failure.message if failure else ""]
     if (path := refusals.refused_path(said)) is not None and guard.available():
         return Failure("write", path, places)
-    return Failure("escape") if not failure and _reaches_out(request, folder) else None
+    return Failure("escape") if not failure and _reaches_out(request, staged, folder) else None
 
 
-def _reaches_out(request: Request, folder: Path) -> bool:
+def _reaches_out(request: Request, staged: Copy | None, folder: Path) -> bool:
     """Whether R wrote beside the copy, or names a file there: dir("../data") would just come back empty."""
-    if not request.copy and len(list((folder / "scratch").iterdir())) > 1:
+    if not staged and len(list((folder / "scratch").iterdir())) > 1:
         return True
     layout = request.layout
     if layout is None:
@@ -133,8 +132,8 @@ def _reaches_out(request: Request, folder: Path) -> bool:
         real = os.path.normpath(layout.start / path)
         after_setwd = layout.root / path.replace("../", "")
         is_outside = path.strip("./") and not Path(real).is_relative_to(layout.root)
-        is_written = request.copy and os.path.lexists(
-            os.path.normpath(request.copy.target / layout.start.relative_to(layout.root) / path)
+        is_written = staged and os.path.lexists(
+            os.path.normpath(staged.target / layout.start.relative_to(layout.root) / path)
         )
         if is_outside and not is_written and os.path.lexists(real) and not os.path.lexists(after_setwd):
             return True

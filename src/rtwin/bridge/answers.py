@@ -3,6 +3,7 @@
 import sys
 import warnings
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from rtwin.bridge import live, messages
@@ -11,6 +12,7 @@ from rtwin.bridge.recordings import drift, keys, store
 from rtwin.bridge.recordings.document import Unreadable
 from rtwin.bridge.request import Outcome, Request, digest
 from rtwin.errors import RtwinError, RWarning
+from rtwin.message import message_of
 from rtwin.results import confidential, journal
 from rtwin.sandbox import reads
 
@@ -39,16 +41,27 @@ class Entry:
 
 def answer(request: Request, entry: Entry) -> Outcome:
     """What R gives for the request. Raises if R failed, and passes its warnings on."""
-    settings = request.settings
     entry.note(hashes=_hashes(request, Outcome()))
     outcome = _obtain(request, entry)
+    entry.call = completed(entry.call, request, outcome)
+    echo(request, outcome)
+    if outcome.failure:
+        raise messages.as_error(outcome.failure, outcome, request)
+    warn_of(entry.call, request.name)
+    return outcome
+
+
+def completed(call: journal.RCall, request: Request, outcome: Outcome) -> journal.RCall:
+    """The journal's entry, with what the outcome says of the call."""
+    settings = request.settings
     shown = messages.shown_warnings(outcome, settings)
-    if entry.call.replayed and outcome.untracked:
+    if call.replayed and outcome.untracked:
         shown += (
             f"{request.name} was replayed. Its answer may also depend on {', '.join(outcome.untracked)}, "
             "which no recording keeps track of.",
         )
-    entry.note(
+    return replace(
+        call,
         warnings=shown,
         notes=outcome.notes,
         inputs=tuple(files_read(request, outcome)),
@@ -63,44 +76,60 @@ def answer(request: Request, entry: Entry) -> Outcome:
             "BLAS threads": str(settings.threads),
         },
     )
-    if settings.echo and outcome.console and not confidential.is_on(settings):
+
+
+def echo(request: Request, outcome: Outcome) -> None:
+    if request.settings.echo and outcome.console and not confidential.is_on(request.settings):
         print(outcome.console)
-    if outcome.failure:
-        raise messages.as_error(outcome.failure, outcome, request)
-    for message in (*shown, *([f"{request.name}: {messages.UNSEEDED}"] if outcome.unseeded else [])):
+
+
+def warn_of(call: journal.RCall, name: str) -> None:
+    """Issue the call's warnings in Python."""
+    for message in call.warnings:
         _warn(message)
-    return outcome
+    if call.unseeded:
+        _warn(f"{name}: {messages.UNSEEDED}")
 
 
 def _obtain(request: Request, entry: Entry) -> Outcome:
-    settings = request.settings
-    if request.copy:
-        return live.run(request)
-    file = keys.file_for(request)
-    if file.is_file():
-        entry.note(recording=settings.relative(file))
+    settings, file = request.settings, keys.file_for(request)
+    existing = keys.existing_file(request, file)
+    if existing:
+        entry.note(recording=settings.relative(existing))
     if settings.mode == "replay":
-        outcome = store.replay(file, request)
+        outcome = store.replay(existing, request)
         entry.note(replayed=True)
         return outcome
-    if settings.mode == "record":
-        store.make_folder(file.parent)
+    if settings.mode == "live":
+        outcome = live.run(request)
+        if existing:
+            _note_drift(existing, request, outcome, entry)
+        return outcome
+    if settings.mode == "auto" and existing and (reused := store.reusable(existing, request)):
+        entry.note(replayed=True)
+        return reused
+    store.make_folder(file.parent)
     outcome = live.run(request)
-    if settings.mode == "record":
-        # A crash, a refused write or a missing package tells of the machine, and not of the code.
-        kind = outcome.failure and outcome.failure.kind
-        if kind not in ("crash", "write") and not messages.missing_package(outcome):
-            store.save(file, request, outcome)
-            entry.note(recording=settings.relative(file))
-    elif file.is_file():
-        try:
-            recorded, changes = store.load(file, request)
-        except Unreadable as error:
-            _warn(str(error))
-        else:
-            entry.note(drift=None if changes else drift.between(recorded, outcome))
-            entry.recorded = recorded if entry.call.drift else None
+    if can_be_recorded(outcome):
+        store.save(file, request, outcome)
+        entry.note(recording=settings.relative(file))
     return outcome
+
+
+def can_be_recorded(outcome: Outcome) -> bool:
+    """A crash, a refused write or a missing package says something of the machine, and not of the code."""
+    kind = outcome.failure and outcome.failure.kind
+    return kind not in ("crash", "write") and not messages.missing_package(outcome)
+
+
+def _note_drift(file: Path, request: Request, outcome: Outcome, entry: Entry) -> None:
+    try:
+        recorded, changes = store.load(file, request)
+    except Unreadable as error:
+        _warn(message_of(error))
+    else:
+        entry.note(drift=None if changes else drift.between(recorded, outcome))
+        entry.recorded = recorded if entry.call.drift else None
 
 
 def files_read(request: Request, outcome: Outcome) -> dict[str, str]:

@@ -8,15 +8,16 @@ from pathlib import Path
 from rtwin.bridge import steps
 from rtwin.bridge.codec import wire
 from rtwin.bridge.codec.nodes import MAX_DEPTH, NULL, Node, named_list, text, vector
-from rtwin.bridge.request import Request, Tidier
+from rtwin.bridge.request import Request, Staging, Tidier
 from rtwin.sandbox.prepared import Copy
+from rtwin.sandbox.redirect import paths_to_redirect
 
 MAX_FIGURES = 100
 
 
-def write(request: Request, folder: Path, copy: Copy | None, top: Path) -> None:
+def write(request: Request, staging: Staging | None, folder: Path, copy: Copy | None, top: Path) -> None:
     """`top` is the copy's own folder, or the empty one that R runs in if there is no copy."""
-    _write(folder / "job", _job(request, folder, copy, top))
+    _write(folder / "job", _job(request, staging, folder, copy, top))
     tidiers = tuple((r_class, tidier, tidier.file.absolute()) for r_class, tidier in request.tidiers.items())
     (folder / "models").write_bytes(_about_models(tidiers))
     for number, node in enumerate(request.inputs.values(), start=1):
@@ -41,12 +42,10 @@ def _texts(values: Iterable[str | Path]) -> Node:
     return text([value.encode(errors="replace").decode() for value in spelled])
 
 
-def _job(request: Request, folder: Path, copy: Copy | None, top: Path) -> Node:
+def _job(request: Request, staging: Staging | None, folder: Path, copy: Copy | None, top: Path) -> Node:
     settings = request.settings
     own = steps.of(request, copy.router if copy else None)
     to_run = own if request.instead is None else [steps.Step("<rerun>", request.instead, "code")]
-    if request.before is not None:
-        to_run = [steps.Step("<before>", request.before), *to_run]
     return named_list(
         {
             "steps": Node("list", [step.as_node() for step in to_run]),
@@ -54,7 +53,8 @@ def _job(request: Request, folder: Path, copy: Copy | None, top: Path) -> Node:
             "inputs": text(list(request.inputs)),
             "keep": NULL if request.keep is None else text(request.keep),
             **_about_folders(request, top),
-            "files": _about_files(request, folder, copy, top),
+            **(_about_staging(staging) if staging else {}),
+            "files": _about_files(request, staging, folder, copy, top),
             "encoding": text([] if settings.encoding.upper() == "UTF-8" else [settings.encoding]),
             "max_bytes": vector("double", [settings.max_value_mb * 1e6]),
             "max_depth": vector("integer", [MAX_DEPTH]),
@@ -66,12 +66,46 @@ def _job(request: Request, folder: Path, copy: Copy | None, top: Path) -> Node:
 def _about_folders(request: Request, top: Path) -> dict[str, Node]:
     layout, script = request.layout, request.script
     start = beside = top / layout.start.relative_to(layout.root) if layout else top
-    file_argument = []
-    if script and layout:
-        file_argument = [f"--file={os.path.relpath(script, layout.start)}"]
-        if script.is_relative_to(layout.root):
-            beside = top / script.parent.relative_to(layout.root)
-    return {"workdir": _texts([start]), "beside": _texts([beside]), "file_argument": text(file_argument)}
+    if script and layout and script.is_relative_to(layout.root):
+        beside = top / script.parent.relative_to(layout.root)
+    startup = [top / file.relative_to(layout.root) for file in request.startup_files] if layout else []
+    return {
+        "workdir": _texts([start]),
+        "beside": _texts([beside]),
+        "startup_files": _texts(startup),
+        "command_line": _texts(_command_line(request)),
+    }
+
+
+def _command_line(request: Request) -> list[str]:
+    """What commandArgs() gives after R's own options."""
+    words = []
+    if request.script and request.layout:
+        words = [f"--file={os.path.relpath(request.script, request.layout.start)}"]
+    elif request.command and request.command.kind == "code":
+        words = ["-e", request.code]
+    if request.command and request.command.arguments:
+        words += ["--args", *request.command.arguments]
+    return words
+
+
+def _about_staging(staging: Staging) -> dict[str, Node]:
+    def described(recorder: Recorder) -> Node:
+        given = {"folder": staging.record.as_posix(), **recorder.options}
+        options = {name: _scalar(value) for name, value in given.items()}
+        return named_list({"files": _texts(recorder.r_files), "options": named_list(options)})
+
+    return {
+        "is_command": vector("logical", [True]),
+        "programs": _texts(staging.programs),
+        "recorders": Node("list", list(map(described, staging.recorders))),
+    }
+
+
+def _scalar(value: str | float) -> Node:
+    if isinstance(value, str):
+        return _texts([value])
+    return vector({bool: "logical", int: "integer", float: "double"}[type(value)], [value])
 
 
 @lru_cache(maxsize=4)
@@ -89,14 +123,14 @@ def _about_models(by_class: tuple[tuple[str, Tidier, Path], ...]) -> bytes:
     return b"".join(wire.serialize(named_list(columns)))
 
 
-def _about_files(request: Request, folder: Path, copy: Copy | None, top: Path) -> Node:
+def _about_files(request: Request, staging: Staging | None, folder: Path, copy: Copy | None, top: Path) -> Node:
     """For R/files.R. Only what applies is sent, since a small call should stay small."""
     found: dict[str, Iterable[str | Path]] = {"copy": [top]}
     if request.settings.writable:
         found["writable"] = writable(request)
-    if request.scratch:
-        found["scratch"] = [request.scratch.resolve()]
-    if paths := sorted(request.settings.paths, key=lambda pair: -len(pair[0])):
+    if staging:
+        found["scratch"] = [staging.workspace.tree.folder]
+    if paths := paths_to_redirect(request.settings, copy.contents if copy else None):
         live = [request.settings.locate(target) for _, target in paths]
         found["dead"] = [dead.replace("\\", "/").rstrip("/") for dead, _ in paths]
         found["live"] = map(copy.router.in_copy, live) if copy else live

@@ -11,7 +11,7 @@ from pathlib import Path
 from rtwin.bridge import account, job, reply
 from rtwin.bridge.installation.supply import Supply
 from rtwin.bridge.processes import workers
-from rtwin.bridge.request import Failure, Outcome, Request
+from rtwin.bridge.request import Failure, Outcome, Request, Staging
 from rtwin.errors import RTimeout, RtwinError
 from rtwin.sandbox.kept import Kept
 from rtwin.sandbox.prepared import Copy
@@ -20,20 +20,27 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _LEAST_FREE_BYTES = 65_536  # with less left, R may have lost a write, of which it often only warns
 
 
-def run(request: Request) -> Outcome:
+def run(request: Request, staging: Staging | None = None) -> Outcome:
     try:
-        supply = Supply(request.settings, f"{request.code}\n{request.then or ''}", request.folders)
+        supply = Supply(request.settings, _all_code(request), request.folders)
         with workers.borrowed(supply.runtime) as worker, worker.call_folder() as folder:
-            return _run_in(folder, worker, supply, request)
+            return _run_in(folder, worker, supply, request, staging)
     except OSError as error:
         if error.errno in _NO_ROOM:
             raise _disk_full(Path(tempfile.gettempdir())) from None
         raise
 
 
-def _lay_out(folder: Path, request: Request, kept: Kept) -> tuple[Copy | None, Path]:
+def _all_code(request: Request) -> str:
+    """The code that names the request's packages, in the order in which it runs."""
+    profiles = [file for file in request.startup_files if file.name == ".Rprofile" and file.is_file()]
+    pieces = [file.read_text("utf-8", "replace") for file in profiles[:1]]
+    return "\n".join([*pieces, request.code, request.then or ""])
+
+
+def _lay_out(folder: Path, request: Request, staging: Staging | None, kept: Kept) -> tuple[Copy | None, Path]:
     """Write all that R needs. Returns the copy, if there is one, and the folder that R runs in."""
-    copy, top = request.copy, folder / "scratch" / "work"
+    copy, top = staging and staging.workspace.copies[0], folder / "scratch" / "work"
     if request.layout and not copy:
         root = request.layout.root
         copy = Copy(root, top.with_name(root.name or top.name), request.settings, folder, kept=kept)
@@ -41,17 +48,17 @@ def _lay_out(folder: Path, request: Request, kept: Kept) -> tuple[Copy | None, P
         top = copy.target
     else:
         top.mkdir(parents=True)
-    job.write(request, folder, copy, top)
+    job.write(request, staging, folder, copy, top)
     if copy:
         copy.prepare_to_run()
     kept.seal()
     return copy, top
 
 
-def _run_in(folder: Path, worker: workers.Worker, supply: Supply, request: Request) -> Outcome:
+def _run_in(folder: Path, worker: workers.Worker, supply: Supply, request: Request, staging: Staging | None) -> Outcome:
     settings, kept = request.settings, Kept(worker.folder / "kept")
-    copy, top = _lay_out(folder, request, kept)
-    writable = [*job.writable(request), top, *filter(None, [request.scratch])]
+    copy, top = _lay_out(folder, request, staging, kept)
+    writable = [*job.writable(request), staging.workspace.tree.folder if staging else top]
     try:
         status = worker.run(folder, supply, settings.timeout, writable)
     except TimeoutError:
@@ -75,7 +82,7 @@ def _run_in(folder: Path, worker: workers.Worker, supply: Supply, request: Reque
     except (EOFError, struct.error):
         raise _disk_full(worker.folder.parent) from None
     outcome = replace(outcome, console=console, warnings=(*supply.notes, *outcome.warnings))
-    outcome = account.completed(outcome, request, looks, copy, folder)
+    outcome = account.completed(outcome, request, looks, copy, folder, is_staged=bool(staging))
     kept.put_back()
     return outcome
 

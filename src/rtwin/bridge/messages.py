@@ -10,6 +10,7 @@ from rtwin.bridge.request import Failure, Outcome, Request
 from rtwin.errors import RError, RPackageMissing
 from rtwin.rcode import source
 from rtwin.results import confidential
+from rtwin.sandbox import refusals
 from rtwin.settings import Settings
 
 WITHHELD = "(R's text is withheld: confidential)"
@@ -19,10 +20,6 @@ UNSEEDED = (
 _NO_PACKAGE = re.compile(r"there is no package called .([A-Za-z0-9.]+).")
 _NO_FILE = re.compile(r"No such file|does not exist|cannot open|cannot change working|[Uu]nable to open")
 _CLIMBS = re.compile(r"""(?<![\w./])\.\./[^\s'"]*""")
-_OF_ANOTHER_MACHINE = (
-    "If that path is from another machine, say where it leads, under [tool.rtwin] in pyproject.toml:\n"
-    '    paths = {"C:/old/project" = "."}'
-)
 _MOST_LEVELS_UP = 3
 _WIDER_CWD = (
     "R runs in a scratch copy of one folder, and `../` leads out of it. "
@@ -49,21 +46,6 @@ def missing_package(outcome: Outcome) -> str | None:
     return outcome.failure.package or (named[1] if named else None)
 
 
-def how_to_allow(path: Path | None, settings: Settings) -> str:
-    """For a write that was refused. `path` is None if it is not known."""
-    if path and not path.is_absolute():  # It has a drive letter, and this is not Windows.
-        return _OF_ANOTHER_MACHINE
-    folder = path and next(filter(os.path.isdir, (path, *path.parents)), path)
-    folders = [*map(settings.locate, settings.writable), folder or Path("FOLDER")]
-    names = [
-        settings.relative(one) if one.is_relative_to(settings.root) else one.as_posix() for one in folders
-    ]
-    return (
-        "A script may write only in its scratch copy. To let it change the real folder, add this line "
-        f"under [tool.rtwin] in pyproject.toml:\n    writable = {json.dumps(names, ensure_ascii=False)}"
-    )
-
-
 def _leaves_the_copy(said: str, request: Request) -> bool:
     """Whether R missed a file by a path that leads out of the copy."""
     layout = request.layout
@@ -80,7 +62,7 @@ def _where_it_is(said: str, request: Request) -> str | None:
         return None
     for path in re.findall(r"""['"‘`]([^'"‘’`\n]+)['"’`]""", said):  # noqa: RUF001  (R's own quotes)
         if re.match(r"[A-Za-z]:[/\\]|[~/]", path):
-            return _OF_ANOTHER_MACHINE
+            return refusals.FROM_ANOTHER_MACHINE
         for above in request.layout.root.parents[:_MOST_LEVELS_UP]:
             if os.path.lexists(above / path) and not os.path.lexists(request.layout.start / path):
                 name = json.dumps(request.settings.relative(above))
@@ -112,7 +94,7 @@ def _advice(failure: Failure, outcome: Outcome, request: Request) -> str | None:
         return supply.advice(package, request.settings, request.code, request.folders)
     if failure.kind == "write":
         path = confidential.data(failure.message, "", request.settings)  # It may be named after a row.
-        return how_to_allow(Path(path) if path else None, request.settings)
+        return refusals.how_to_allow(Path(path) if path else None, request.settings)
     if failure.kind == "escape" or (failure.kind == "error" and _leaves_the_copy(said, request)):
         return _WIDER_CWD
     if request.cwd is None and "No such file" in said:
@@ -126,6 +108,8 @@ def _headline(failure: Failure, request: Request) -> str:
     match failure.kind:
         case "syntax":
             return f"R cannot parse {request.name if request.then is None else 'the code'}: {failure.message}"
+        case "quit" if request.command and request.command.kind == "shell":
+            return f"{request.name} stopped with exit status {failure.message}."
         case "quit":
             return f"R called quit(status = {failure.message}) {where}, and so did not finish."
         case "prompt":

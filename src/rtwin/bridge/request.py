@@ -10,8 +10,9 @@ from pathlib import Path
 from rtwin.bridge.codec import wire
 from rtwin.bridge.codec.nodes import NULL, Node, text
 from rtwin.rcode.documents import Document
+from rtwin.sandbox.commands import STARTUP_FILES, Command, Recorder
 from rtwin.sandbox.layout import Layout
-from rtwin.sandbox.prepared import Copy
+from rtwin.sandbox.workspace import Workspace
 from rtwin.settings import Settings
 
 
@@ -35,7 +36,7 @@ class Request:
     script: Path | None = None
     document: Document | None = None  # the script's chunks, if it has any; `code` is then its R text
     then: str | None = None
-    before: str | None = None  # code of rtwin's, to run ahead of the user's
+    command: Command | None = None  # the command line that the code stands for
     instead: str | None = None  # code of rtwin's, to run in place of the user's
     inputs: Mapping[str, Node] = field(default_factory=dict)
     keep: tuple[str, ...] | None = ()  # the variables wanted; None for all
@@ -44,20 +45,29 @@ class Request:
     layout: Layout | None = (
         None  # what is copied and where R starts, given those two; None for an empty folder
     )
-    copy: Copy | None = None  # a scratch copy that the caller made, and will look into
-    scratch: Path | None = None  # a folder above `copy`, in which R may write
     own_r: Mapping[str, str] = field(default_factory=dict)  # r-version and r-date, if set for this call alone
     tidiers: Mapping[str, Tidier] = field(default_factory=dict)  # by R class
 
     @property
     def name(self) -> str:
         """What messages call the code."""
-        return self.settings.relative(self.script) if self.script else f"<{self.kind}>"
+        if self.script:
+            return self.settings.relative(self.script)
+        return self.command.name if self.command else f"<{self.kind}>"
 
     @property
     def folders(self) -> tuple[Path, ...]:
         """The real folders in which the files that the code names may lie."""
         return (self.layout.start, *self.layout.also_from, self.layout.root) if self.layout else ()
+
+    @cached_property
+    def startup_files(self) -> tuple[Path, ...]:
+        """Where R looks for .Renviron and .Rprofile, in order. Of each name, it reads the first it finds."""
+        if not (self.layout and (self.script or self.command)):
+            return ()
+        names = self.command.startup_files if self.command else STARTUP_FILES
+        folders = dict.fromkeys([self.layout.start, *self.layout.also_from])
+        return tuple(folder / name for name in names for folder in folders)
 
     @property
     def base(self) -> Path:
@@ -73,6 +83,16 @@ class Request:
     @cached_property
     def input_digests(self) -> dict[str, str]:
         return {name: digest(self.inputs[name]) for name in sorted(self.inputs)}
+
+
+@dataclass(frozen=True)
+class Staging:
+    """Where a request runs when the caller wants the files that it writes."""
+
+    workspace: Workspace
+    record: Path  # the folder that the recorders write to
+    recorders: tuple[Recorder, ...] = ()
+    programs: tuple[Path, ...] = ()  # folders for the start of PATH
 
 
 @dataclass(frozen=True)

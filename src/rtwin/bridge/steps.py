@@ -40,7 +40,8 @@ def of(request: Request, router: Router | None) -> list[Step]:
         steps = list(_of_document(request, request.document, router))
     else:
         code = redirected(request.code, request.name, request.script)
-        steps = [Step(request.name, code, "script" if request.script else "code", bool(request.script))]
+        is_script = bool(request.script or request.command)
+        steps = [Step(request.name, code, "script" if is_script else "code", is_script)]
     if request.then is not None:
         steps.append(Step("<then>", redirected(request.then, "<then>"), "then", may_quit=True))
     return steps

@@ -9,15 +9,15 @@ from typing import Any
 from rtwin import models, settings
 from rtwin.bridge.answers import Entry, answer
 from rtwin.bridge.codec.variables import Variables
-from rtwin.bridge.request import Outcome, Request
+from rtwin.bridge.request import Request
 from rtwin.calls.conversion import ask, to_nodes, variables_of
 from rtwin.calls.conversion import to_python as to_python
 from rtwin.errors import RtwinError
 from rtwin.rcode import documents, source
 from rtwin.rcode.text import checked_code
-from rtwin.sandbox import layout
+from rtwin.sandbox import layout, literals
+from rtwin.sandbox.commands import Command
 from rtwin.sandbox.layout import Layout
-from rtwin.sandbox.prepared import Copy
 from rtwin.settings import Settings
 
 __tracebackhide__ = True
@@ -33,6 +33,7 @@ class R:
     _overrides: Mapping[str, Any] = field(default_factory=dict)
     _cwd: StrPath | None = None
     _workdir: StrPath | None = None
+    _settings: Settings | None = None  # in place of those in force
 
     def __call__(self, code: str, /, **inputs: Any) -> Any:
         """The value of the code's last expression. `inputs` become R variables.
@@ -83,7 +84,7 @@ class R:
     def _request(
         self, kind: str, code: str, inputs: Mapping[str, Any], cwd: StrPath | None = None
     ) -> Request:
-        in_force = settings.current().changed("r.options()", self._overrides)
+        in_force = (self._settings or settings.current()).changed("r.options()", self._overrides)
         cwd = cwd or self._cwd
         folder = in_force.locate(cwd) if cwd else None
         workdir = Path(os.path.normpath(self._workdir or "."))
@@ -186,24 +187,17 @@ def script_request(
     return r._script_request(path, cwd, {}, Entry("script", ""), until, skip)
 
 
-def run_in_copy(
-    script: Path,
-    copy: Copy,
-    cwd: Path | None = None,
-    *,
-    scratch: Path | None = None,
-    before: str | None = None,
-    until: str | None = None,
-    skip: Iterable[str] = (),
-) -> Outcome:
-    """Run a script for the files that it writes, in the caller's copy of its request's `layout.root`.
+def command_request(command: Command, cwd: Path | None, in_force: Settings, *, is_alone: bool) -> Request:
+    """The request for one command of R's side. It starts in `cwd`.
 
-    R may write anywhere in `scratch`, a folder above the copy. `before` is R code to run first.
+    A script that `is_alone` was named without a command line, and starts where `r.script` would start it.
     """
-    with Entry("script", "") as entry:
-        request = r._script_request(script, cwd, {}, entry, until, skip)
-        if request.settings.mode == "replay":
-            raise RtwinError(
-                f"The files that {request.name} writes are not recorded, so it cannot be replayed."
-            )
-        return answer(replace(request, copy=copy, scratch=scratch, before=before), entry)
+    runner = R(_settings=in_force, _workdir=None if is_alone else ".")
+    if command.script:
+        request = runner._script_request(command.script, cwd, {}, Entry("script", ""), command.until, command.skip)
+    elif command.kind == "code":
+        request = runner._request("code", checked_code(command.target, "The code"), {}, cwd)
+    else:
+        run = f"(if (.Platform$OS.type == 'windows') shell else system)({literals.quoted(command.text)})"
+        request = runner._request("code", f"quit(status = {run})", {}, cwd)
+    return replace(request, command=command)

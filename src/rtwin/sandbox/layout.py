@@ -34,6 +34,7 @@ def of(script: Path, code: str, settings: Settings, language: Language = "r") ->
     marked = marked_root(beside)
     candidates = [marked] if marked else [beside, *_roots_that_paths_show(beside, strings, settings)]
     targets = [settings.locate(live) for _, live in settings.paths]
+    targets += [place.parent for place in scratch.substitutes(settings.root, settings)]
     for target in (target for target in targets if target.is_relative_to(settings.root)):
         candidates += [one for one in _upwards(beside) if target.is_relative_to(one)][:1]
     root = min(candidates, key=lambda folder: len(folder.parts))

@@ -1,7 +1,7 @@
 """A scratch copy that is ready to run in: its code's paths lead into it, and what is read there is seen."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from rtwin.rcode.lexer import Language
@@ -25,10 +25,11 @@ class Copy:
         aside: Path,
         language: Language = "r",
         kept: Kept | None = None,
+        replaced: Mapping[Path, bytes] | None = None,
     ) -> None:
         self.root, self.target = root, target
         self._settings, self._language = settings, language
-        self.contents = scratch.copy_folder(root, target, settings, kept)
+        self.contents = scratch.copy_folder(root, target, settings, kept, replaced or {})
         self.router = Router(self.contents, target, settings)
         for name, status in self.contents.files.items():
             if self.is_code(name):
@@ -45,7 +46,7 @@ class Copy:
     def code_of(self, name: str) -> str:
         """The text of one of the user's files, as written."""
         encoding = self._settings.encoding if self._language == "r" else "utf-8"
-        return (self.root / name).read_bytes().decode(encoding, "surrogateescape")
+        return self.contents.real(name).read_bytes().decode(encoding, "surrogateescape")
 
     def _lead(self, name: str, status: os.stat_result) -> None:
         code, real = self.code_of(name), self.root / name
@@ -65,7 +66,7 @@ class Copy:
 
     def files_read(self) -> list[Path]:
         """The user's files whose copies have been read."""
-        return [self.root / name for name in self.watch.files_read()]
+        return [self.contents.real(name) for name in self.watch.files_read()]
 
     def redirections(self, also: Collection[str] = ()) -> list[Redirection]:
         """Those in the files that were read or are named in `also`, and in code given to the router."""

@@ -14,6 +14,7 @@ from rtwin.sandbox import scratch
 from rtwin.settings import Settings
 
 _BLOCK = 1 << 20
+_ADDED_TO_A_COPY = (".git", "renv")
 # A name ends in one of these marks, which says what about the path counts.
 READ, LISTED, SOUGHT, TIME, SIZE, NAMESAKES = "", "/", "/?", "/@", "/#", "/~"
 
@@ -125,7 +126,7 @@ class Watch:
         if before:
             return path.is_file() and path.stat().st_mtime_ns == before.st_mtime_ns
         return (
-            name != ".git" and not os.path.lexists(path) and not os.path.lexists(self._contents.source / name)
+            name not in _ADDED_TO_A_COPY and not os.path.lexists(path) and not os.path.lexists(self._contents.real(name))
         )
 
     def files_read(self) -> list[str]:
@@ -144,7 +145,7 @@ class Watch:
                 yield name, LISTED
         for name in filter(self._is_as_copied, {name for _, name in seen} - {*files}):
             yield name, SOUGHT
-            real = self._contents.source / name
+            real = self._contents.real(name)
             if not os.path.lexists(real) and exists_in_any_case(real):  # Another letter case stood for it.
                 yield name, NAMESAKES
         yield from ((name, SOUGHT) for name in self._built_upon(set(seen)))
@@ -152,7 +153,7 @@ class Watch:
     def _built_upon(self, seen: set[tuple[str, str]]) -> Iterator[str]:
         """Paths that the script made or removed, though its answer hangs on whether they were there."""
         for use, name in seen:
-            is_new = name not in self._contents.files and not os.path.lexists(self._contents.source / name)
+            is_new = name not in self._contents.files and not os.path.lexists(self._contents.real(name))
             is_cache = use == "miss" and (self._copy / name).is_file()
             is_added_to = use == "list" or (use == "append" and ("read", name) in seen)
             is_spent = use == "ask" and name in self._contents.files and not (self._copy / name).exists()
@@ -161,6 +162,6 @@ class Watch:
 
     def require_unchanged(self) -> None:
         for name in self.files_read():
-            file = self._contents.source / name
+            file = self._contents.real(name)
             if not file.is_file() or file.stat().st_mtime_ns != self._contents.files[name].st_mtime_ns:
                 raise RtwinError(f"{file} changed while R ran, so nothing was recorded. Run it again.")

@@ -109,7 +109,7 @@ class Router:
     def _known_target(self, value: str) -> Path | None:
         """By the setting `paths`, or because the path is in the real project."""
         parts = parts_of(value)
-        for dead, live in sorted(self._settings.paths, key=lambda pair: -len(pair[0])):
+        for dead, live in paths_to_redirect(self._settings, self._contents):
             head = parts_of(dead)
             is_alike = value.startswith(("/", "\\")) == dead.startswith(("/", "\\"))
             if is_alike and _lowered(parts[: len(head)]) == _lowered(head):
@@ -143,6 +143,13 @@ class Router:
             return [name] if dead_paths.is_foreign_output(string) else []
         homes = self._finder.homes_of(other.value for other in every)
         return homes or ["."] * dead_paths.is_foreign_output(string)
+
+
+def paths_to_redirect(settings: Settings, contents: Contents | None) -> list[tuple[str, Path]]:
+    """The entries of the setting `paths` that the copy itself does not apply, the longest first."""
+    applied = contents.substitutes if contents else {}
+    pairs = (pair for pair in settings.paths if settings.locate(pair[0]) not in applied)
+    return sorted(pairs, key=lambda pair: -len(pair[0]))
 
 
 def _lowered(parts: Parts) -> Parts:

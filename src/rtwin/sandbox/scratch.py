@@ -2,7 +2,9 @@
 
 import errno
 import os
+import re
 import shutil
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,10 +33,31 @@ class Contents:
     folders: tuple[str, ...]
     files: dict[str, os.stat_result]
     left_out: tuple[str, ...]
+    substitutes: Mapping[Path, Path]  # as `substitutes` gives them
+
+    def real(self, name: str) -> Path:
+        """The user's file or folder that is copied to this name."""
+        return substituted(self.source / name, self.substitutes)
 
     def require(self, script: Path) -> None:
         if script.relative_to(self.source).as_posix() not in self.files:
             raise CannotCopy(f"A copy of {self.source} leaves out {script.name}.")
+
+
+def substitutes(source: Path, settings: Settings) -> dict[Path, Path]:
+    """The paths within `source` that the setting `paths` replaces, each with the one that takes its place."""
+    found = {}
+    for written, target in settings.paths:
+        place, real = settings.locate(written), settings.locate(target)
+        is_in_project = not re.match(r"[/~]|[A-Za-z]:|.*\\", written) and source in place.parents
+        if is_in_project and place.parent.is_dir() and real.exists() and not place.is_relative_to(real):
+            found[place] = real
+    return found
+
+
+def substituted(path: Path, substitutes: Mapping[Path, Path]) -> Path:
+    place = next((one for one in (path, *path.parents) if one in substitutes), None) if substitutes else None
+    return substitutes[place] / path.relative_to(place) if place else path
 
 
 def _is_report(folder: Path) -> bool:
@@ -80,29 +103,32 @@ def survey(source: Path, settings: Settings) -> Contents:
     files: dict[str, os.stat_result] = {}
     left_out: list[str] = []
     size = 0
+    replacing = substitutes(source, settings)
     waiting: list[tuple[str, tuple[Path, ...]]] = [("", (source.resolve(),))]
     while waiting:
         prefix, ancestors = waiting.pop()
         folders.append(prefix.rstrip("/") or ".")
         try:
-            copied, others = _sifted(source / prefix, settings)
+            listed, others = _sifted(substituted(source / prefix, replacing), settings)
         except OSError as error:
             raise CannotCopy(f"Cannot make a scratch copy of {source}: {error}") from None
         left_out += [prefix + name for name in others]
-        for entry in copied:
+        copied: dict[str, os.DirEntry[str] | Path] = {entry.name: entry for entry in listed}
+        copied |= {place.name: real for place, real in replacing.items() if place.parent == source / prefix}
+        for name, entry in copied.items():
             if entry.is_file():
-                files[prefix + entry.name] = entry.stat()
+                files[prefix + name] = entry.stat()
                 size += entry.stat().st_size
                 continue
             real = Path(entry).resolve()
             # A link to a folder above itself would be copied without end.
             if not any(ancestor.is_relative_to(real) for ancestor in ancestors):
-                waiting.append((f"{prefix}{entry.name}/", (*ancestors, real)))
+                waiting.append((f"{prefix}{name}/", (*ancestors, real)))
         if size > settings.max_copy_mb * 1e6:
             raise _too_large(source, f"{settings.max_copy_mb:g} MB", "max-copy-mb")
         if len(files) + len(folders) - 1 > settings.max_copy_files:
             raise _too_large(source, f"{settings.max_copy_files:,} files", "max-copy-files")
-    return Contents(source, tuple(folders), files, tuple(left_out))
+    return Contents(source, tuple(folders), files, tuple(left_out), replacing)
 
 
 def _too_large(source: Path, limit: str, setting: str) -> CannotCopy:
@@ -112,8 +138,13 @@ def _too_large(source: Path, limit: str, setting: str) -> CannotCopy:
     )
 
 
-def copy_folder(source: Path, target: Path, settings: Settings, kept: Kept | None = None) -> Contents:
-    """Copy `source` to `target`, with times kept, every file writable, and no link left to write through."""
+def copy_folder(
+    source: Path, target: Path, settings: Settings, kept: Kept | None, replaced: Mapping[Path, bytes]
+) -> Contents:
+    """Copy `source` to `target`, with times kept, every file writable, and no link left to write through.
+
+    The copy of each real file in `replaced` gets those bytes instead of its own.
+    """
     if not source.is_dir():
         raise RtwinError(f"There is no folder {source} to run in.")
     try:
@@ -122,10 +153,15 @@ def copy_folder(source: Path, target: Path, settings: Settings, kept: Kept | Non
             (target / name).mkdir(parents=True, exist_ok=True)
         if ".git" in contents.left_out:  # Packages such as here know a project's root by it.
             (target / ".git").mkdir()
+        if "renv" in contents.left_out:  # .Rprofile sources it, in any R that the code starts.
+            (target / "renv").mkdir()
+            (target / "renv" / "activate.R").touch()
         for name, status in contents.files.items():
-            copy = target / name
-            if not (kept and kept.take(source / name, status, copy)):
-                shutil.copyfile(source / name, copy)
+            real, copy = contents.real(name), target / name
+            if real in replaced:
+                copy.write_bytes(replaced[real])
+            elif not (kept and kept.take(real, status, copy)):
+                shutil.copyfile(real, copy)
             copy.chmod(status.st_mode & 0o777 | 0o600)
             os.utime(copy, ns=(0, status.st_mtime_ns))  # reads.py tells by the access time what was read.
     except OSError as error:

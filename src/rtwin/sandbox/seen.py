@@ -32,10 +32,10 @@ def fingerprints(request: Request, copy: Copy | None, seen: Seen, code: str) -> 
             for use, path in seen
             if path.is_relative_to(copy.target)
         ]
-        found |= {(copy.root / name, mark) for name, mark in copy.watch.marked(inside)}
-        if request.settings.mode == "record":
+        found |= {(copy.contents.real(name), mark) for name, mark in copy.watch.marked(inside)}
+        if request.settings.mode in ("record", "auto"):
             copy.watch.require_unchanged()
-        outside += [(use, copy.root / name) for use, name in inside if name in copy.contents.files]
+        outside += [(use, copy.contents.real(name)) for use, name in inside if name in copy.contents.files]
     described = {path for use, path in outside if use == "describe"}
     found |= _times_and_sizes(described, code, request.settings)
     named = sorted(_name(path, request, copy) + mark for path, mark in found)

@@ -1,8 +1,11 @@
-"""A small process that sees to it that nothing outlives the user's: `warden.py FOLDER COMMAND...`.
+"""A small process that makes sure that nothing outlives the user's process.
 
-It runs the command and passes its own input on. That input ends when the user's process closes it
-or dies, however it dies. The warden then kills all that the command started, and removes the folder.
-Run as a script, in Pythons that have no rtwin: the standard library only.
+    supervisor.py serve FOLDER COMMAND...   pass each line of input on to the command; remove FOLDER after
+    supervisor.py run SECONDS COMMAND...    print the exit status or "timeout", then the end of the output
+    supervisor.py remove FOLDER             only remove FOLDER
+
+Its input ends when the user's process closes it or dies, however it dies. The supervisor then kills all that
+the command started. It is run as a script, in Pythons that have no rtwin: the standard library only.
 """
 
 from __future__ import annotations
@@ -14,10 +17,15 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Collection
+import threading
+import time
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 _PR_SET_CHILD_SUBREAPER = 36
+_MOST_OUTPUT_BYTES = 1_000_000  # so that endless printing fills neither memory nor disk
+_LONGEST_WAIT = 1e6  # seconds; the system cannot wait for infinity
+_SECONDS_TO_STOP = 0.5  # what another supervisor may take to kill a command that still writes files
 
 
 def adopt_orphans() -> None:
@@ -55,26 +63,74 @@ def remove(folder: str | Path) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _watch(command: list[str]) -> None:
-    worker = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, start_new_session=True)
-    assert worker.stdin
-    try:
+def _kill_group(process: subprocess.Popen[bytes]) -> None:
+    if sys.platform != "win32":
+        with contextlib.suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+    kill(process)
+    kill_children()
+
+
+def _await_end_of_input() -> None:
+    while os.read(0, 1):
+        pass
+
+
+def _serve(folder: str, *command: str) -> None:
+    with contextlib.ExitStack() as cleanup:
+        cleanup.callback(remove, folder)
+        worker = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, start_new_session=True)
+        cleanup.callback(_kill_group, worker)
+        assert worker.stdin
         os.close(1)  # Left to the worker alone, so that its death reads as the end of its replies.
         for line in sys.stdin.buffer:
             with contextlib.suppress(OSError):
                 worker.stdin.write(line)
+
+
+def _run(seconds: str, *command: str) -> None:
+    process = subprocess.Popen(
+        command,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        bufsize=0,
+        start_new_session=True,
+    )
+    output, is_over = bytearray(), threading.Event()
+
+    def keep_output() -> None:
+        assert process.stdout
+        while block := process.stdout.read(65536):
+            output.extend(block)
+            del output[:-_MOST_OUTPUT_BYTES]
+
+    def signal_after(wait: Callable[[], object]) -> None:
+        wait()
+        is_over.set()
+
+    reader = threading.Thread(target=keep_output, daemon=True)
+    reader.start()
+    for wait in process.wait, _await_end_of_input:
+        threading.Thread(target=signal_after, args=(wait,), daemon=True).start()
+    try:
+        is_in_time = is_over.wait(min(float(seconds), _LONGEST_WAIT))
     finally:
-        if sys.platform != "win32":
-            with contextlib.suppress(OSError):
-                os.killpg(worker.pid, signal.SIGKILL)
-        kill(worker)
-        kill_children()
+        _kill_group(process)
+    reader.join(_SECONDS_TO_STOP)
+    with contextlib.suppress(OSError), open(1, "wb") as reply:
+        reply.write(f"{process.returncode if is_in_time else 'timeout'}\n".encode() + output)
+
+
+def _remove_at_the_end(folder: str) -> None:
+    _await_end_of_input()
+    remove(folder)
+    time.sleep(_SECONDS_TO_STOP)
+    remove(folder)
 
 
 if __name__ == "__main__":
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     adopt_orphans()
-    try:
-        _watch(sys.argv[2:])
-    finally:
-        remove(sys.argv[1])
+    _JOBS: dict[str, Callable[..., None]] = {"serve": _serve, "run": _run, "remove": _remove_at_the_end}
+    _JOBS[sys.argv[1]](*sys.argv[2:])

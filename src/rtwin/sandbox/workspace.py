@@ -1,22 +1,28 @@
-"""One side's scratch folder: its copy of the project, and the files that the script writes there."""
+"""One side's scratch folder: its copies of the user's folders, and the files that the code reads and writes."""
 
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
-from rtwin import settings
 from rtwin.errors import RtwinError
-from rtwin.rcode.lexer import Language
-from rtwin.sandbox import literals
+from rtwin.message import Count, Message, Name
+from rtwin.rcode import lexer
+from rtwin.sandbox import scratch
 from rtwin.sandbox.prepared import Copy
-from rtwin.scripts.outputs import Written
+from rtwin.settings import Settings
 
-Stamp = tuple[int, int, int]
+Stamp = tuple[int, int, int]  # a file's time, number and size: a write changes at least one
+Written = dict[Path, Path]  # each file's path as the code knows it, and where it is
 
 # What tools keep for themselves. Any other hidden file or folder may hold a result.
-_NO_OUTPUT = {"__pycache__", ".ipynb_checkpoints", ".Rhistory", ".Rproj.user", ".DS_Store", ".git"}
+_NOT_OUTPUTS = {
+    *("__pycache__", ".ipynb_checkpoints", ".pytest_cache", ".DS_Store", ".git", ".snakemake"),
+    *(".Rhistory", ".Rproj.user", "_targets", ".rtwin"),
+}
 _CLIMBS = re.compile(r"""["'/\\]\.\.["'/\\]|\.parents?\b|dirname""")
 
 
@@ -25,97 +31,162 @@ def climbs(code: str) -> bool:
     return bool(_CLIMBS.search(code))
 
 
-class Workspace:
-    """`tree` stands for the whole disk, and each copy lies at its real path within it.
+@dataclass(frozen=True)
+class Tree:
+    """`folder` stands for the whole disk, and the copy of each root is at its real path within it.
 
     So a write to ../../out lands in the tree too, and is seen.
     """
 
-    def __init__(self, folder: Path, roots: Iterable[Path], code: str, language: Language) -> None:
-        self.folder, self.tree, self.record = folder, folder / "tree", folder / "tree" / ".rtwin"
-        self.record.mkdir(parents=True)
-        self.copies = []
-        for at, root in enumerate(roots):
-            (aside := folder / f"aside-{at}").mkdir()
-            self.copies.append(Copy(root, self.inside(root), settings.current(), aside, language))
-        self._stand_ins = [
-            real for real in self._folders_named(code, language) if not self.inside(real).exists()
-        ]
-        for real in self._stand_ins:
-            self.inside(real).mkdir(parents=True, exist_ok=True)
-        self._before: set[Stamp] = set()
-        self.written: Written = {}
-        self.changed: dict[Path, Path] = {}  # the same files, by the real paths that they stand for
+    folder: Path
+    roots: tuple[Path, ...]
+    settings: Settings
 
     def inside(self, real: Path) -> Path:
-        return self.tree.joinpath(re.sub(r"\W", "", real.drive), *real.parts[1:])
+        return self.folder.joinpath(re.sub(r"\W", "", real.drive), *real.parts[1:])
 
     def real(self, path: Path) -> Path:
-        """The user's file, for one in a copy."""
-        homes = (copy for copy in self.copies if path.is_relative_to(copy.target))
-        return next((copy.root / path.relative_to(copy.target) for copy in homes), path)
+        """The user's file, for one in a copy. Any other path is returned as it is."""
+        for root, substitutes in self._substitutes.items():
+            if path.is_relative_to(self.inside(root)):
+                return scratch.substituted(root / path.relative_to(self.inside(root)), substitutes)
+        return path
 
-    def _folders_named(self, code: str, language: Language) -> Iterator[Path]:
-        """The real folders above the copy that the code may mean to write to."""
-        names = {string.value for string in literals.strings(code, language)} if climbs(code) else set()
-        for name in names:
-            parts = [part for part in re.split(r"[/\\]", name[:200]) if re.fullmatch(r"\.?\w[\w .-]*", part)]
+    def with_real_paths(self, text: str) -> str:
+        for root in self.roots:
+            text = text.replace(str(self.inside(root)), str(root))
+        return text
+
+    def record(self, position: int) -> Path:
+        """The folder for what the recorders write about one command."""
+        folder = self.folder / ".rtwin" / str(position)
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
+
+    @cached_property
+    def _substitutes(self) -> dict[Path, dict[Path, Path]]:
+        return {root: scratch.substitutes(root, self.settings) for root in self.roots}
+
+
+@dataclass(frozen=True)
+class FileUse:
+    """What a side did with files."""
+
+    written: Written  # even with the bytes that they had; a file that was only moved is not among them
+    read: tuple[Path, ...]  # the user's files that it read as they were, and not only after writing them
+    error: RtwinError | None  # if it looked for files that its copies lack
+
+
+class Workspace:
+    """`code` is what is known to run here. The copy of each real file in `replaced` holds those bytes."""
+
+    def __init__(
+        self,
+        folder: Path,
+        roots: Sequence[Path],
+        settings: Settings,
+        language: lexer.Language,
+        code: str = "",
+        replaced: Mapping[Path, bytes] | None = None,
+    ) -> None:
+        self.folder, self.settings = folder, settings
+        self.tree = Tree(folder / "tree", tuple(roots), settings)
+        self.inside, self.real = self.tree.inside, self.tree.real
+        self.tree.folder.mkdir(parents=True)
+        self.copies = [Copy(root, self.inside(root), settings, folder, language, None, replaced) for root in roots]
+        self.code_climbs = climbs(code)
+        named = self._folders_above(lexer.strings(code, language)) if self.code_climbs else ()
+        self._placeholders = [real for real in named if not self.inside(real).exists()]
+        for real in self._placeholders:
+            self.inside(real).mkdir(parents=True, exist_ok=True)
+        self._before: set[Stamp] = set()
+
+    def _folders_above(self, strings: Iterable[str]) -> Iterator[Path]:
+        """The real folders above the copy that these strings may name. Each gets an empty placeholder."""
+        for string in set(strings):
+            parts = [part for part in re.split(r"[/\\]", string[:200]) if re.fullmatch(r"\.?\w[\w .-]*", part)]
             for above in self.copies[0].root.parents:
                 folders = (above.joinpath(*parts[:length]) for length in range(1, len(parts) + 1))
                 yield from (one for one in folders if os.path.isdir(one) and self.folder.parent != one)  # noqa: PTH112
 
     def start(self) -> None:
-        self._before = set(stamps([self.tree], self.record).values())
-        for real in self._stand_ins:
+        """Call this just before the code runs."""
+        self._before = set(stamps([self.tree.folder], self.settings).values())
+        for real in self._placeholders:
             os.utime(self.inside(real), (0, 1))
 
-    def finish(self, name: str) -> None:
-        """Note the files that were written, even with the bytes they had. Moving is not writing."""
-        for real in self._stand_ins:
-            stand_in = self.inside(real)
-            was_listed = stand_in.exists() and stand_in.stat().st_atime_ns and stand_in.stat().st_mtime == 1
-            if was_listed and any(real.iterdir()):
-                raise RtwinError(f"{name} looked into {real}, which is not in its copy. Give a wider --cwd.")
-        for path, stamp in stamps([self.tree], self.record).items():
+    def finish(self, name: str) -> FileUse:
+        """What the code did since `start`. `name` is for messages."""
+        error = self._listed_placeholder(name)
+        written: Written = {}
+        for path, stamp in stamps([self.tree.folder], self.settings).items():
             if stamp not in self._before:
                 homes = [copy.target for copy in self.copies if path.is_relative_to(copy.target)]
                 known_as = Path(os.path.relpath(path, (homes or [self.copies[-1].target])[0]))
-                self.written[self.real(path) if known_as in self.written else known_as] = path
-                self.changed[self.real(path)] = path
+                written[self.real(path) if known_as in written else known_as] = path
+        statuses = {self.real(path): path.stat() for path in written.values()}
+        written_first = {real for real, one in statuses.items() if not 0 < one.st_atime_ns < one.st_mtime_ns}
+        read = (path for copy in self.copies if copy.watch.can_tell for path in copy.files_read())
+        return FileUse(written, tuple(path for path in read if path not in written_first), error)
 
-    def inputs(self) -> list[Path]:
-        """The user's files that the script read as they were, and not only after it had written them."""
-        read = [path for copy in self.copies if copy.watch.can_tell for path in copy.files_read()]
-        status = {path: self.changed[path].stat() for path in read if path in self.changed}
-        return [
-            path
-            for path in read
-            if path not in status or 0 < status[path].st_atime_ns < status[path].st_mtime_ns
-        ]
-
-    def take(self, real_files: Iterable[Path]) -> None:
-        """Count these as outputs too. They are copied, since the other script may write the same ones."""
-        for at, real in enumerate(real_files):
-            (kept := self.folder / f"real-{at}").mkdir()
-            self.written[real] = Path(shutil.copy2(real, kept))
+    def _listed_placeholder(self, name: str) -> RtwinError | None:
+        for real in filter(lambda one: self.inside(one).exists(), self._placeholders):
+            status = self.inside(real).stat()
+            if status.st_atime_ns and status.st_mtime == 1 and any(real.iterdir()):
+                template = "{} looked into {}, which is not in its copy. Give a wider --cwd."
+                return RtwinError(Message(template, Name(name), Name(real)))
+        return None
 
 
-def stamps(folders: Iterable[Path], left_out: Path) -> dict[Path, Stamp]:
-    """What changes whenever a file is written, for each file in these folders."""
+class RealFolders:
+    """The folders of the setting `writable`. What a side writes there is an output like any other."""
+
+    def __init__(self, scratch_folder: Path, settings: Settings) -> None:
+        self.folders = list(map(settings.locate, settings.writable))
+        self._scratch, self._settings = scratch_folder, settings
+        self._stamps = stamps(self.folders, settings, scratch_folder)
+        self._written: list[Path] = []
+
+    def take_written(self, tree: Tree) -> Written:
+        """The files written since the last call. They are copied, as the other side may write them too."""
+        before, self._stamps = self._stamps, stamps(self.folders, self._settings, self._scratch)
+        self._written = [path for path, stamp in self._stamps.items() if before.get(path) != stamp]
+        taken = {}
+        for real in self._written:
+            tree.inside(real).parent.mkdir(parents=True, exist_ok=True)
+            taken[real] = Path(shutil.copy2(real, tree.inside(real)))
+            os.utime(real, ns=(0, real.stat().st_mtime_ns))
+        return taken
+
+    def read_since(self) -> Path | None:
+        """One of the files last taken that has been read before, or without, being written again."""
+        for path in filter(Path.exists, self._written):
+            status, (modified, number, _) = path.stat(), self._stamps[path]
+            is_unchanged = status.st_mtime_ns == modified
+            was_read_first = status.st_ino == number and status.st_atime_ns < status.st_mtime_ns
+            if status.st_atime_ns and (is_unchanged or was_read_first):
+                return path
+        return None
+
+
+def stamps(folders: Iterable[Path], settings: Settings, left_out: Path | None = None) -> dict[Path, Stamp]:
+    """The stamp of each file in these folders that could be an output."""
     found = {}
-    limit = 2 * settings.current().max_copy_files
+    limit = 2 * settings.max_copy_files  # a full copy, and as many outputs
     for top in folders:
         for folder, inner, files in os.walk(top) if top.is_dir() else [(str(top.parent), [], [top.name])]:
-            inner[:] = sorted(
-                name for name in inner if name not in _NO_OUTPUT and Path(folder, name) != left_out
-            )
-            for path in (Path(folder, name) for name in sorted(files) if name not in _NO_OUTPUT):
+            inner[:] = sorted(name for name in inner if name not in _NOT_OUTPUTS and Path(folder, name) != left_out)
+            for path in (Path(folder, name) for name in sorted(files) if name not in _NOT_OUTPUTS):
                 if path.is_file():
                     status = path.stat()
                     found[path] = status.st_mtime_ns, status.st_ino, status.st_size
             if len(found) > limit:
                 raise RtwinError(
-                    f"{top} holds more than {limit:,} files, too many to watch for outputs. "
-                    "Name a narrower folder in writable, or raise the setting max-copy-files."
+                    Message(
+                        "{} holds more than {}, too many to watch for outputs. "
+                        "Name a narrower folder in writable, or raise the setting max-copy-files.",
+                        Name(top),
+                        Count(limit, "file"),
+                    )
                 )
     return found

@@ -1,209 +1,114 @@
-"""Run an R script and its port, each in a scratch copy, and see what they read and write."""
+"""Run R's commands and the port's, each side in a scratch copy, and return what they read and wrote.
 
-import os
-import tempfile
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from pathlib import Path
+A command that fails raises nothing here: its side has an `error`. The files last as long as the `with` block.
+"""
 
-from rtwin import settings
-from rtwin.calls import api
-from rtwin.diagnose.trace.log import MOST_RUNS
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from rtwin import progress
+from rtwin.bridge import answers
 from rtwin.errors import RtwinError
-from rtwin.files.formats import READERS, stem, suffix
-from rtwin.results import confidential, journal
-from rtwin.sandbox import interpreter, literals, reads, supervisor
-from rtwin.sandbox.port import Port
-from rtwin.sandbox.workspace import Workspace, stamps
-from rtwin.scripts.outputs import Written
+from rtwin.files.formats import stem
+from rtwin.message import Count, Message, Name, Words
+from rtwin.results import journal
+from rtwin.sandbox import processes
+from rtwin.sandbox.commands import Recorder as Recorder
+from rtwin.sandbox.workspace import RealFolders, Written
+from rtwin.scripts.plan import Plan as Plan
+from rtwin.scripts.plan import Ran as Ran
+from rtwin.scripts.python_commands import PythonCommands
+from rtwin.scripts.r_commands import RCommands
 
-_MOST_LISTED = 12
-_RECORDER = [Path(__file__).parents[1] / "diagnose" / "trace" / name for name in ("tables.R", "record.R")]
-
-
-@dataclass(frozen=True)
-class Scripts:
-    """What to run. Paths are absolute."""
-
-    r: Path
-    port: Path
-    cwd: Path | None = None  # the folder to copy and run in
-    python: str | os.PathLike[str] | None = None
-    until: str | None = None  # the last chunk of a document to run
-    skip: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Ran:
-    """What became of one script."""
-
-    workspace: Workspace
-    inputs: list[Path]
-    error: RtwinError | None
-    notes: tuple[str, ...] = ()
+_MOST_LISTED = 12  # input files in a note
 
 
 @dataclass(frozen=True)
 class Both:
-    sides: tuple[Ran, Ran]  # R first
-    notes: tuple[str, ...]  # which Python ran, where paths were led, and what each side read
+    r: Ran
+    python: Ran
+
+    @property
+    def sides(self) -> tuple[Ran, Ran]:
+        return self.r, self.python
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Which Python ran, where paths were redirected, and what each side read."""
+        return (*self.python.notes, _inputs_of("R", self.r), _inputs_of("Python", self.python), *self.r.notes)
+
+    def raise_errors(self) -> None:
+        for side in self.sides:
+            if side.error:
+                raise side.error
 
 
 @contextmanager
-def both_run(scripts: Scripts, *, recorded: bool = False) -> Iterator[Both]:
-    """What the two scripts did. Their files last as long as the block.
+def both_sides(plan: Plan, recorders: Sequence[Recorder] = ()) -> Iterator[Both]:
+    in_force = plan.settings_in_force()
+    with processes.scratch_folder() as scratch:
+        r = RCommands(plan, recorders, scratch / "r", in_force)
+        python = PythonCommands(plan, recorders, scratch / "python", in_force, r.root)
+        real_folders = RealFolders(scratch, in_force)
+        with ThreadPoolExecutor(1) as thread, python.sandbox, progress.task(_title("R", plan)) as task:
+            running = thread.submit(python.run, real_folders)
+            # Sides that may meet in a real folder take turns. The port goes first, so it never sees R's files.
+            if real_folders.folders:
+                running.result()
+            in_r = r.run(real_folders)
+            task.title = _title("the port", plan)
+            in_python = running.result()
+        if any(path.is_relative_to(scratch / "python") for path in in_r.inputs):
+            raise RtwinError(Message("R read the port's scratch copy. Each side must find its own answer."))
+        _leave_out_caches(in_r.written, in_python.written)
+        yield Both(in_r, in_python)
 
-    With `recorded`, each leaves a log of its statements, and one that fails does not raise.
-    """
-    _require_scripts(scripts)
-    python = interpreter.chosen(scripts.python)
-    request = api.script_request(scripts.r, scripts.cwd, scripts.until, scripts.skip)
-    assert request.layout
-    with ExitStack() as cleanup:
-        scratch = Path(tempfile.mkdtemp(prefix="rtwin-run-")).resolve()
-        cleanup.callback(supervisor.remove, scratch)
-        port = Port(scripts.port, python, scripts.cwd, request.layout.root, scratch / "python")
-        real = _RealFolders(scratch)
-        port.start(cleanup, recorded=recorded)
-        workspace = Workspace(scratch / "r", [request.layout.root], request.code, "r")
 
-        def await_port() -> Ran:
-            error = _failure_of(port.wait, port.workspace, scripts.port, raises=not recorded)
-            port.workspace.take(real.newly_written())
-            real.forget_reads()
-            return Ran(port.workspace, port.inputs(), error)
+@contextmanager
+def r_side(plan: Plan, recorders: Sequence[Recorder] = ()) -> Iterator[Ran]:
+    in_force = plan.settings_in_force()
+    with processes.scratch_folder() as scratch:
+        with progress.task(_title("R", plan)):
+            ran = RCommands(plan, recorders, scratch / "r", in_force).run(RealFolders(scratch, in_force))
+        yield ran
 
-        # Scripts that may meet in a real folder take turns. The port goes first, so it never sees R's files.
-        in_python = await_port() if real.folders else None
-        in_r = _run_r(scripts, workspace, request.base, recorded)
-        real.require_unread(scripts)
-        workspace.take(real.newly_written())
-        in_python = in_python or await_port()
-        if any(path.is_relative_to(port.workspace.folder) for path in in_r.inputs):
-            raise RtwinError(
-                f"{scripts.r.name} read the port's scratch copy. Each side must find its own answer."
-            )
-        _leave_out_caches(in_r.workspace.written, in_python.workspace.written)
-        ran = f"The port ran {confidential.data(port.described(), port.described().partition(' at ')[0])}."
-        inputs = _listed("R", in_r.inputs), _listed("Python", in_python.inputs)
-        yield Both((in_r, in_python), (ran, *port.redirections(), *inputs, *in_r.notes))
+
+@contextmanager
+def python_side(plan: Plan, recorders: Sequence[Recorder] = ()) -> Iterator[Ran]:
+    in_force = plan.settings_in_force()
+    with processes.scratch_folder() as scratch:
+        r_root = RCommands(plan, (), scratch / "r", replace(in_force, mode="live")).root
+        python = PythonCommands(plan, recorders, scratch / "python", in_force, r_root)
+        with python.sandbox, progress.task(_title("the port", plan)):
+            ran = python.run(RealFolders(scratch, in_force))
+        yield ran
+
+
+def announce(in_r: Ran) -> None:
+    """Add R's calls to the journal, and issue their warnings."""
+    for call in in_r.calls:
+        journal.add(call)
+    for call, one in zip(in_r.calls, in_r.commands, strict=True):
+        if not call.error:
+            answers.warn_of(call, one.command.name)
+
+
+def _title(side: str, plan: Plan) -> str:
+    return f"running {side} for {plan.name}" if plan.name else f"running {side}"
 
 
 def _leave_out_caches(*sides: Written) -> None:
-    """A file under .cache is a library's, unless the other script wrote one of the same stem."""
+    """A file under .cache is a library's, unless the other side wrote one of the same stem."""
     stems = [set(map(stem, written)) for written in sides]
     for written, others in zip(sides, reversed(stems), strict=True):
         for name in [name for name in written if ".cache" in name.parts and stem(name) not in others]:
             del written[name]
 
 
-def _require_scripts(scripts: Scripts) -> None:
-    wrong_suffixes = {"R": (".py", ".ipynb"), "Python": (".r", ".rmd", ".qmd")}
-    for script, (language, wrong) in zip((scripts.r, scripts.port), wrong_suffixes.items(), strict=True):
-        if not script.is_file():
-            raise RtwinError(f"There is no {language} script {script}.")
-        if script.suffix.lower() in wrong:
-            raise RtwinError(f"{script.name} is no {language} script. R's comes first, then Python's.")
-    if settings.current().mode == "replay":
-        raise RtwinError("The files that a script writes are not recorded, so a run cannot be replayed.")
-
-
-def _run_r(scripts: Scripts, workspace: Workspace, base: Path, recorded: bool) -> Ran:
-    depended_on: dict[str, str] = {}
-
-    def run() -> None:
-        outcome = api.run_in_copy(
-            scripts.r,
-            workspace.copies[0],
-            scripts.cwd,
-            scratch=workspace.tree,
-            before=_recorder(workspace.record) if recorded else None,
-            until=scripts.until,
-            skip=scripts.skip,
-        )
-        depended_on.update(outcome.reads)
-
-    workspace.start()
-    with journal.listening() as entries:
-        error = _failure_of(run, workspace, scripts.r, raises=not recorded)
-    locate = settings.current().locate
-    listed = [locate(name) for call in entries if isinstance(call, journal.RCall) for name in call.inputs]
-    is_own = workspace.folder, workspace.copies[0].root, _RECORDER[0].parent
-    outside = [path for path in listed if not any(map(path.is_relative_to, is_own))]
-    inputs = sorted({*workspace.inputs(), *outside} - {scripts.r})
-    return Ran(workspace, inputs, error, tuple(_left_standing(depended_on, base)))
-
-
-def _left_standing(depended_on: Iterable[str], base: Path) -> Iterator[str]:
-    """A note for each table that R only looked for, as in `if (!file.exists(out)) write.csv(d, out)`."""
-    for path, mark in (reads.located(base, name) for name in depended_on):
-        if mark == reads.SOUGHT and suffix(path) in READERS and path.is_file():
-            yield (
-                f"R found {settings.current().relative(path)}, and neither read nor wrote it. "
-                "If an earlier run left it, remove it to have it compared."
-            )
-
-
-def _recorder(folder: Path) -> str:
-    """R code that starts the recorder, out of the script's sight."""
-    given = f"list(folder = {literals.quoted(folder.as_posix())}, most_runs = {MOST_RUNS}L)"
-    # Without their source, the recorder's own lines stay out of R's messages.
-    files = ", ".join(literals.quoted(file.as_posix()) for file in _RECORDER)
-    home = f"list2env({given}, parent = baseenv())"
-    return f"invisible(lapply(c({files}), sys.source, {home}, keep.source = FALSE))"
-
-
-def _failure_of(
-    run: Callable[[], None], workspace: Workspace, script: Path, *, raises: bool
-) -> RtwinError | None:
-    error = None
-    for step in run, lambda: workspace.finish(script.name):
-        try:
-            step()
-        except RtwinError as raised:
-            if raises:
-                raise
-            error = error or raised
-    return error
-
-
-def _listed(language: str, inputs: list[Path]) -> str:
-    in_force = settings.current()
-    names = [
-        in_force.relative(path) if path.is_relative_to(in_force.root) else path.as_posix() for path in inputs
-    ]
-    more = f", and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
-    return f"{language} read {', '.join(names[:_MOST_LISTED]) or 'no file'}{more}."
-
-
-class _RealFolders:
-    """The folders of the setting `writable`. What a script writes there is an output like any other."""
-
-    def __init__(self, scratch: Path) -> None:
-        in_force = settings.current()
-        self.folders, self._scratch = list(map(in_force.locate, in_force.writable)), scratch
-        self._stamps = stamps(self.folders, scratch)
-        self._written: list[Path] = []
-
-    def newly_written(self) -> list[Path]:
-        before, self._stamps = self._stamps, stamps(self.folders, self._scratch)
-        self._written = [path for path, stamp in self._stamps.items() if before.get(path) != stamp]
-        return self._written
-
-    def forget_reads(self) -> None:
-        for path in self._written:
-            os.utime(path, ns=(0, path.stat().st_mtime_ns))
-
-    def require_unread(self, scripts: Scripts) -> None:
-        """Refuse if R read one of the port's files before, or without, writing its own there."""
-        for path in filter(Path.exists, self._written):
-            status = path.stat()
-            is_the_ports = status.st_mtime_ns == self._stamps[path][0]
-            is_same_file = status.st_ino == self._stamps[path][1]
-            was_read = is_the_ports or (is_same_file and status.st_atime_ns < status.st_mtime_ns)
-            if status.st_atime_ns and was_read:
-                raise RtwinError(
-                    f"{scripts.r.name} read {path}, which {scripts.port.name} had just written. "
-                    "Give each script a folder of its own, or a relative path."
-                )
+def _inputs_of(language: str, side: Ran) -> Message:
+    names: list[str] = [Name(side.tree.settings.shown(path)) for path in side.inputs[:_MOST_LISTED]]
+    if len(side.inputs) > _MOST_LISTED:
+        names.append(Message("and {} more", Count(len(side.inputs) - _MOST_LISTED)))
+    return Message("{} read {}.", Words(language), Message(", ").join(names or [Message("no file")]))

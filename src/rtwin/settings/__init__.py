@@ -62,6 +62,10 @@ class Settings:
         except ValueError:  # On Windows, no relative path leads to another drive.
             return path.as_posix()
 
+    def shown(self, path: Path) -> str:
+        """A path for a message: from the project's root if it is within the project, and else whole."""
+        return self.relative(path) if path.is_relative_to(self.root) else path.as_posix()
+
     def locate(self, path: str | os.PathLike[str]) -> Path:
         """A path that the user gave, which starts at the project's root."""
         return Path(os.path.normpath(self.root / Path(path).expanduser()))

@@ -13,7 +13,7 @@ from rtwin.settings.addresses import Address, without_credentials
 
 __tracebackhide__ = True  # pytest would print the arguments, and a mirror's address may hold a password.
 
-MODES = ("live", "record", "replay")
+MODES = ("live", "record", "replay", "auto")
 PACKAGE_NAME = r"[A-Za-z][A-Za-z0-9.]*"
 _TARBALL = r".*\.(?:tar\.gz|tgz)"
 PACKAGE = re.compile(rf"(?!{_TARBALL}$)({PACKAGE_NAME})\s*((?:[=<>]=?|!=)\s*\d[\w.*,<>=!-]*)?")
@@ -97,7 +97,7 @@ _SECONDS: _Rule = ("a number of seconds above 0", _is_positive, float)
 _AMOUNT: _Rule = ("a number above 0", _is_positive, float)
 _COUNT: _Rule = ("a whole number above 0", lambda value: _is_positive(value) and isinstance(value, int), int)
 _RULES: dict[str, _Rule] = {
-    "mode": ('"live", "record" or "replay"', lambda value: value in MODES, str),
+    "mode": ('"live", "record", "replay" or "auto"', lambda value: value in MODES, str),
     "confidential": _SWITCH,
     "recordings": _FOLDER,
     "r": ('"managed", "system" or the path of an R home', _is_text, os.fspath),

@@ -119,6 +119,13 @@ check_connection <- function(con, mode, files) {
   if (use_of_mode(mode) != "read") route(summary(con)$description, "write", emptyenv(), files)
 }
 
+unwatched <- function(code) {
+  files <- state$files
+  state$files <- NULL
+  on.exit(state$files <- files)
+  code
+}
+
 # The call's record of files. While it is NULL, as for rtwin's own work, paths pass untouched.
 start_watching <- function(job) {
   libraries <- c(R.home(), .libPaths())

@@ -15,10 +15,17 @@ run_job <- function(folder) {
   options(rtwin.pack = pack_another)
   if (length(job$replaced_steps)) options(rtwin.steps = job$replaced_steps, rtwin.knit = knit_document)
 
+  Sys.setenv(RTWIN_COPY = job$files$copy)
   start_watching(job$files)
-  value <- run_steps(job$steps)
+  if (isTRUE(job$is_command)) prepare_child_processes(job$programs)
+  run_startup_files(job$startup_files)
+  for (recorder in job$recorders) start_recorder(recorder)
+  value <- if (is.null(state$failure)) run_steps(job$steps)
+  has_quit <- identical(state$failure[c("kind", "message")], list(kind = "quit", message = "0"))
+  if (has_quit && isTRUE(job$is_command)) state$failure <- NULL
   looks <- stop_watching()
   options(warn = 0L)
+  for (action in state$at_end) run_own(action())
   unseeded <- drew_unseeded()
   finish_figures()
   # As at R's exit, what the script left open reaches its files. Closing collects garbage, which is slow.
@@ -37,6 +44,22 @@ run_job <- function(folder) {
   serialize(packed("list", unname(reply), list(names = names(reply))), connection, xdr = FALSE, version = 2L)
   close(connection)
   file.create(file.path(folder, "done"))
+}
+
+# A recorder's files get an environment of their own, from which they see rtwin's functions.
+# Without their source, their lines stay out of R's messages.
+start_recorder <- function(recorder) {
+  home <- list2env(recorder$options, parent = environment(start_recorder))
+  unwatched(run_own(for (file in recorder$files) sys.source(file, home, keep.source = FALSE)))
+}
+
+# Have `action` called once the user's code has ended, whether it finished, failed or quit.
+at_end <- function(action) state$at_end <- c(state$at_end, action)
+
+# Run code that is not a step. Its failure is the call's, unless there is one already.
+run_own <- function(code) {
+  failure <- attempt(code)$failure
+  if (is.null(state$failure)) state$failure <- failure
 }
 
 # A fork copies each page of memory as it first writes to it. Done while it waits, this leaves no other trace.

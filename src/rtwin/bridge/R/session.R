@@ -36,7 +36,8 @@ prepare_session <- function() {
     invisible(NULL)
   }, "utils")
   replace_function("commandArgs", function(trailingOnly = FALSE) {
-    if (trailingOnly) character() else c("R", "--no-echo", "--no-restore", state$job$file_argument)
+    words <- c("R", "--no-echo", "--no-restore", state$job$command_line)
+    if (trailingOnly) words[-seq_len(match("--args", words, length(words)))] else words
   })
   real_set_seed <- set.seed
   replace_function("set.seed", function(seed, ...) {

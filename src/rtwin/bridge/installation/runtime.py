@@ -63,8 +63,8 @@ class Runtime:
 
 
 def ensure_r(settings: Settings) -> None:
-    """Install the managed R, or find the user's. Replay needs neither."""
-    if settings.mode != "replay":
+    """Install the managed R, or find the user's. Replay needs neither, and "auto" may not."""
+    if settings.mode not in ("replay", "auto"):
         locate(settings)
 
 

@@ -43,9 +43,9 @@ class Worker:
         self._environment = inherited()
         temporary = dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(self.folder))
         with (self.folder / "log").open("ab") as log:
-            # In its own session, the warden is spared by whatever kills the user's process group.
+            # In its own session, the supervisor is spared by whatever kills the user's process group.
             self._process = subprocess.Popen(
-                [sys.executable, "-I", "-S", supervisor.__file__, self.folder, *command],
+                [sys.executable, "-I", "-S", supervisor.__file__, "serve", self.folder, *command],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
@@ -197,7 +197,7 @@ def starting(settings: Settings) -> Iterator[None]:
     """Start a worker while the block runs, for the call that follows it. That call reports any fault."""
     runtime = None
     with contextlib.suppress(RtwinError, OSError):
-        runtime = locate(settings) if settings.mode != "replay" else None
+        runtime = locate(settings) if settings.mode not in ("replay", "auto") else None
 
     def start() -> None:
         if runtime:

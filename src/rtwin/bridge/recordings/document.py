@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from rtwin.errors import RtwinError
+from rtwin.message import Message, Name, Words
 
 FORMAT, VERSION = "rtwin recording", 2
 _WIDTH, _PER_LINE = 110, 5
@@ -27,6 +28,13 @@ def checksum(content: Any) -> str:
 
 
 def write(file: Path, content: dict[str, Any]) -> None:
+    try:
+        _write(file, content)
+    except OSError as error:
+        raise RtwinError(Message("Cannot write the recording {}: {}.", Name(file), Words(str(error.strerror)))) from None
+
+
+def _write(file: Path, content: dict[str, Any]) -> None:
     _remove_abandoned_drafts(file.parent)
     content = {"format": FORMAT, "version": VERSION, **content}
     encoded = (_laid_out({**content, "checksum": checksum(content)}, "") + "\n").encode()

@@ -13,6 +13,7 @@ from rtwin.bridge.codec.nodes import Node
 from rtwin.bridge.recordings.document import checksum
 from rtwin.bridge.request import Request, digest
 from rtwin.sandbox import reads
+from rtwin.settings import Settings
 
 INSTALLATION = Path(__file__).parents[2]
 
@@ -29,6 +30,7 @@ def identity(request: Request) -> dict[str, Any]:
         "keep": sorted(request.keep) if request.keep is not None and request.script else None,
         "cwd": settings.relative(request.cwd) if request.cwd else None,
         "workdir": None if request.workdir == "." else request.workdir,
+        "arguments": request.command and list(request.command.arguments) or None,
         "inputs": None if request.kind == "dataset" else request.input_digests or None,
         "settings": {
             "collation": settings.collation,
@@ -36,6 +38,7 @@ def identity(request: Request) -> dict[str, Any]:
             "threads": settings.threads,
             "time-zone": settings.time_zone,
             **request.own_r,  # One suite may run the same code in two versions of R.
+            **({"paths": _paths(settings)} if settings.paths else {}),  # or on two sets of data
         },
     }
     return {name: value for name, value in found.items() if value is not None}
@@ -51,9 +54,26 @@ def slug(request: Request) -> str:
     return "_".join(re.findall(r"[a-z0-9]+", words.lower()))[:40] or "code"
 
 
-def file_for(request: Request) -> Path:
-    key = checksum(identity(request))[: recordings.KEY_LENGTH]
+def file_for(request: Request, call: dict[str, Any] | None = None) -> Path:
+    """Where the request is recorded, under its own identity or under `call`."""
+    key = checksum(call or identity(request))[: recordings.KEY_LENGTH]
     return recordings.folder(request.settings) / f"{slug(request)}-{key}.json"
+
+
+def existing_file(request: Request, file: Path) -> Path | None:
+    """`file` if it exists, or else the one that an earlier release would have written, if that does."""
+    if not file.is_file() and request.settings.paths:
+        file = file_for(request, without_paths(identity(request)))
+    return file if file.is_file() else None
+
+
+def without_paths(call: dict[str, Any]) -> dict[str, Any]:
+    """The identity as earlier releases gave it. They checked the setting paths as a part of the layout."""
+    return {**call, "settings": {name: one for name, one in call["settings"].items() if name != "paths"}}
+
+
+def _paths(settings: Settings) -> dict[str, str]:
+    return {written: target.as_posix() for written, target in sorted(settings.paths)}
 
 
 def script_digest(request: Request) -> str | None:
@@ -72,7 +92,7 @@ def layout(request: Request) -> dict[str, Any]:
             "start": settings.relative(request.layout.start),
         }
     if settings.paths:
-        found["paths"] = {dead: live.as_posix() for dead, live in settings.paths}
+        found["paths"] = _paths(settings)
     return found
 
 

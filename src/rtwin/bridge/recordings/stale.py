@@ -11,12 +11,15 @@ from typing import Any
 
 from rtwin.bridge import recordings, steps
 from rtwin.bridge.installation import choice
+from rtwin.bridge.installation.library import Library
 from rtwin.bridge.recordings import document, environment, keys
 from rtwin.bridge.request import Request
+from rtwin.errors import RtwinError
 from rtwin.results import confidential
 from rtwin.sandbox import reads, scratch
 from rtwin.sandbox.dead_paths import parts_of
 from rtwin.sandbox.redirect import Router
+from rtwin.settings import Settings
 
 _MOST_SHOWN = 8
 _IS_ABSOLUTE = re.compile(r"[/\\~]|[A-Za-z]:")  # on any system
@@ -74,6 +77,21 @@ def changed_around(content: dict[str, Any], request: Request) -> list[str]:
         for name, mark in now.items()
         if mark != then[name]
     ]
+
+
+def has_other_versions(recorded: Mapping[str, str], settings: Settings) -> bool:
+    """Whether the user's own R, or one of its packages, is no longer the one that was recorded.
+
+    The managed R is chosen by the settings alone, which `changed_around` compares.
+    """
+    if settings.r == "managed":
+        return False
+    try:
+        library = Library(settings)
+    except RtwinError:  # Without R, the recording is all that there is.
+        return False
+    now = {name: library.version(name) for name in recorded} | {"R": library.runtime.version}
+    return any(found and found.replace("-", ".") != recorded[name].replace("-", ".") for name, found in now.items())
 
 
 def _moved(depends: dict[str, Any], request: Request) -> list[str]:

@@ -2,6 +2,8 @@
 
 import base64
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,8 @@ from rtwin.bridge.recordings import document, environment, keys, stale
 from rtwin.bridge.recordings.values import from_json, to_json
 from rtwin.bridge.request import Failure, Outcome, Request
 from rtwin.errors import RtwinError
+from rtwin.message import Message, Name, message_of
+from rtwin.settings import Settings
 
 
 def make_folder(folder: Path) -> None:
@@ -24,9 +28,13 @@ def make_folder(folder: Path) -> None:
 
 
 def save(file: Path, request: Request, outcome: Outcome) -> None:
+    document.write(file, to_content(request, outcome))
+
+
+def to_content(request: Request, outcome: Outcome) -> dict[str, Any]:
     identity = keys.identity(request)
     outcome = outcome.with_text(environment.stand_ins(outcome.environment))
-    content = {
+    return {
         "call": identity,
         "rounded inputs": keys.rounded_digests(request) if request.kind != "dataset" else {},
         "depends": {
@@ -49,15 +57,11 @@ def save(file: Path, request: Request, outcome: Outcome) -> None:
         "variables": {name: to_json(outcome.variables[name]) for name in sorted(outcome.variables)},
         "figures": [base64.b64encode(figure).decode() for figure in outcome.figures],
     }
-    try:
-        document.write(file, content)
-    except OSError as error:
-        raise RtwinError(f"Cannot write the recording {file}: {error.strerror}.") from None
 
 
-def replay(file: Path, request: Request) -> Outcome:
+def replay(file: Path | None, request: Request) -> Outcome:
     """Raises if the recording is missing, unreadable or stale."""
-    if not file.is_file():
+    if file is None:
         raise RtwinError(stale.explain_missing(request))
     outcome, changes = load(file, request)
     if changes:
@@ -65,22 +69,51 @@ def replay(file: Path, request: Request) -> Outcome:
     return outcome
 
 
+def reusable(file: Path, request: Request) -> Outcome | None:
+    """The recorded outcome, if R would give the same again."""
+    try:
+        outcome, changes = load(file, request)
+    except document.Unreadable:
+        return None
+    return outcome if not changes and is_repeatable(outcome, request) else None
+
+
+def is_repeatable(outcome: Outcome, request: Request) -> bool:
+    """Whether a recording that is not stale may take the place of running R, where R could run."""
+    if outcome.failure or outcome.untracked or outcome.unseeded:
+        return False
+    return not stale.has_other_versions(outcome.versions, request.settings)
+
+
 def load(file: Path, request: Request) -> tuple[Outcome, list[str]]:
     """The recorded outcome, and what has changed since. Raises Unreadable."""
+    with reading(file, request.settings) as content:
+        return from_content(content, request)
+
+
+@contextmanager
+def reading(file: Path, settings: Settings) -> Iterator[dict[str, Any]]:
+    """The file's content. Raises Unreadable, also for a part that the block finds malformed."""
     try:
-        content = document.read(file)
-        if content["call"] != keys.identity(request):
-            raise document.Unreadable("holds another call than its name says")
-        hidden = environment.stand_ins(environment.now(content["depends"]["environment"]))
-        outcome = _outcome(content).with_text({stand_in: value for value, stand_in in hidden.items()})
-        around = stale.changed_around(content, request) if request.settings.mode == "replay" else []
-        return outcome, around + stale.changed_since(content, outcome.reads, request)
+        yield document.read(file)
     except document.Unreadable as error:
-        problem = str(error)
+        problem = message_of(error)
     except (AttributeError, LookupError, TypeError, ValueError, zlib.error):
-        problem = "is damaged: a part of it is absent or malformed"
-    name = request.settings.relative(file)
-    raise document.Unreadable(f"The recording {name} {problem}.\n{stale.how_to_record()}")
+        problem = Message("is damaged: a part of it is absent or malformed")
+    else:
+        return
+    name = Name(settings.relative(file))
+    raise document.Unreadable(Message("The recording {} {}.\n{}", name, problem, stale.how_to_record()))
+
+
+def from_content(content: dict[str, Any], request: Request) -> tuple[Outcome, list[str]]:
+    identity = keys.identity(request)
+    if content["call"] not in (identity, keys.without_paths(identity)):
+        raise document.Unreadable(Message("holds another call than its name says"))
+    hidden = environment.stand_ins(environment.now(content["depends"]["environment"]))
+    outcome = _outcome(content).with_text({stand_in: value for value, stand_in in hidden.items()})
+    around = stale.changed_around(content, request) if request.settings.mode != "live" else []
+    return outcome, around + stale.changed_since(content, outcome.reads, request)
 
 
 def _outcome(content: dict[str, Any]) -> Outcome:

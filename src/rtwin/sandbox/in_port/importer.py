@@ -8,24 +8,24 @@ import os
 import sys
 from pathlib import Path
 from types import CodeType
-from typing import Any
-
-from .instrument import instrumented
-from .recorder import Recorder
+from typing import Any, Callable  # noqa: UP035  (Python 3.8 cannot subscript the other Callable)
 
 
 class Importer:
     """`copies` gives the copy of each real folder."""
 
-    def __init__(self, copies: dict[Path, Path], recorder: Recorder | None) -> None:
-        self._copies, self._recorder = copies, recorder
+    def __init__(self, copies: dict[Path, Path]) -> None:
+        self._copies = copies
+        self.rewrites: list[Callable[[Any, str], Any]] = []  # each takes the source or tree, and the file
 
     def install(self) -> None:
         sys.path[:] = [str(self._in_copy(entry) or entry) for entry in sys.path]
         sys.meta_path.insert(0, self)
 
     def compiled(self, source: bytes, file: str) -> CodeType:
-        code = instrumented(source, file, self._recorder) if self._recorder else source
+        code = source
+        for rewrite in self.rewrites:
+            code = rewrite(code, file)
         return compile(code, file, "exec", dont_inherit=True)
 
     def find_spec(self, name: str, path: Any, target: Any = None) -> importlib.machinery.ModuleSpec | None:
@@ -44,6 +44,10 @@ class Importer:
                 if (top == path or top in path.parents) and (copy / path.relative_to(top)).exists():
                     return copy / path.relative_to(top)
         return None
+
+
+def installed() -> Importer:
+    return next(finder for finder in sys.meta_path if isinstance(finder, Importer))
 
 
 class _Loader(importlib.machinery.SourceFileLoader):

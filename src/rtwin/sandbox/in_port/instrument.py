@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import functools
 from typing import Any
 
 from .recorder import NAME, Recorder
@@ -12,6 +13,11 @@ _LOOPS = (ast.For, ast.While)
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 # numba compiles a function's own byte code, and would refuse the recorder's calls.
 _COMPILERS = {"jit", "njit", "vectorize", "guvectorize", "cfunc", "stencil"}
+
+
+def start(job: dict[str, Any]) -> Any:
+    """Start a recorder, and return the function that rewrites the port's code for it."""
+    return functools.partial(instrumented, recorder=Recorder(job))
 
 
 def instrumented(source: bytes, file: str, recorder: Recorder) -> ast.Module:

@@ -1,4 +1,4 @@
-"""`start.py JOB` runs the port as `python SCRIPT` would: guarded, and under `rtwin trace` recorded."""
+"""`start.py SETUP` puts the guards in place, then calls `main(job)` of the module that rtwin named."""
 
 from __future__ import annotations
 
@@ -6,8 +6,6 @@ import importlib.util
 import json
 import platform
 import sys
-import traceback
-import types
 from pathlib import Path
 from typing import Any
 
@@ -28,40 +26,24 @@ def _sibling(name: str) -> Any:
     return importlib.import_module(f"{_PACKAGE}.{name}")
 
 
-def main(job: dict[str, Any]) -> None:
+def main(setup: dict[str, Any]) -> None:
     sys.path[:] = [entry for entry in sys.path if Path(entry) != _HERE]
+    sys.modules[f"{_PACKAGE}_start"] = sys.modules["__main__"]  # The port takes that name.
     _import(_PACKAGE, _HERE / "__init__.py")
-    fence = _sibling("fence").Fence(job["writable"], job["diary"])
-    fence.note("version", platform.python_version())
-    _import(f"{_PACKAGE}_kernel", Path(job["guard"])).confine(job["writable"])  # before any thread starts
+    audit = _sibling("audit").Audit(setup["writable"], setup["log"])
+    audit.note("version", platform.python_version())
+    _import(f"{_PACKAGE}_guard", Path(setup["guard"])).confine(setup["writable"])  # before any thread starts
 
-    recorder = _sibling("recorder").Recorder(job["record"]) if job["record"] else None
-    copies = {Path(real): Path(copy) for real, copy in job["copies"].items()}
-    importer = _sibling("importer").Importer(copies, recorder)
-    importer.install()
-
-    script = job["script"]
-    module = types.ModuleType("__main__")
-    module.__file__ = script
-    if job["notebook"]:
-        vars(module)["display"] = print
-    sys.modules[f"{_PACKAGE}_start"], sys.modules["__main__"] = sys.modules["__main__"], module
-    sys.argv[:] = [script]
-    sys.path.insert(0, str(Path(script).parent))
-    sys.addaudithook(fence.audit)
+    tracebacks = _sibling("tracebacks")
+    copies = {Path(real): Path(copy) for real, copy in setup["copies"].items()}
+    _sibling("importer").Importer(copies).install()
+    entry = _sibling(setup["entry"])
+    sys.addaudithook(audit.on_event)
     try:
-        exec(importer.compiled(Path(script).read_bytes(), script), vars(module))
+        entry.main(setup["job"])
     except Exception as error:
-        _print_traceback(error)
+        audit.note("error", json.dumps(tracebacks.described(error)))
         sys.exit(1)
-
-
-def _print_traceback(error: Exception) -> None:
-    """As Python would, less the frames that are rtwin's."""
-    told = traceback.TracebackException.from_exception(error)
-    told.stack[:] = [frame for frame in told.stack if Path(frame.filename).parent != _HERE]
-    sys.stdout.flush()
-    sys.stderr.writelines(told.format())
 
 
 if __name__ == "__main__":

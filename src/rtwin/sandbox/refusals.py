@@ -1,10 +1,18 @@
 """A write that the kernel refused. Compiled code and programs often only print a line about it."""
 
+import json
 import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from rtwin.message import Message
+from rtwin.settings import Settings
+
+FROM_ANOTHER_MACHINE = Message(
+    "If that path is from another machine, say where it is now, under [tool.rtwin] in pyproject.toml:\n"
+    '    paths = {{"C:/old/project" = "."}}'
+)
 # The system's wording, and that of the graphics package ragg, which does not pass the system's on.
 _DENIED = re.compile(r"[:(\]'] ?Permission denied|Permission denied: |agg could not write|EACCES")
 _PATH = re.compile(r"""['"‘`](/[^'"’`]+)['"’`]|(?<![\w.])(/[^\s:'"’`]+)""")  # noqa: RUF001  (R's own quotes)
@@ -25,6 +33,19 @@ def refused_path(said: Iterable[str]) -> str | None:
         if not paths and _NAMES_NO_PATH.search(line):
             return ""
     return None
+
+
+def how_to_allow(path: Path | None, settings: Settings) -> Message:
+    """The next step after a write was refused. `path` is None if it is not known."""
+    if path and not path.is_absolute():  # It has a drive letter, and this is not Windows.
+        return FROM_ANOTHER_MACHINE
+    folder = path and next(filter(os.path.isdir, (path, *path.parents)), path)
+    folders = [*map(settings.locate, settings.writable), folder or Path("FOLDER")]
+    return Message(
+        "A script may write only in its scratch copy. To let it change the real folder, add this line "
+        "under [tool.rtwin] in pyproject.toml:\n    writable = {}",
+        json.dumps(list(map(settings.shown, folders)), ensure_ascii=False),
+    )
 
 
 def _paths_in(text: str) -> list[Path]:

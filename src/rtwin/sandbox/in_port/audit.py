@@ -1,6 +1,6 @@
 """Refuse the port's writes outside its folders, and note its reads there, by Python's audit events.
 
-The kernel's guard, where there is one, also holds compiled libraries and other programs. This one holds on
+The kernel's guard, where there is one, also stops compiled libraries and other programs. This one works on
 every system, can name the path, and remembers a refusal that the script catches.
 """
 
@@ -30,23 +30,23 @@ _CHANGES: dict[str, tuple[tuple[int, int | None], ...]] = {
 _NOT_FILES = ("/dev/", "/proc/", "/sys/", "\\\\.\\")
 
 
-class Fence:
-    """The diary lies in the port's scratch folder, which lies beside R's."""
+class Audit:
+    """`log` is a file in the port's scratch folder, which is beside R's."""
 
-    def __init__(self, writable: list[str], diary: str) -> None:
+    def __init__(self, writable: list[str], log: str) -> None:
         self._writable = [Path(os.path.realpath(folder)) for folder in writable]
-        self._own = Path(diary).parent
+        self._own = Path(log).parent
         self._written: set[Path] = set()
-        self._diary = os.open(diary, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+        self._log = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
         self._noted: set[tuple[str, str]] = set()
 
     def note(self, kind: str, text: str) -> None:
-        """Add a line to the diary, which rtwin reads once the port has ended."""
+        """Add a line to the log, which rtwin reads once the port has ended."""
         if (kind, text) not in self._noted:
             self._noted.add((kind, text))
-            os.write(self._diary, f"{json.dumps([kind, text])}\n".encode())
+            os.write(self._log, f"{json.dumps([kind, text])}\n".encode())
 
-    def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+    def on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open":
             self._opened(arguments[0], arguments[2])
         for path, start in _CHANGES.get(event, ()):
@@ -61,8 +61,8 @@ class Fence:
         elif not isinstance(path, int) and not os.fsdecode(path).endswith((".py", ".pyc")):
             real = _real(path)
             if real and self._own.parent in real.parents and self._own not in (real, *real.parents):
-                self.note("pried", str(real))
-                raise PermissionError(errno.EACCES, "rtwin refuses a look at R's scratch copy", str(real))
+                self.note("read from R", str(real))
+                raise PermissionError(errno.EACCES, "rtwin refuses a read of R's scratch copy", str(real))
             if real and real not in self._written and real.is_file():
                 self.note("read", str(real))
 
