@@ -179,12 +179,13 @@ def test_a_script_from_windows(project, study, calls):
     assert len(calls[0].figures) == 2
 
 
-def test_the_copy_of_a_repository_is_known_for_one_and_renv_is_passed_over(project, study):
+def test_the_copy_of_a_repository_is_known_for_one_and_renv_is_passed_over(project, study, calls):
     project.write("study/.git/HEAD", "")
     project.write("study/renv/activate.R", "stop('no network')")
     project.write("study/a.R", "source('renv/activate.R'); x <- dir.exists('.git')")
-    with pytest.warns(RWarning, match="a.R:1: renv was passed over.*r-lock"):
-        assert r.script("study/a.R")["x"]
+    project.write("study/renv.lock", "{}")
+    assert r.script("study/a.R")["x"]
+    assert 'r-lock = "study/renv.lock"' in calls[0].notes[-1]
 
 
 def test_a_large_file_is_copied_once_and_again_after_any_change(project):

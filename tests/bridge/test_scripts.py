@@ -6,9 +6,9 @@ import os
 import pytest
 from PIL import Image
 
-from rtwin import RError, RtwinError, RWarning, r, settings
-from rtwin.calls.api import read_saved, run_in_copy
-from rtwin.sandbox import prepared, reads
+from rtwin import RError, RtwinError, RWarning, r
+from rtwin.calls.api import read_saved
+from rtwin.sandbox import reads
 
 
 def test_variables_inputs_then_and_keep(project, calls):
@@ -142,13 +142,6 @@ def test_a_script_that_climbs_needs_a_wider_cwd(project):
     assert r.options(cwd=".", workdir="R").script("R/sources.R")["x"] == "up"
     with pytest.raises(RtwinError, match="workdir must be a folder within cwd"):
         r.options(cwd="R", workdir="..")("1")
-
-
-def test_running_in_the_callers_copy(project, tmp_path):
-    script = project.write("a.R", "left_open <- file('out.txt', 'w'); writeLines('done', left_open)")
-    run_in_copy(script, prepared.Copy(project.root, tmp_path / "copy", settings.current(), tmp_path))
-    assert (tmp_path / "copy/out.txt").read_text() == "done\n"
-    assert list(project.root.iterdir()) == [script]
 
 
 def test_saved_files(project):

@@ -15,7 +15,9 @@ from rtwin.sandbox.prepared import Copy
 _LARGEST_CONFIG = 100_000  # bytes; a larger file is data
 
 
-def completed(outcome: Outcome, request: Request, looks: Looks, copy: Copy | None, folder: Path, *, is_staged: bool) -> Outcome:
+def completed(
+    outcome: Outcome, request: Request, looks: Looks, copy: Copy | None, folder: Path, *, is_staged: bool
+) -> Outcome:
     wrote = ["the real files that it wrote, which a replay does not write"] * ("write" in dict(looks.seen))
     users = [(use, path) for use, path in looks.seen if not _is_of_the_call(path, copy, folder)]
     code = _all_code(request, copy, users)
@@ -24,7 +26,7 @@ def completed(outcome: Outcome, request: Request, looks: Looks, copy: Copy | Non
         failure=_unseen_failure(outcome, request, copy if is_staged else None, folder) or outcome.failure,
         reads=seen.fingerprints(request, copy, users, code),
         environment=_environment(looks, code, copy),
-        untracked=(*untracked.in_code(code), *wrote),
+        untracked=(*untracked.described(looks.effects, code), *wrote),
         notes=(*_notes_ahead(request), *outcome.notes),
     )
     return _with_paths(outcome, request, looks, copy) if copy else outcome

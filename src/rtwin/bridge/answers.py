@@ -12,7 +12,7 @@ from rtwin.bridge.recordings import drift, keys, store
 from rtwin.bridge.recordings.document import Unreadable
 from rtwin.bridge.request import Outcome, Request, digest
 from rtwin.errors import RtwinError, RWarning
-from rtwin.message import message_of
+from rtwin.message import Message, Name, message_of
 from rtwin.results import confidential, journal
 from rtwin.sandbox import reads
 
@@ -63,7 +63,7 @@ def completed(call: journal.RCall, request: Request, outcome: Outcome) -> journa
     return replace(
         call,
         warnings=shown,
-        notes=outcome.notes,
+        notes=(*outcome.notes, *_unused_lock(request)),
         inputs=tuple(files_read(request, outcome)),
         figures=outcome.figures,
         versions=outcome.versions,
@@ -76,6 +76,17 @@ def completed(call: journal.RCall, request: Request, outcome: Outcome) -> journa
             "BLAS threads": str(settings.threads),
         },
     )
+
+
+def _unused_lock(request: Request) -> list[Message]:
+    if request.settings.r_lock or not (request.script or request.command):
+        return []
+    locks = filter(Path.is_file, (folder / "renv.lock" for folder in request.folders))
+    template = (
+        "{} is not in use, so R and its packages may have other versions than it names. "
+        'To use it, add r-lock = "{}" under [tool.rtwin] in pyproject.toml.'
+    )
+    return [Message(template, name, name) for name in map(Name, map(request.settings.relative, locks))][:1]
 
 
 def echo(request: Request, outcome: Outcome) -> None:

@@ -9,6 +9,7 @@ from rtwin.bridge import steps
 from rtwin.bridge.codec import wire
 from rtwin.bridge.codec.nodes import MAX_DEPTH, NULL, Node, named_list, text, vector
 from rtwin.bridge.request import Request, Staging, Tidier
+from rtwin.sandbox.commands import Recorder
 from rtwin.sandbox.prepared import Copy
 from rtwin.sandbox.redirect import paths_to_redirect
 
@@ -123,7 +124,9 @@ def _about_models(by_class: tuple[tuple[str, Tidier, Path], ...]) -> bytes:
     return b"".join(wire.serialize(named_list(columns)))
 
 
-def _about_files(request: Request, staging: Staging | None, folder: Path, copy: Copy | None, top: Path) -> Node:
+def _about_files(
+    request: Request, staging: Staging | None, folder: Path, copy: Copy | None, top: Path
+) -> Node:
     """For R/files.R. Only what applies is sent, since a small call should stay small."""
     found: dict[str, Iterable[str | Path]] = {"copy": [top]}
     if request.settings.writable:

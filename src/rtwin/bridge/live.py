@@ -55,7 +55,9 @@ def _lay_out(folder: Path, request: Request, staging: Staging | None, kept: Kept
     return copy, top
 
 
-def _run_in(folder: Path, worker: workers.Worker, supply: Supply, request: Request, staging: Staging | None) -> Outcome:
+def _run_in(
+    folder: Path, worker: workers.Worker, supply: Supply, request: Request, staging: Staging | None
+) -> Outcome:
     settings, kept = request.settings, Kept(worker.folder / "kept")
     copy, top = _lay_out(folder, request, staging, kept)
     writable = [*job.writable(request), staging.workspace.tree.folder if staging else top]

@@ -25,6 +25,7 @@ class Looks:
     was_led: bool  # a computed path into the real project was led into the copy
     variables: dict[str, str | None]  # of the environment, as the script first found them
     readers: list[tuple[str, str]]  # who read a variable, as R/seen.R names them, and its name
+    effects: set[str]  # of the functions that were called, as rcode/effects.py names them
 
 
 def read(folder: Path, top: Path, engine: dict[str, str]) -> tuple[Outcome, Looks]:
@@ -77,14 +78,15 @@ def _failure(node: Node, top: Path) -> Failure:
 def _looks(parts: dict[str, Node], by_forks: Path) -> Looks:
     lines = by_forks.read_text("utf-8", "replace").splitlines() if by_forks.exists() else []
     uses = [line.split(" ", 1) for line in (*parts["seen"].tolist(), *lines)]
-    seen = [(use, Path(path)) for use, path in uses if not use.startswith(_VARIABLE)]
+    seen = [(use, Path(path)) for use, path in uses if not use.startswith((_VARIABLE, "effect"))]
     readers = [(use.removeprefix(_VARIABLE), name) for use, name in uses if use.startswith(_VARIABLE)]
+    effects = {effect for use, effect in uses if use == "effect"}
     # A fork of the script's leaves only the name.
     variables = {name: os.environ.get(name) for _, name in readers} | _named(parts["variables"])
     asked = (one.split("\n") for one in parts["asked"].tolist())
     found = map(Path, parts["found"].tolist())
     stand_ins = [(place, path, taken) for (place, path), taken in zip(asked, found, strict=True)]
-    return Looks(seen, stand_ins, bool(parts["was_led"].tolist()[0]), variables, readers)
+    return Looks(seen, stand_ins, bool(parts["was_led"].tolist()[0]), variables, readers, effects)
 
 
 def _compact(page: Path) -> bytes:

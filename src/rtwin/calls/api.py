@@ -194,7 +194,9 @@ def command_request(command: Command, cwd: Path | None, in_force: Settings, *, i
     """
     runner = R(_settings=in_force, _workdir=None if is_alone else ".")
     if command.script:
-        request = runner._script_request(command.script, cwd, {}, Entry("script", ""), command.until, command.skip)
+        request = runner._script_request(
+            command.script, cwd, {}, Entry("script", ""), command.until, command.skip
+        )
     elif command.kind == "code":
         request = runner._request("code", checked_code(command.target, "The code"), {}, cwd)
     else:

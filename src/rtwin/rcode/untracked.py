@@ -1,6 +1,11 @@
-"""What R's result may depend on that a recording cannot keep track of, as far as the code's text shows."""
+"""What R's result may depend on that a recording cannot keep track of.
+
+R notes the functions whose package is known as it calls them. Only the others are looked for in the code.
+"""
 
 import re
+from collections.abc import Collection
+from functools import cache
 
 from rtwin.rcode import effects, lexer
 
@@ -13,28 +18,33 @@ _DESCRIPTIONS: dict[effects.Effect, str] = {
 }
 _ALL_VARIABLES = "environment variables that it did not name"
 _ADDRESS = re.compile(r"(https?|ftps?|s3)://")
-_SHOWS_TEXT = re.compile("cat$|message|labs|print")
+_NOTED_BY_R = {name for names in effects.r_functions(*_DESCRIPTIONS).values() for name in names}
 
 
-def in_code(code: str) -> list[str]:
+@cache
+def tables_for_r() -> dict[str, str]:
+    """The environment variables from which bridge/R/seen.R learns the functions to watch."""
+    rows = (
+        " ".join([effect, package, *names])
+        for effect in _DESCRIPTIONS
+        for package, names in effects.r_functions(effect).items()
+    )
+    return {"RTWIN_EFFECTS": ";".join(rows), "RTWIN_WRITERS": effects.pattern("write")}
+
+
+def described(noted: Collection[str], code: str) -> list[str]:
+    """`noted` are the effects that R saw as it ran `code`."""
     calls = [call for call in lexer.calls(code) if not call.is_method]
-    used = {effect for call in calls for effect in _effects_of(call)}
-    shown = {token for call in calls if _SHOWS_TEXT.search(call.name) for token in _plain_arguments(call)}
-    if any(one.kind == "string" and _ADDRESS.match(one.value) for one in set(lexer.tokens(code)) - shown):
-        used.add("network")
+    used = {*noted, *(effect for call in calls for effect in _unseen_effects(call))}
     found = [description for effect, description in _DESCRIPTIONS.items() if effect in used]
     if any(call.name == "Sys.getenv" and not call.inside for call in calls):
         found.append(_ALL_VARIABLES)
     return found
 
 
-def _effects_of(call: lexer.Call) -> frozenset[effects.Effect]:
-    if call.name == "fread" and any(argument.name == "cmd" for argument in call.arguments):
-        return frozenset(["command"])
-    if call.name == "date" and call.inside:  # lubridate's date(x) converts x
-        return frozenset()
-    return effects.effects_of(f"{call.package}::{call.name}")
-
-
-def _plain_arguments(call: lexer.Call) -> list[lexer.Token]:
-    return [argument.tokens[0] for argument in call.arguments if len(argument.tokens) == 1]
+def _unseen_effects(call: lexer.Call) -> Collection[effects.Effect]:
+    found = () if call.name in _NOTED_BY_R else effects.effects_of(call.name)
+    # A reader may fetch an address in its own compiled code.
+    if "read" in found and any(one.kind == "string" and _ADDRESS.match(one.value) for one in call.inside):
+        return ["network"]
+    return found

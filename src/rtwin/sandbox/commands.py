@@ -63,7 +63,8 @@ class Recorder:
     """Code of rtwin's that runs ahead of each command, and writes to the command's record folder.
 
     `r_files` are sourced into an environment that holds `folder` and the options. The module `in_port` has a
-    function `start(job)`, which gets the same, and returns a function that rewrites `(source, file)`.
+    function `start(job)`, which gets the same, and returns a function that rewrites `(tree, file, source)`.
+    If it has `finish(variables)`, that is called once the code has ended without an error.
     """
 
     name: str  # a part of the recording's key, so it must change when the format of the records does
@@ -127,14 +128,16 @@ def _of_script(text: str, words: list[str], options: list[str], folder: Path) ->
 def _words(text: str) -> list[str] | None:
     """The words as a shell would split them, or None if a shell would do more than split."""
     if not text.strip():
-        raise RtwinError(Message("A command is empty. Give a line such as \"Rscript main.R\"."))
+        raise RtwinError(Message('A command is empty. Give a line such as "Rscript main.R".'))
     escaped = text.replace("\\", "\\\\") if sys.platform == "win32" else text  # There it separates folders.
     try:
         words = shlex.split(escaped)
     except ValueError as error:
         raise RtwinError(Message("Cannot read the command {}: {}.", Name(text), Words(str(error)))) from None
     in_double_quotes = (part for part in _QUOTED.findall(text) if part.startswith('"'))
-    if _NEEDS_A_SHELL.search(_QUOTED.sub("x", text)) or any(map(_EXPANDED_IN_QUOTES.search, in_double_quotes)):
+    if _NEEDS_A_SHELL.search(_QUOTED.sub("x", text)) or any(
+        map(_EXPANDED_IN_QUOTES.search, in_double_quotes)
+    ):
         return None
     if any(re.search(r"\\[$`]", part) for part in _QUOTED.findall(text) if part.startswith('"')):
         return [re.sub(r"\\([$`])", r"\1", word) for word in words]  # shlex keeps these backslashes

@@ -17,7 +17,15 @@ from rtwin.sandbox.port_endings import Ended, Launch, ending
 from rtwin.sandbox.workspace import Workspace
 
 _START = Path(__file__).parent / "in_port" / "start.py"
-_CACHE_VARIABLES = ("TMPDIR", "TEMP", "TMP", "MPLCONFIGDIR", "NUMBA_CACHE_DIR", "POLARS_TEMP_DIR", "IPYTHONDIR")
+_CACHE_VARIABLES = (
+    "TMPDIR",
+    "TEMP",
+    "TMP",
+    "MPLCONFIGDIR",
+    "NUMBA_CACHE_DIR",
+    "POLARS_TEMP_DIR",
+    "IPYTHONDIR",
+)
 
 
 @contextmanager
@@ -118,7 +126,9 @@ class Sandbox:
         return Launch(name, self.python if is_python else None, self.workspace, log, seconds)
 
     def _started_as(self, command: Sequence[object], launch: Launch) -> PortProcess:
-        process = PortProcess(processes.Process(command, self._start, self._environment(), launch.timeout), launch)
+        process = PortProcess(
+            processes.Process(command, self._start, self._environment(), launch.timeout), launch
+        )
         self._started.append(process)
         if self._is_closed:  # by another thread, as after Ctrl-C
             process.stop()

@@ -54,7 +54,9 @@ def ending(launch: Launch, status: int | None, printed: str) -> Ended:
     opened = (workspace.real(Path(name)) for name in notes["read"])
     read = (path for path in opened if not path.is_relative_to(workspace.folder) and not _is_installed(path))
     error = _refusal(launch, status, printed, notes, refused) or _failure(launch, status, printed, notes)
-    return Ended(status, printed, refused, tuple(filter(Path.is_file, read)), "".join(notes["version"][:1]), error)
+    return Ended(
+        status, printed, refused, tuple(filter(Path.is_file, read)), "".join(notes["version"][:1]), error
+    )
 
 
 def _refusal(
@@ -65,17 +67,23 @@ def _refusal(
         seconds = Words(f"{launch.timeout:g}")
         return RTimeout(Message("{} ran past {} s. Raise the setting timeout.", name, seconds))
     if notes["read from R"]:
-        return RtwinError(Message("{} tried to read R's scratch copy. Each side must find its own answer.", name))
+        return RtwinError(
+            Message("{} tried to read R's scratch copy. Each side must find its own answer.", name)
+        )
     denied = str(refused[-1]) if refused else None
     if denied is None and guard.available():
         denied = refusals.refused_path([printed, *(json.loads(one)["text"] for one in notes["error"])])
     if denied is None or (status == 0 and denied and _is_cache(Path(denied))):
         return None
     advice = refusals.how_to_allow(Path(denied) if denied else None, launch.workspace.settings)
-    return RtwinError(Message("{} tried to write {}. {}", name, denied or Message("outside its copy"), advice))
+    return RtwinError(
+        Message("{} tried to write {}. {}", name, denied or Message("outside its copy"), advice)
+    )
 
 
-def _failure(launch: Launch, status: int | None, printed: str, notes: dict[str, list[str]]) -> RtwinError | None:
+def _failure(
+    launch: Launch, status: int | None, printed: str, notes: dict[str, list[str]]
+) -> RtwinError | None:
     if not status:
         return None
     name, workspace = Name(launch.name), launch.workspace
@@ -83,7 +91,9 @@ def _failure(launch: Launch, status: int | None, printed: str, notes: dict[str, 
     if launch.python is None:
         headline = Message("{} stopped with exit status {}.", name, Count(status))
     elif not notes["version"]:
-        headline = Message("{} could not start the port. --python needs Python 3.8 or later.", Name(launch.python))
+        headline = Message(
+            "{} could not start the port. --python needs Python 3.8 or later.", Name(launch.python)
+        )
     else:
         how = Message("exit status {}", Count(status))
         for error in map(json.loads, notes["error"][-1:]):

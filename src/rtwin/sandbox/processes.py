@@ -53,8 +53,12 @@ def scratch_folder() -> Iterator[Path]:
 class Process:
     """A running command. When it ends or is stopped, so is everything that it started."""
 
-    def __init__(self, command: Sequence[object], cwd: Path, environment: Mapping[str, str], timeout: float) -> None:
-        self._supervisor = supervised(["run", timeout, *command], cwd=cwd, env=environment, stdout=subprocess.PIPE)
+    def __init__(
+        self, command: Sequence[object], cwd: Path, environment: Mapping[str, str], timeout: float
+    ) -> None:
+        self._supervisor = supervised(
+            ["run", timeout, *command], cwd=cwd, env=environment, stdout=subprocess.PIPE
+        )
         self._reply = b""
         self._reader = threading.Thread(target=self._read_reply, daemon=True)
         self._reader.start()

@@ -126,7 +126,9 @@ class Watch:
         if before:
             return path.is_file() and path.stat().st_mtime_ns == before.st_mtime_ns
         return (
-            name not in _ADDED_TO_A_COPY and not os.path.lexists(path) and not os.path.lexists(self._contents.real(name))
+            name not in _ADDED_TO_A_COPY
+            and not os.path.lexists(path)
+            and not os.path.lexists(self._contents.real(name))
         )
 
     def files_read(self) -> list[str]:

@@ -153,7 +153,7 @@ def copy_folder(
             (target / name).mkdir(parents=True, exist_ok=True)
         if ".git" in contents.left_out:  # Packages such as here know a project's root by it.
             (target / ".git").mkdir()
-        if "renv" in contents.left_out:  # .Rprofile sources it, in any R that the code starts.
+        if (source / "renv" / "activate.R").is_file():  # .Rprofile sources it, in any R that the code starts.
             (target / "renv").mkdir()
             (target / "renv" / "activate.R").touch()
         for name, status in contents.files.items():

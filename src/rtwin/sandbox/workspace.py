@@ -1,4 +1,4 @@
-"""One side's scratch folder: its copies of the user's folders, and the files that the code reads and writes."""
+"""One side's scratch folder: copies of the user's folders, and what the code reads and writes there."""
 
 import os
 import re
@@ -93,7 +93,9 @@ class Workspace:
         self.tree = Tree(folder / "tree", tuple(roots), settings)
         self.inside, self.real = self.tree.inside, self.tree.real
         self.tree.folder.mkdir(parents=True)
-        self.copies = [Copy(root, self.inside(root), settings, folder, language, None, replaced) for root in roots]
+        self.copies = [
+            Copy(root, self.inside(root), settings, folder, language, None, replaced) for root in roots
+        ]
         self.code_climbs = climbs(code)
         named = self._folders_above(lexer.strings(code, language)) if self.code_climbs else ()
         self._placeholders = [real for real in named if not self.inside(real).exists()]
@@ -104,7 +106,9 @@ class Workspace:
     def _folders_above(self, strings: Iterable[str]) -> Iterator[Path]:
         """The real folders above the copy that these strings may name. Each gets an empty placeholder."""
         for string in set(strings):
-            parts = [part for part in re.split(r"[/\\]", string[:200]) if re.fullmatch(r"\.?\w[\w .-]*", part)]
+            parts = [
+                part for part in re.split(r"[/\\]", string[:200]) if re.fullmatch(r"\.?\w[\w .-]*", part)
+            ]
             for above in self.copies[0].root.parents:
                 folders = (above.joinpath(*parts[:length]) for length in range(1, len(parts) + 1))
                 yield from (one for one in folders if os.path.isdir(one) and self.folder.parent != one)  # noqa: PTH112
@@ -175,7 +179,9 @@ def stamps(folders: Iterable[Path], settings: Settings, left_out: Path | None = 
     limit = 2 * settings.max_copy_files  # a full copy, and as many outputs
     for top in folders:
         for folder, inner, files in os.walk(top) if top.is_dir() else [(str(top.parent), [], [top.name])]:
-            inner[:] = sorted(name for name in inner if name not in _NOT_OUTPUTS and Path(folder, name) != left_out)
+            inner[:] = sorted(
+                name for name in inner if name not in _NOT_OUTPUTS and Path(folder, name) != left_out
+            )
             for path in (Path(folder, name) for name in sorted(files) if name not in _NOT_OUTPUTS):
                 if path.is_file():
                     status = path.stat()

@@ -12,8 +12,8 @@ from rtwin.errors import RtwinError
 from rtwin.message import Message, Name, Words
 from rtwin.results import journal
 from rtwin.sandbox import commands
-from rtwin.sandbox.interpreter import chosen as chosen_python
 from rtwin.sandbox.commands import Command
+from rtwin.sandbox.interpreter import chosen as chosen_python
 from rtwin.sandbox.workspace import Tree, Written
 from rtwin.settings import Settings
 
@@ -64,7 +64,9 @@ class Plan:
             raise RtwinError(Message("Each side needs at least one command."))
         folder, program = cwd or settings.current().root, chosen_python(interpreter)
         in_r = tuple(commands.of_r(text, folder) for text in r)
-        return cls(in_r, tuple(commands.of_python(text, folder, program) for text in python), folder, interpreter)
+        return cls(
+            in_r, tuple(commands.of_python(text, folder, program) for text in python), folder, interpreter
+        )
 
     def settings_in_force(self) -> Settings:
         """Those in force, with this plan's data."""

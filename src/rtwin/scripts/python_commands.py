@@ -16,7 +16,7 @@ from rtwin.settings import Settings
 
 
 class PythonCommands:
-    """`folder` is this side's own scratch folder, which does not exist yet. `r_root` is what R's side copies."""
+    """`folder` is this side's own scratch folder, which does not exist yet. R's side copies `r_root`."""
 
     def __init__(
         self, plan: Plan, recorders: Sequence[Recorder], folder: Path, settings: Settings, r_root: Path
@@ -56,11 +56,17 @@ class PythonCommands:
             raise RtwinError(Message("{} is in a folder that scratch copies leave out.", Name(script)))
         if notebooks.is_notebook(script):
             router = next(copy.router for copy in self._workspace.copies if script.is_relative_to(copy.root))
-            copied.write_text(router.lead(self._code[script], self._settings.relative(script), "python"), "utf-8")
+            copied.write_text(
+                router.lead(self._code[script], self._settings.relative(script), "python"), "utf-8"
+            )
 
     def _redirections(self) -> list[str]:
         scripts = list(map(self._settings.relative, self._code))
-        return [one.describe(self._settings) for copy in self._workspace.copies for one in copy.redirections(scripts)]
+        return [
+            one.describe(self._settings)
+            for copy in self._workspace.copies
+            for one in copy.redirections(scripts)
+        ]
 
     def run(self, real_folders: RealFolders) -> Ran:
         workspace = self._workspace
@@ -68,7 +74,9 @@ class PythonCommands:
         workspace.start()
         for position, command in enumerate(self._plan.python):
             record = workspace.tree.record(position) if command.is_traceable else None
-            ended = (self._start(command, record) if record else self.sandbox.start_shell(command.text)).wait()
+            ended = (
+                self._start(command, record) if record else self.sandbox.start_shell(command.text)
+            ).wait()
             commands.append(CommandRun(command, record))
             opened.update(ended.read)
             version = version or ended.version
@@ -92,7 +100,9 @@ class PythonCommands:
             "arguments": command.arguments,
             "notebook": bool(command.script and notebooks.is_notebook(command.script)),
             "recorders": [
-                (one.in_port, {"folder": str(record), **one.options}) for one in self._recorders if one.in_port
+                (one.in_port, {"folder": str(record), **one.options})
+                for one in self._recorders
+                if one.in_port
             ],
         }
         return self.sandbox.start("command", job, name=command.name, options=command.options)

@@ -30,7 +30,8 @@ class RCommands:
         self._settings = replace(settings, mode="live") if plan.replaced else settings
         self._recorders = tuple(recorder for recorder in recorders if recorder.r_files)
         self._requests = [
-            api.command_request(command, plan.cwd, self._settings, is_alone=plan.is_two_scripts) for command in plan.r
+            api.command_request(command, plan.cwd, self._settings, is_alone=plan.is_two_scripts)
+            for command in plan.r
         ]
         assert self._requests[0].layout
         self.root = self._requests[0].layout.root
@@ -61,7 +62,9 @@ class RCommands:
         for position, (command, request) in enumerate(zip(self._plan.r, self._requests, strict=True)):
             recorders = self._recorders if command.is_traceable else ()
             try:
-                outcomes.append(live.run(request, Staging(workspace, self._tree.record(position), recorders, programs)))
+                outcomes.append(
+                    live.run(request, Staging(workspace, self._tree.record(position), recorders, programs))
+                )
             except RtwinError as raised:
                 error = raised
                 outcomes.append(Outcome())
@@ -70,22 +73,33 @@ class RCommands:
                 break
         used = workspace.finish(request.name)
         if read := real_folders.read_since():
-            template = "{} read {}, which {} had just written. Give each side a folder of its own, or a relative path."
-            raise RtwinError(Message(template, Name(request.name), Name(read), Name(self._plan.python[-1].name)))
+            template = (
+                "{} read {}, which {} had just written. "
+                "Give each side a folder of its own, or a relative path."
+            )
+            raise RtwinError(
+                Message(template, Name(request.name), Name(read), Name(self._plan.python[-1].name))
+            )
         written = used.written | real_folders.take_written(self._tree)
         return SideOutcome(tuple(outcomes), written, self._inputs(used.read, outcomes)), error or used.error
 
     def _inputs(self, in_copy: Sequence[Path], outcomes: Sequence[Outcome]) -> tuple[Path, ...]:
-        names = (name for pair in zip(self._requests, outcomes, strict=False) for name in answers.files_read(*pair))
+        names = (
+            name for pair in zip(self._requests, outcomes, strict=False) for name in answers.files_read(*pair)
+        )
         everywhere = map(self._settings.locate, names)
-        outside = [path for path in everywhere if not any(map(path.is_relative_to, (self._folder, self.root)))]
+        outside = [
+            path for path in everywhere if not any(map(path.is_relative_to, (self._folder, self.root)))
+        ]
         return tuple(sorted({*in_copy, *outside} - {command.script for command in self._plan.r}))
 
     def _ran(self, side: SideOutcome, error: RtwinError | None, *, is_replayed: bool) -> Ran:
         commands, calls, notes = [], [], []
         for position, (request, outcome) in enumerate(zip(self._requests, side.outcomes, strict=False)):
             command = self._plan.r[position]
-            commands.append(CommandRun(command, self._tree.record(position) if command.is_traceable else None, request))
+            commands.append(
+                CommandRun(command, self._tree.record(position) if command.is_traceable else None, request)
+            )
             calls.append(answers.completed(self._call(request, is_replayed), request, outcome))
             notes += _left_by_an_earlier_run(outcome, request, side)
             if outcome.failure:
@@ -93,7 +107,9 @@ class RCommands:
         if error:
             calls[-1] = replace(calls[-1], error=message_of(error))
         notes = [*dict.fromkeys(notes), *untraceable(commands)]
-        return Ran(tuple(commands), self._tree, side.written, list(side.read), error, tuple(notes), tuple(calls))
+        return Ran(
+            tuple(commands), self._tree, side.written, list(side.read), error, tuple(notes), tuple(calls)
+        )
 
     def _call(self, request: Request, is_replayed: bool) -> journal.RCall:
         assert request.command
@@ -113,6 +129,7 @@ def _left_by_an_earlier_run(outcome: Outcome, request: Request, side: SideOutcom
     for path, mark in (reads.located(request.base, name) for name in outcome.reads):
         if mark == reads.SOUGHT and suffix(path) in READERS and path.is_file() and path not in used:
             yield Message(
-                "R found {}, and neither read nor wrote it. If an earlier run left it, remove it to have it compared.",
+                "R found {}, and neither read nor wrote it. "
+                "If an earlier run left it, remove it to have it compared.",
                 Name(request.settings.relative(path)),
             )

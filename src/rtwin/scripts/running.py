@@ -54,7 +54,7 @@ def both_sides(plan: Plan, recorders: Sequence[Recorder] = ()) -> Iterator[Both]
         real_folders = RealFolders(scratch, in_force)
         with ThreadPoolExecutor(1) as thread, python.sandbox, progress.task(_title("R", plan)) as task:
             running = thread.submit(python.run, real_folders)
-            # Sides that may meet in a real folder take turns. The port goes first, so it never sees R's files.
+            # Sides that may meet in a real folder take turns. The port goes first, before R's files exist.
             if real_folders.folders:
                 running.result()
             in_r = r.run(real_folders)

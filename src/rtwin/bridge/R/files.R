@@ -51,6 +51,7 @@ watch_files <- function() {
   for (name in names(silenced)) {
     precede(name, "base", call("on.exit", hook(check_command, quote(returnValue(0L)), quote(command), silenced[[name]])))
   }
+  watch_effects()
   precede("Sys.getenv", "base", hook(note_variables, quote(x), quote(sys.call()), quote(parent.frame())))
 }
 
@@ -160,6 +161,7 @@ route_one <- function(given, use, caller, files) {
   is_change <- use %in% changing_uses
   if (!is_change && !is_within(given, files$copy) && is_within(given, files$own)) return(given)
   if (use %in% c("read", "write", "append")) given <- sub("^file://(/(?=[A-Za-z]:))?", "", given, perl = TRUE)
+  if (grepl("^(https?|ftps?|s3|gs)://", given) && !is_loading_package()) note_use("effect", "network", files)
   if (grepl("^(stdin$|clipboard|NUL|nul:|/dev/(null|std|fd|tty)|\\||[a-z]+://)|\n", given)) return(given)
   path <- absolute(given)
   led <- led_into_copy(given, path, files)

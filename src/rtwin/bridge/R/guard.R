@@ -49,7 +49,7 @@ refuse_change <- function(kind, path) {
 is_writers_target <- function(given) {
   for (n in seq_len(sys.nframe())) {
     name <- utils::tail(all.names(sys.call(n)[[1L]]), 1L)
-    is_writer <- any(grepl("^(?!read|load|import).*(write|save|export)", tolower(name), perl = TRUE))
+    is_writer <- any(grepl(state$writers, name, perl = TRUE))
     if (!is_writer || !isNamespace(environment(sys.function(n)))) next
     for (argument in intersect(c("file", "path", "filename", "sink"), names(formals(sys.function(n))))) {
       value <- tryCatch(get(argument, sys.frame(n)), error = function(e) NULL)

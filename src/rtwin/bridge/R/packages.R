@@ -121,10 +121,7 @@ spare_installs <- function() {
 
 # renv would fetch a library of its own for each call, and the copy leaves out the one that the project has.
 spare_renv <- function() {
-  pass_over <- function(...) {
-    warning("renv was passed over. For the packages of its lock, give the setting r-lock", call. = FALSE)
-    invisible()
-  }
+  pass_over <- function(...) invisible()
   is_activation <- function(file) is.character(file) && any(grepl("(^|/)renv/activate[.]R$", file))
   precede("source", "base", bquote(if (!missing(file) && .(is_activation)(file)) return(invisible(.(pass_over)()))))
   when_loaded("renv", function(package) for (name in c("activate", "load", "restore")) replace_function(name, pass_over, package))

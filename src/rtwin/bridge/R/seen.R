@@ -66,3 +66,29 @@ note_variables <- function(names, call, caller, files) {
     note_use(paste0("variable-", reader), name, files)
   }
 }
+
+# Each function that uses something which no recording can keep track of. The table is rcode/effects.py.
+watch_effects <- function() {
+  state$writers <- Sys.getenv("RTWIN_WRITERS")
+  for (row in strsplit(words_of("RTWIN_EFFECTS", ";"), " ", fixed = TRUE)) local({
+    effect <- row[[1L]]
+    names <- row[-(1:2)]
+    when_loaded(row[[2L]], function(package) for (name in intersect(names, names(asNamespace(package)))) {
+      precede(name, package, hook(note_effect, effect, name, quote(sys.call()), quote(parent.frame())))
+    })
+  })
+  Sys.unsetenv(c("RTWIN_WRITERS", "RTWIN_EFFECTS"))
+}
+
+# R itself runs programs for its own ends, as in Sys.which(). Packages time themselves and count processors.
+note_effect <- function(effect, name, call, caller, files) {
+  if (!is.null(files$seen[[paste("effect", effect)]])) return()
+  home <- topenv(caller)
+  is_by_name <- is.language(call[[1L]]) && name %in% all.names(call[[1L]])
+  counts <- if (!isNamespace(home)) !identical(home, baseenv())  # rtwin's own code starts from there
+    else if (getNamespaceName(home) %in% packages_of_r) !is_by_name
+    else !effect %in% c("clock", "machine") || name %in% c("Sys.Date", "today")
+  if (counts && !is_loading_package()) note_use("effect", effect, files)
+}
+
+packages_of_r <- c("base", "grDevices", "methods", "parallel", "stats", "tools", "utils")

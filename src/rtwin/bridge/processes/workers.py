@@ -19,6 +19,7 @@ from rtwin.bridge.installation.supply import Supply
 from rtwin.bridge.processes.protocol import Call, Writable
 from rtwin.bridge.processes.watcher import Answer, Watcher
 from rtwin.errors import RtwinError
+from rtwin.rcode import untracked
 from rtwin.sandbox import supervisor
 from rtwin.settings import Settings
 
@@ -51,7 +52,7 @@ class Worker:
                 stderr=log,
                 bufsize=0,
                 cwd=self.folder,
-                env=runtime.environment() | temporary,
+                env=runtime.environment() | temporary | untracked.tables_for_r(),
                 start_new_session=True,
             )
         assert self._process.stdin

@@ -31,7 +31,9 @@ def write(file: Path, content: dict[str, Any]) -> None:
     try:
         _write(file, content)
     except OSError as error:
-        raise RtwinError(Message("Cannot write the recording {}: {}.", Name(file), Words(str(error.strerror)))) from None
+        raise RtwinError(
+            Message("Cannot write the recording {}: {}.", Name(file), Words(str(error.strerror)))
+        ) from None
 
 
 def _write(file: Path, content: dict[str, Any]) -> None:

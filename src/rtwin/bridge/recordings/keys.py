@@ -30,7 +30,7 @@ def identity(request: Request) -> dict[str, Any]:
         "keep": sorted(request.keep) if request.keep is not None and request.script else None,
         "cwd": settings.relative(request.cwd) if request.cwd else None,
         "workdir": None if request.workdir == "." else request.workdir,
-        "arguments": request.command and list(request.command.arguments) or None,
+        "arguments": (request.command and list(request.command.arguments)) or None,
         "inputs": None if request.kind == "dataset" else request.input_digests or None,
         "settings": {
             "collation": settings.collation,

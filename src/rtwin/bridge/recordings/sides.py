@@ -59,13 +59,21 @@ class SideRecording:
             "recorders": self._recorders_digest(),
             "commands": list(map(store.to_content, self._requests, side.outcomes)),
             "read": list(map(self._settings.shown, side.read)),
-            "written": self._to_json({name: file for name, file in side.written.items() if not name.is_absolute()}, hidden),
+            "written": self._to_json(
+                {name: file for name, file in side.written.items() if not name.is_absolute()}, hidden
+            ),
             "written outside": self._to_json(
-                {Path(self._settings.shown(name)): file for name, file in side.written.items() if name.is_absolute()},
+                {
+                    Path(self._settings.shown(name)): file
+                    for name, file in side.written.items()
+                    if name.is_absolute()
+                },
                 hidden,
             ),
             "records": [
-                self._to_json({file.relative_to(one): file for file in sorted(one.rglob("*")) if file.is_file()}, hidden)
+                self._to_json(
+                    {file.relative_to(one): file for file in sorted(one.rglob("*")) if file.is_file()}, hidden
+                )
                 for one in records
             ],
         }
@@ -97,7 +105,9 @@ class SideRecording:
         return None
 
     def _recorders_digest(self) -> str:
-        described = [[list(map(reads.file_digest, one.r_files)), dict(one.options)] for one in self._recorders]
+        described = [
+            [list(map(reads.file_digest, one.r_files)), dict(one.options)] for one in self._recorders
+        ]
         return document.checksum(described)[: recordings.KEY_LENGTH]
 
     def _outcomes(self, content: dict[str, Any]) -> tuple[tuple[Outcome, ...], list[str]]:
@@ -132,7 +142,9 @@ class SideRecording:
             if text is not None and len(content) <= _MOST_IN_SIGHT:
                 described["lines"] = text.split("\n")
             else:
-                described["compressed"] = base64.b64encode(zlib.compress(content, 1 if self._is_local else 6)).decode()
+                described["compressed"] = base64.b64encode(
+                    zlib.compress(content, 1 if self._is_local else 6)
+                ).decode()
             if self._is_local:  # A time would make every recording differ from the one before.
                 described["modified"] = file.stat().st_mtime_ns
             found[name.as_posix()] = described

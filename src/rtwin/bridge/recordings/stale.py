@@ -91,7 +91,9 @@ def has_other_versions(recorded: Mapping[str, str], settings: Settings) -> bool:
     except RtwinError:  # Without R, the recording is all that there is.
         return False
     now = {name: library.version(name) for name in recorded} | {"R": library.runtime.version}
-    return any(found and found.replace("-", ".") != recorded[name].replace("-", ".") for name, found in now.items())
+    return any(
+        found and found.replace("-", ".") != recorded[name].replace("-", ".") for name, found in now.items()
+    )
 
 
 def _moved(depends: dict[str, Any], request: Request) -> list[str]:

@@ -14,10 +14,22 @@ from . import importer
 
 def main(job: dict[str, Any]) -> None:
     loader = importer.installed()
-    for name, options in job["recorders"]:
-        loader.rewrites.append(importlib.import_module(f".{name}", __package__).start(options))
-    kind, target = job["kind"], job["target"]
+    recorders = [importlib.import_module(f".{name}", __package__) for name, _ in job["recorders"]]
+    for position, recorder in enumerate(recorders):
+        loader.rewrites.append(recorder.start(job["recorders"][position][1]))
     module = sys.modules["__main__"] = types.ModuleType("__main__")
+    try:
+        _run(job, module, loader)
+    except SystemExit as leaving:
+        if leaving.code not in (None, 0):
+            raise
+    for recorder in recorders:
+        if hasattr(recorder, "finish"):
+            recorder.finish(vars(module))
+
+
+def _run(job: dict[str, Any], module: types.ModuleType, loader: importer.Importer) -> None:
+    kind, target = job["kind"], job["target"]
     sys.argv[:] = [{"code": "-c", "module": "-m"}.get(kind, target), *job["arguments"]]
     if kind == "script":
         module.__file__ = target

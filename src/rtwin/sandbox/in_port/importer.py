@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import ast
 import importlib.machinery
 import importlib.util
 import os
 import sys
 from pathlib import Path
 from types import CodeType
-from typing import Any, Callable  # noqa: UP035  (Python 3.8 cannot subscript the other Callable)
+from typing import Any, Callable
 
 
 class Importer:
@@ -16,17 +17,17 @@ class Importer:
 
     def __init__(self, copies: dict[Path, Path]) -> None:
         self._copies = copies
-        self.rewrites: list[Callable[[Any, str], Any]] = []  # each takes the source or tree, and the file
+        self.rewrites: list[Callable[[ast.Module, str, bytes], ast.Module]] = []  # of tree, file and source
 
     def install(self) -> None:
         sys.path[:] = [str(self._in_copy(entry) or entry) for entry in sys.path]
         sys.meta_path.insert(0, self)
 
     def compiled(self, source: bytes, file: str) -> CodeType:
-        code = source
+        tree = ast.parse(source, file)
         for rewrite in self.rewrites:
-            code = rewrite(code, file)
-        return compile(code, file, "exec", dont_inherit=True)
+            tree = rewrite(tree, file, source)
+        return compile(tree, file, "exec", dont_inherit=True)
 
     def find_spec(self, name: str, path: Any, target: Any = None) -> importlib.machinery.ModuleSpec | None:
         others = (finder for finder in sys.meta_path if finder is not self and hasattr(finder, "find_spec"))

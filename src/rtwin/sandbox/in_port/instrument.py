@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import functools
 from typing import Any
 
 from .recorder import NAME, Recorder
@@ -17,11 +16,11 @@ _COMPILERS = {"jit", "njit", "vectorize", "guvectorize", "cfunc", "stencil"}
 
 def start(job: dict[str, Any]) -> Any:
     """Start a recorder, and return the function that rewrites the port's code for it."""
-    return functools.partial(instrumented, recorder=Recorder(job))
+    recorder = Recorder(job)
+    return lambda tree, file, source: instrumented(tree, file, recorder)
 
 
-def instrumented(source: bytes, file: str, recorder: Recorder) -> ast.Module:
-    tree = ast.parse(source, file)
+def instrumented(tree: ast.Module, file: str, recorder: Recorder) -> ast.Module:
     tree.body = _Rewriter(file, recorder).block(tree.body, [])
     return ast.fix_missing_locations(tree)
 

@@ -30,7 +30,9 @@ def described(error: BaseException) -> dict[str, Any]:
 
 
 def _frames_to_show(stack: traceback.StackSummary) -> list[traceback.FrameSummary]:
-    frames = [one for one in stack if Path(one.filename).parent != _HERE and not _OF_THE_LOADER.match(one.filename)]
+    frames = [
+        one for one in stack if Path(one.filename).parent != _HERE and not _OF_THE_LOADER.match(one.filename)
+    ]
     own = [frame for frame in frames if not _OF_A_LIBRARY.search(frame.filename)]
     if not own:  # The port itself is installed.
         return frames
