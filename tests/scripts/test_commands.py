@@ -158,7 +158,7 @@ def test_auto_runs_r_again_if_it_used_something_untracked(project, configure, co
 
 def test_startup_files_are_read_unless_they_are_turned_off(project, write):
     write("RATE=3\n", "project/.Renviron")
-    write('source("renv/activate.R")\noptions(rate = Sys.getenv("RATE"))', "project/.Rprofile")
+    write('source("renv/activate.R")\noptions(rate = Sys.getenv("RATE"))\n', "project/.Rprofile")
     write('stop("renv would fetch itself")', "project/renv/activate.R")
     write('{"R": {"Version": "4.1.0"}, "Packages": {}}', "project/renv.lock")
     write('cat(getOption("rate", "none"), file = commandArgs(TRUE))', "project/rate.R")

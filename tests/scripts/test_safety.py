@@ -42,9 +42,8 @@ def test_paths_into_the_project_lead_into_the_copy(run, write, tmp_path, monkeyp
 def test_any_other_write_is_refused_with_the_line_that_allows_it(run, write, step):
     old = write("old", "elsewhere/old.csv")
     before = old.stat()
-    with pytest.raises(RtwinError) as refusal:
-        run(ONE, f"import os\nfolder = {old.parent.as_posix()!r}\n{writing('a.csv', 1)}\n{step}")
-    assert f'writable = ["{old.parent.as_posix()}"]' in str(refusal.value)
+    checks = run(ONE, f"import os\nfolder = {old.parent.as_posix()!r}\n{writing('a.csv', 1)}\n{step}")
+    assert f'writable = ["{old.parent.as_posix()}"]' in checks[None].error
     assert (list(old.parent.iterdir()), old.stat()) == ([old], before)
 
 
@@ -72,8 +71,7 @@ def test_an_output_under_cache_or_one_that_was_left_standing_is_seen(run, write)
 
 def test_a_folder_above_the_project_does_not_pass_for_empty(run, write):
     write("x\n1", "data/input.csv")
-    with pytest.raises(RtwinError, match="wider --cwd"):
-        run(ONE, f"import os; os.listdir('../data'); {writing('a.csv', 1)}")
+    assert "wider --cwd" in run(ONE, f"import os; os.listdir('../data'); {writing('a.csv', 1)}")[None].error
 
 
 def test_outputs_in_a_writable_folder_are_compared(run, configure, write, tmp_path):
@@ -108,5 +106,4 @@ def test_the_scripts_run_at_the_same_time_and_the_port_cannot_read_rs_files(run,
         "while not (found := list(both_copies.rglob('a.csv'))): time.sleep(0.01)\n"
         "found[0].read_text()"
     )
-    with pytest.raises(RtwinError, match="tried to read R's scratch copy"):
-        run(ONE, python_code)
+    assert "tried to read R's scratch copy" in run(ONE, python_code)[None].error

@@ -10,22 +10,22 @@ from rtwin.message import Message
 from rtwin.results.journal import Group
 from rtwin.scripts import run
 from rtwin.scripts.options import RunOptions
-from rtwin.scripts.running import Scripts, both_run
+from rtwin.scripts.running import Plan, both_sides
+from rtwin.scripts.trace import RECORDER
 
 
 def groups(given: argparse.Namespace) -> Iterator[Group]:
-    from rtwin.results import journal
 
     if len(given.what) != 2:
         raise RtwinError(Message("Name two scripts."))
     locate, options = settings.current().locate, RunOptions.of(given, trace=given.name == "trace")
     r, python = map(locate, given.what)
-    scripts = Scripts(
+    scripts = Plan.of_scripts(
         r, python, given.cwd and locate(given.cwd), given.interpreter, given.until, tuple(given.skip_chunk)
     )
-    with journal.listening() as entries, both_run(scripts, recorded=options.trace) as both:
+    with both_sides(scripts, [RECORDER] if options.trace else []) as both:
         checks = run.checks_of(scripts, both, options)
-    calls = tuple(entry for entry in entries if isinstance(entry, journal.RCall))
+    calls = both.r.calls
     overview = replace(
         run.overview_of(scripts, both), r_commands=(given.what[0],), python_commands=(given.what[1],)
     )

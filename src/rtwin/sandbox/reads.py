@@ -110,8 +110,11 @@ class Watch:
                 os.link(f"{copy}/{name}", link)
         except OSError:
             self._can_tell = False
-        for name in contents.folders:
-            os.utime(copy / name, (0, 1))
+        self.forget_listings()
+
+    def forget_listings(self) -> None:
+        for name in self._contents.folders:
+            os.utime(self._copy / name, (0, 1))
 
     @property
     def can_tell(self) -> bool:

@@ -116,6 +116,8 @@ class Workspace:
     def start(self) -> None:
         """Call this just before the code runs."""
         self._before = set(stamps([self.tree.folder], self.settings).values())
+        for copy in self.copies:
+            copy.watch.forget_listings()
         for real in self._placeholders:
             os.utime(self.inside(real), (0, 1))
 

@@ -14,25 +14,36 @@ from rtwin.results import confidential
 from rtwin.results.journal import Check
 from rtwin.scripts.options import RunOptions
 from rtwin.scripts.results import Result
-from rtwin.scripts.running import Both, Ran, Scripts
+from rtwin.scripts.running import Both, Plan, Ran, Recorder
+
+RECORDER = Recorder(
+    "trace-1",
+    tuple(Path(log.__file__).with_name(name) for name in ("tables.R", "record.R")),
+    "instrument",
+    {"most_runs": log.MOST_RUNS},
+    is_local=True,
+)
 
 
-def traced(scripts: Scripts, both: Both, results: list[Result], options: RunOptions) -> list[Check]:
-    histories = _history(both.sides[0], scripts.r, "r"), _history(both.sides[1], scripts.port, "python")
+def traced(plan: Plan, both: Both, results: list[Result], options: RunOptions) -> list[Check]:
+    histories = _history(both.r, "r"), _history(both.python, "python")
     confidential.learn(*histories[0].sources, *histories[1].sources)
     stopped = next((at for at, side in enumerate(both.sides) if side.error), None)
-    rerun = RerunScript(scripts.r, scripts.cwd, scripts.until, scripts.skip) if options.explain else None
+    last = plan.r[-1]
+    can_rerun = options.explain and plan.is_two_scripts
+    rerun = RerunScript(last.script, plan.cwd, last.until, last.skip) if can_rerun and last.script else None
     subjects = [Subject(result.check, result.sources) for result in results]
     return locate(histories, subjects, options.rtol, stopped, rerun)
 
 
-def _history(side: Ran, script: Path, language: Language) -> History:
+def _history(side: Ran, language: Language) -> History:
     in_force = settings.current()
 
     def code_of(name: str) -> tuple[Path, str]:
-        file = side.workspace.real(in_force.locate(name))
+        file = side.real(in_force.locate(name))
         if not file.is_file():  # The script wrote it, or named it from a folder that it has since left.
             return file, ""
         return file, documents.r_text(file, in_force) if language == "r" else notebooks.code_of(file)
 
-    return history_of(language, [log.read(side.workspace.record)], code_of, [str(script)])
+    scripts = [str(one.command.script) for one in side.commands if one.command.script]
+    return history_of(language, list(map(log.read, side.records)), code_of, scripts)

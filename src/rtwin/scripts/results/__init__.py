@@ -14,7 +14,7 @@ __all__ = ["Result", "results_of"]
 
 def results_of(both: Both, options: RunOptions) -> list[Result]:
     """A result for each thing that R produced, and an error for each option that names none of them."""
-    if not any(side.workspace.written for side in both.sides):
+    if not any(side.written for side in both.sides):
         raise RtwinError(Message("Nothing to compare: neither script wrote a file."))
     scope = Scope(options.flags)
     results = file_results(both, options, scope)

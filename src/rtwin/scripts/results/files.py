@@ -24,7 +24,7 @@ from rtwin.scripts.running import Both
 
 
 def file_results(both: Both, options: RunOptions, scope: Scope) -> list[Result]:
-    written = both.sides[0].workspace.written, both.sides[1].workspace.written
+    written = both.sides[0].written, both.sides[1].written
     return [_result(files, written, both, options, scope) for files in paired(*map(list, written))]
 
 
@@ -62,9 +62,7 @@ def _copied(names: FilePair, both: Both) -> journal.Check | None:
     """An error if one side read what the other had written in an earlier run, and so may only repeat it."""
     for side, (writer, reader) in enumerate((both.sides, both.sides[::-1])):
         name = names[side]
-        real = name and (
-            name if name.is_absolute() else writer.workspace.real(writer.workspace.written[name])
-        )
+        real = name and (name if name.is_absolute() else writer.real(writer.written[name]))
         if all(names) and real in reader.inputs and real not in writer.inputs:
             said = f"{LANGUAGES[1 - side]} read {name}, which {LANGUAGES[side]} writes, from an earlier run."
             return journal.Check(
