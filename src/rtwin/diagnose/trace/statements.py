@@ -69,11 +69,9 @@ def listings(matcher: Matcher, first: FirstDifference | None) -> tuple[journal.L
                 if statement.file == file
                 for line in range(statement.first, statement.last + 1)
             }
-            is_document = side == 0 and file.suffix.lower() != ".r"
+            is_document = file.suffix.lower() in (".rmd", ".qmd")  # its lines count the prose too
             text = file.read_text(settings.current().encoding, "replace") if is_document else code
-            found.append(
-                journal.Listing(settings.current().relative(file), ("r", "python")[side], text, marks)
-            )
+            found.append(journal.Listing(settings.current().relative(file), history.language, text, marks))
     return tuple(found)
 
 
