@@ -41,8 +41,20 @@ def history(language, *commands):
 
 def _lines(file, steps):
     for line, (_, *left) in enumerate(steps, start=1):
-        yield {"begin": line, "scope": 0, "file": file, "first": line, "last": line, "within": [], "kind": "statement"}  # fmt: skip
-        values = [{"name": left[0], "target": True, "local": False, "tables": log.tables_of(left[1])}] if left else []  # fmt: skip
+        yield {
+            "begin": line,
+            "scope": 0,
+            "file": file,
+            "first": line,
+            "last": line,
+            "within": [],
+            "kind": "statement",
+        }
+        values = (
+            [{"name": left[0], "target": True, "local": False, "tables": log.tables_of(left[1])}]
+            if left
+            else []
+        )
         yield {"end": line, "time": line, "values": values}
 
 
@@ -141,9 +153,19 @@ def pipeline(language, limit=0, rate=1.2):
     gross = kept.assign(gross=kept.amount * rate)
     totals = gross.groupby("region").gross.sum().reset_index()
     code = {
-        "r": ["d <- read.csv(f)", "d <- subset(d, amount > {0})", "d$gross <- d$amount * {1}", "s <- aggregate(gross ~ region, d, sum)"],
-        "python": ["d = pd.read_csv(f)", "d = d[d.amount > {0}]", "d['gross'] = d.amount * {1}", "s = d.groupby('region').gross.sum()"],
-    }  # fmt: skip
+        "r": [
+            "d <- read.csv(f)",
+            "d <- subset(d, amount > {0})",
+            "d$gross <- d$amount * {1}",
+            "s <- aggregate(gross ~ region, d, sum)",
+        ],
+        "python": [
+            "d = pd.read_csv(f)",
+            "d = d[d.amount > {0}]",
+            "d['gross'] = d.amount * {1}",
+            "s = d.groupby('region').gross.sum()",
+        ],
+    }
     lines = [line.format(limit, rate) for line in code[language]]
     return list(zip(lines, "ddds", (SALES, kept, gross, totals), strict=True))
 
