@@ -62,13 +62,6 @@ watch_package <- function(package) {
   }
 }
 
-# The old body stays in its compiled form. R would compile a long new one in every call, at 20 ms each.
-precede <- function(name, package, first) {
-  watched <- get(name, asNamespace(package))
-  body(watched) <- call("{", first, .Internal(bodyCode(watched)))
-  replace_function(name, watched, package)
-}
-
 # A call of `action` with these arguments and the record of files. With no record, it gives its first argument.
 hook <- function(action, ...) {
   run <- function(...) {
@@ -102,10 +95,7 @@ watch_argument <- function(name, package, argument, use) {
     is_given <- if (use == "list") TRUE else bquote(!missing(.(symbol)))
     return(precede(name, package, bquote(if (.(is_given)) .(symbol) <- .(routed(symbol)))))
   }
-  swap <- function(code) {
-    if (identical(code, quote(c(...)))) routed(code) else if (is.call(code)) as.call(lapply(code, swap)) else code
-  }
-  body(watched) <- swap(body(watched))
+  body(watched) <- map_calls(body(watched), function(code) if (identical(code, quote(c(...)))) routed(code) else code)
   replace_function(name, watched, package)
 }
 
@@ -118,13 +108,6 @@ use_of_depth <- function(is_recursive) if (isFALSE(is_recursive)) "list" else "w
 check_connection <- function(con, mode, files) {
   if (!inherits(con, c("file", "gzfile", "bzfile", "xzfile")) || isOpen(con)) return()
   if (use_of_mode(mode) != "read") route(summary(con)$description, "write", emptyenv(), files)
-}
-
-unwatched <- function(code) {
-  files <- state$files
-  state$files <- NULL
-  on.exit(state$files <- files)
-  code
 }
 
 # The call's record of files. While it is NULL, as for rtwin's own work, paths pass untouched.

@@ -53,9 +53,6 @@ start_recorder <- function(recorder) {
   unwatched(run_own(for (file in recorder$files) sys.source(file, home, keep.source = FALSE)))
 }
 
-# Have `action` called once the user's code has ended, whether it finished, failed or quit.
-at_end <- function(action) state$at_end <- c(state$at_end, action)
-
 # Run code that is not a step. Its failure is the call's, unless there is one already.
 run_own <- function(code) {
   failure <- attempt(code)$failure

@@ -1,22 +1,5 @@
 # The R that every call starts from: as under Rscript, but it cannot quit or wait for a person.
 
-state <- new.env()
-
-replace_function <- function(name, replacement, package = "base") {
-  attached <- lapply(intersect(paste0("package:", package), search()), as.environment)
-  for (home in c(asNamespace(package), attached)) {
-    unlockBinding(name, home)
-    assign(name, replacement, home)
-    lockBinding(name, home)
-  }
-}
-
-when_loaded <- function(package, action) {
-  force(action)
-  if (isNamespaceLoaded(package)) return(action(package))
-  setHook(packageEvent(package, "onLoad"), function(...) action(package))
-}
-
 prepare_session <- function() {
   compiler::enableJIT(0L)  # Otherwise every call would compile these files anew.
   options(keep.source = TRUE, device = open_figure, showErrorCalls = FALSE)
@@ -48,6 +31,7 @@ prepare_session <- function() {
   })
   when_loaded("tools", lend_user_folders)
   watch_files()
+  share_runtime()
   tempdir()
 }
 

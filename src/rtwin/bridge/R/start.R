@@ -2,8 +2,8 @@
 
 # Returns R's temporary folder.
 start <- function(folder) {
-  for (name in c("session", "figures", "pack", "run", "document", "files", "guard", "seen", "elsewhere", "packages",
-                 "project")) {
+  for (name in c("runtime", "session", "figures", "pack", "run", "document", "files", "guard", "seen",
+                 "elsewhere", "packages", "project")) {
     sys.source(file.path(folder, paste0(name, ".R")), environment(start), keep.source = FALSE)
   }
   temporary <- prepare_session()
