@@ -49,7 +49,7 @@ def _command(command, write, configure):
         table = {name.replace("_", "-"): value for name, value in options.items()}
         table |= {name: str(value) for name, value in (("cwd", cwd), ("python", python)) if value}
         given = parse_options("the test", table)
-        vars(given).update(name=command, what=list(map(str, paths)), command=f"rtwin {command} a.R a.py")
+        vars(given).update(name=command, what=list(map(str, paths)), command=f"rtwin {command}")
         [group] = groups(given)
         return Checks(group)
 

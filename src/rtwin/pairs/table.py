@@ -1,13 +1,16 @@
 """Read a `[tool.rtwin.pairs.NAME]` table. Its options go through the command line's own parser."""
 
 import argparse
+import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any, NoReturn
 
+from rtwin import settings
 from rtwin.errors import RtwinError
 from rtwin.message import Message, Name, Words
+from rtwin.packages.pair import PackagePair, is_package_table
 from rtwin.scripts import options
 
 _COMMANDS = ("r-command", "python-command")
@@ -17,11 +20,18 @@ DataSet = Mapping[str, str]  # each folder or file that is read, and the one tha
 
 @dataclass(frozen=True)
 class CommandPair:
+    """With no name, `r` and `python` are the paths of two scripts."""
+
     name: str
     r: tuple[str, ...]
     python: tuple[str, ...]
     data_sets: Mapping[str, DataSet]  # the name is empty if the table has no `data`
     options: argparse.Namespace
+    mode: str | None = None  # in place of the setting
+
+    @classmethod
+    def of_scripts(cls, r: str, python: str) -> "CommandPair":
+        return cls("", (r,), (python,), {"": {}}, default_options())
 
     @classmethod
     def from_table(cls, name: str, table: Mapping[str, Any]) -> "CommandPair":
@@ -30,9 +40,11 @@ class CommandPair:
         rest = {key.replace("_", "-"): value for key, value in table.items()}
         r, python = (_commands(where, key, rest.pop(key, None)) for key in _COMMANDS)
         data_sets = _data_sets(where, rest.pop("data")) if "data" in rest else {"": {}}
-        return cls(name, r, python, data_sets, parse_options(where, rest))
+        given = parse_options(where, rest)
+        # The environment outranks the file, as for every setting.
+        return cls(name, r, python, data_sets, given, None if os.environ.get("RTWIN_MODE") else given.mode)
 
-    def options_with(self, typed: argparse.Namespace) -> argparse.Namespace:
+    def with_options(self, typed: argparse.Namespace) -> "CommandPair":
         """The table's options, and over them those that were typed. A repeatable option has both."""
         merged = vars(self.options).copy()
         for name, default in vars(default_options()).items():
@@ -41,7 +53,15 @@ class CommandPair:
                 merged[name] = [*(merged[name] or ()), *value]
             elif value != default:
                 merged[name] = value
-        return argparse.Namespace(**merged)
+        return replace(self, options=argparse.Namespace(**merged), mode=typed.mode or self.mode)
+
+
+def read_pairs() -> dict[str, CommandPair | PackagePair]:
+    """The project's pairs, by name."""
+    return {
+        name: (PackagePair if is_package_table(table) else CommandPair).from_table(name, table)
+        for name, table in settings.current().pairs.items()
+    }
 
 
 def default_options() -> argparse.Namespace:

@@ -66,6 +66,15 @@ def pytest_configure(config: pytest.Config) -> None:
         config.pluginmanager.import_plugin("rtwin.pytest_plugin.withholding")
 
 
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    listener = parent.config.stash.get(LISTENER, None)
+    if listener and listener.settings.pairs and file_path == listener.settings.root / "pyproject.toml":
+        from rtwin.pytest_plugin.pairs import PairsFile
+
+        return PairsFile.from_parent(parent, path=file_path)
+    return None
+
+
 def _begin(config: pytest.Config, given: Namespace) -> None:
     try:
         chosen = settings.load(config.rootpath, mode=given.rtwin_mode, explain=given.rtwin_explain or None)

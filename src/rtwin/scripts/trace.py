@@ -7,7 +7,6 @@ from rtwin.diagnose.trace import log
 from rtwin.diagnose.trace.history import History
 from rtwin.diagnose.trace.locate import Subject, locate
 from rtwin.diagnose.trace.read_history import history_of
-from rtwin.diagnose.trace.reruns import RerunScript
 from rtwin.rcode import documents, notebooks
 from rtwin.rcode.lexer import Language
 from rtwin.results import confidential
@@ -29,11 +28,14 @@ def traced(plan: Plan, both: Both, results: list[Result], options: RunOptions) -
     histories = _history(both.r, "r"), _history(both.python, "python")
     confidential.learn(*histories[0].sources, *histories[1].sources)
     stopped = next((at for at, side in enumerate(both.sides) if side.error), None)
-    last = plan.r[-1]
-    can_rerun = options.explain and plan.is_two_scripts
-    rerun = RerunScript(last.script, plan.cwd, last.until, last.skip) if can_rerun and last.script else None
+    rerun = both.r.commands[0].request if options.explain and can_be_rerun(plan) else None
     subjects = [Subject(result.check, result.sources) for result in results]
     return locate(histories, subjects, options.rtol, stopped, rerun)
+
+
+def can_be_rerun(plan: Plan) -> bool:
+    """Whether `--explain` can run R again. A later command would need the files that an earlier one wrote."""
+    return len(plan.r) == 1 and plan.r[0].script is not None
 
 
 def _history(side: Ran, language: Language) -> History:

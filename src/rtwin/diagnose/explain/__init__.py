@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from rtwin.calls import api, origins
+from rtwin.bridge.request import Request
+from rtwin.calls import origins
 from rtwin.diagnose.explain.explanation import Explanation
 from rtwin.diagnose.explain.rerunning import Target, r_code
 from rtwin.diagnose.explain.scoring import Judge
@@ -30,23 +31,20 @@ def checked_value(in_r: Any, comparison: Comparison, judge: Judge) -> Explanatio
 
 
 def script(
-    script: Path,
-    cwd: Path | None,
+    request: Request,
     *,
     file: Path,
     line: int,
     value: str,
     judge: Judge,
     suspects: Sequence[tuple[Path, int]] = (),
-    until: str | None = None,
-    skip: Sequence[str] = (),
 ) -> Explanation:
     """Explain the R expression `value`, as it stands after the top-level statement at `file` and `line`.
 
     `judge` compares that value with Python's. The statements at `suspects` are varied first.
     """
-    confidential.learn(script, file)
-    target = Target(api.script_request(script, cwd, until, skip), value, after=(file, line))
+    confidential.learn(file)
+    target = Target(request, value, after=(file, line))
     return explain(target, judge, suspects=suspects)
 
 

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from rtwin.bridge.request import Request
 from rtwin.diagnose.explain import Explanation
 from rtwin.diagnose.trace import compare_recorded, starts, statements, unfinished
 from rtwin.diagnose.trace.first_difference import FirstDifference, first_difference
 from rtwin.diagnose.trace.history import History
 from rtwin.diagnose.trace.matcher import Matcher
-from rtwin.diagnose.trace.reruns import Reruns, RerunScript
+from rtwin.diagnose.trace.reruns import Reruns
 from rtwin.diagnose.trace.sources import Source, table_of
 from rtwin.diagnose.trace.starts import TracedResult
 from rtwin.errors import RtwinError
@@ -35,12 +36,12 @@ def locate(
     subjects: Sequence[Subject],
     rtol: float | None = None,
     stopped: int | None = None,
-    rerun: RerunScript | None = None,
+    rerun: Request | None = None,
 ) -> list[Check]:
     """The results in the same order, with the same verdicts.
 
-    `stopped` is the side that ended with an error: 0 for R, 1 for Python. With `rerun`, R is run again with
-    small changes, to prove the cause.
+    `stopped` is the side that ended with an error: 0 for R, 1 for Python. R's request `rerun` is run again
+    with small changes, to prove the cause.
     """
     results = [_with_columns(histories, subject) for subject in subjects]
     checks = [subject.check for subject in subjects]
@@ -73,7 +74,7 @@ def _noise(checks: list[Check]) -> float:
     return min(_NOISE_SHARE * min(gaps, default=0), _MOST_NOISE)
 
 
-def _traced(matcher: Matcher, results: list[TracedResult], rerun: RerunScript | None) -> list[Check]:
+def _traced(matcher: Matcher, results: list[TracedResult], rerun: Request | None) -> list[Check]:
     divergences = {result: starts.divergences(matcher, result) for result in results if result.columns}
     first = first_difference(matcher, [one for found in divergences.values() for one in found])
     explained = {result: list(map(first.explains, found)) for result, found in divergences.items()}

@@ -1,10 +1,9 @@
 """`--explain`: have R rerun with small changes, up to a statement, until it gives the port's value there."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
+from rtwin.bridge.request import Request
 from rtwin.diagnose import explain
 from rtwin.diagnose.trace import compare_recorded, log
 from rtwin.diagnose.trace.divergence import Divergence
@@ -22,19 +21,9 @@ from rtwin.results.comparison import Comparison
 Wanted = dict[int, Vector]  # the port's cells, by the position of the column in R's table
 
 
-@dataclass(frozen=True)
-class RerunScript:
-    """The R script that is run again, and how."""
-
-    script: Path
-    cwd: Path | None = None
-    until: str | None = None
-    skip: tuple[str, ...] = ()
-
-
 class Reruns:
-    def __init__(self, script: RerunScript, matcher: Matcher, first: FirstDifference) -> None:
-        self._script, self._matcher, self._first = script, matcher, first
+    def __init__(self, request: Request, matcher: Matcher, first: FirstDifference) -> None:
+        self._request, self._matcher, self._first = request, matcher, first
         # Only a global variable can be asked for, once a statement at the top level has run.
         steps = (step for step in matcher.histories[0].steps if not step.scope)
         self._tables = [table for step in steps for table in step.tables if table.is_global]
@@ -96,18 +85,15 @@ class Reruns:
         def judge(value: Any) -> Comparison:
             return self._compared(value, table, wanted, in_python, every_row)
 
-        statement, script = list(table.step.outwards())[-1].statement, self._script
+        statement = list(table.step.outwards())[-1].statement
         variable = "`" + table.variable.replace("\\", "\\\\").replace("`", "\\`") + "`"
         return explain.script(
-            script.script,
-            script.cwd,
+            self._request,
             file=statement.file,
             line=statement.first,
             value=f"unname(stats::coef({variable}))" if table.kind == "model" else variable,
             judge=judge,
             suspects=[(one.statement.file, one.statement.first) for one in self._first.suspects[0]],
-            until=script.until,
-            skip=script.skip,
         )
 
     def _compared(

@@ -1,0 +1,48 @@
+"""Collect the pairs of pyproject.toml as tests: one for each data set, or for each export of a package."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import pytest
+
+from rtwin.errors import RtwinError
+from rtwin.pairs.table import CommandPair, read_pairs
+
+
+class PairsFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        try:
+            pairs = read_pairs()
+        except RtwinError as error:
+            raise self.CollectError(str(error)) from None
+        for name, pair in pairs.items():
+            if isinstance(pair, CommandPair):
+                # A mode on pytest's command line outranks the pair's own.
+                pair = replace(pair, mode=self.config.option.rtwin_mode or pair.mode)
+                tests = {data_set: _test_of(pair, data_set) for data_set in pair.data_sets}
+            else:
+                from rtwin.packages.tests import tests_of
+
+                tests = tests_of(pair)
+            for case, test in tests.items():
+                yield pytest.Function.from_parent(
+                    self, name=f"{name}[{case}]" if case else name, callobj=test
+                )
+
+
+def _test_of(pair: CommandPair, data_set: str) -> Callable[[], None]:
+    def test() -> None:
+        from rtwin.pairs import running
+        from rtwin.report import words
+        from rtwin.results import journal
+
+        [group] = running.groups(replace(pair, data_sets={data_set: pair.data_sets[data_set]}))
+        entries = [journal.add(entry) for entry in (*group.calls, group.overview, *group.checks)]
+        failed = [words.explain(one) for one in entries if isinstance(one, journal.Check) and one.failed]
+        if not failed and not any(check.passed for check in group.checks):
+            failed = ["Nothing was compared: every result is excluded."]
+        if failed:
+            steps = (f"{step.purpose}: {step.command}" for step in group.overview.next_steps)
+            pytest.fail("\n\n".join([*failed, *steps]), pytrace=False)
+
+    return test
