@@ -1,6 +1,6 @@
 """The bridge against one Rscript a call, and against rpy2's pandas2ri: `python benchmarks/bridge.py`.
 
-One part alone: `calls`, `rscript`, `frame` or `memory`.
+One part alone: `calls`, `pytest`, `rscript`, `frame` or `memory`.
 pandas2ri runs in a second managed environment, which has the same R and rpy2, and pandas besides.
 """
 
@@ -22,6 +22,11 @@ from timing import header, race, ratio, row, seconds
 
 ROWS = 1_000_000
 SECONDS_OF_WORK = 1
+LISTED = [
+    *("arules", "e1071", "FNN", "glmnet", "infotheo", "kernlab", "party", "partykit", "pROC", "randomForest"),
+    *("vegan", "yardstick", "MASS", "survival", "nnet", "rpart", "lattice", "Matrix", "nlme", "mgcv"),
+    *("cluster", "boot", "class", "foreign"),
+]
 CALLS = {
     "lm": "fit <- lm(Sepal.Length ~ Petal.Width + Petal.Length, data = iris); coef(fit)",
     "lm, with every model field": "lm(Sepal.Length ~ Petal.Width + Petal.Length, data = iris)",
@@ -77,11 +82,13 @@ def cold_rscript(code):
     return partial(subprocess.run, command, env=environment, check=True, capture_output=True)
 
 
-def small_calls():
+def small_calls(calls=CALLS, where=""):
     from rtwin import r
 
-    header("Warm, isolated call", "One Rscript a call", "rtwin", "Ratio", "rtwin, back to back", "Ratio")
-    for name, code in CALLS.items():
+    header(
+        f"Warm, isolated call{where}", "One Rscript a call", "rtwin", "Ratio", "rtwin, back to back", "Ratio"
+    )
+    for name, code in calls.items():
         theirs, ours = race(cold_rscript(code), partial(r, code), rounds=15)
         [unbroken] = race(partial(r, code), rounds=15)
         row(
@@ -92,6 +99,21 @@ def small_calls():
             seconds(unbroken),
             ratio(theirs, unbroken),
         )
+
+
+def test_warm_calls():
+    """pytest runs this in the project that `calls_under_pytest` makes."""
+    small_calls(
+        {name: CALLS[name] for name in list(CALLS)[:2]}, f", under pytest with {len(LISTED)} r-packages"
+    )
+
+
+def calls_under_pytest():
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "pyproject.toml").write_text(f"[tool.rtwin]\nr-packages = {json.dumps(LISTED)}\n")
+        Path(folder, "test_calls.py").write_text("from bridge import test_warm_calls\n")
+        command = [sys.executable, "-m", "pytest", "-q", "-s", "-o", f"pythonpath={Path(__file__).parent}"]
+        subprocess.run(command, cwd=folder, check=True)
 
 
 def calls_without_fork():
@@ -177,7 +199,12 @@ def peak_memory():
 
 
 if __name__ == "__main__":
-    parts = {"calls": small_calls, "rscript": calls_without_fork, "frame": large_frame}
+    parts = {
+        "calls": small_calls,
+        "pytest": calls_under_pytest,
+        "rscript": calls_without_fork,
+        "frame": large_frame,
+    }
     if sys.argv[1:]:
         (parts | {"pandas2ri": time_pandas2ri, "memory": peak_memory})[sys.argv[1]]()
     else:

@@ -1,5 +1,6 @@
 """The packages that one call sees: those of its R, and those added for it from the channel or source."""
 
+import copy
 import os
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
@@ -34,6 +35,13 @@ class Library:
         self.clashing: set[str] = set()  # those that the channel has, but not for this build of R
         self._building: tuple[str, ...] = ()
         self._r_libs = [_folder(settings.root / folder) for folder in settings.r_libs]
+
+    def copy(self) -> "Library":
+        """One to which packages can be added without changing this one."""
+        other = copy.copy(self)
+        other.built, other.layers = dict(self.built), list(self.layers)
+        other.lacking, other.clashing = dict(self.lacking), set(self.clashing)
+        return other
 
     @cached_property
     def repositories(self) -> "Repositories":

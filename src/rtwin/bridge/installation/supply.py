@@ -19,6 +19,11 @@ ONCE_BUNDLED = (
     *("party", "partykit", "pROC", "randomForest", "vegan", "yardstick"),
 )
 
+# The libraries that come from the channel alone, and so cannot change. To work one out again would take
+# longer than a small call.
+_settled: dict[tuple[Settings, frozenset[str]], Library] = {}
+_MOST_SETTLED = 64
+
 
 class Supply:
     """`folders` are where the files that the code sources are looked for."""
@@ -80,6 +85,21 @@ def advice(package: str, settings: Settings, code: str = "", folders: Sequence[P
 
 def _library(settings: Settings, packages: Collection[str]) -> Library:
     """With all of r-packages, and those of `packages` that can be had."""
+    key = settings, frozenset(packages)
+    if key in _settled and all(
+        folder.is_dir() for folder in (_settled[key].runtime.home, *_settled[key].folders)
+    ):
+        return _settled[key].copy()
+    library = _filled(settings, packages)
+    has_own = library.in_house or library.built or settings.r_libs or settings.r_lock
+    if library.managed and not has_own and not library.lacking:
+        if len(_settled) >= _MOST_SETTLED:
+            _settled.clear()
+        _settled[key] = library.copy()
+    return library
+
+
+def _filled(settings: Settings, packages: Collection[str]) -> Library:
     library = Library(settings)
     try:
         _fill(library, packages)
