@@ -102,7 +102,7 @@ class Parent:
 
     def serve(self) -> None:
         supervisor.adopt_orphans()
-        while call := self.line.receive():
+        for call in self.line.calls():
             status = self._delegate(call)
             self.line.send(self._run(call) if status is None else status)
             supervisor.kill_children([pid for pid, _ in self._waiting()])

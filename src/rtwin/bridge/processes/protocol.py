@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Mapping, TypedDict  # noqa: UP035  (Python 3.8 cannot subscript the other Mapping)
+
+from ...sandbox import supervisor
 
 START_FILE = Path(__file__).parents[1] / "R" / "start.R"
 
@@ -39,6 +42,14 @@ class Line:
 
     def receive(self) -> Any:
         return json.loads(self.reader.readline() or "null")
+
+    def calls(self) -> Iterator[Call]:
+        """Each call that arrives. A message that is only a path asks for that folder to be removed."""
+        while message := self.receive():
+            if isinstance(message, str):
+                supervisor.remove(message)
+            else:
+                yield message
 
     def close(self) -> None:
         self.reader.close()

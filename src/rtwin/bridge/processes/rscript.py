@@ -168,7 +168,7 @@ def serve(line: Line, program: str) -> None:
         sys.exit((first.folder / "console").read_text("utf-8", errors="replace"))
     spares.waiting.append(first)
     line.send({"versions": {}})
-    while call := line.receive():
+    for call in line.calls():
         r = spares.take(call)
         r.begin(call)
         spares.restock(call)

@@ -1,7 +1,8 @@
 """The worker: `server.py forking`, or `server.py rscript PROGRAM`. The first word names the engine's module.
 
 Each message is a line of JSON. The first says where most calls may write, and its reply gives the versions
-of what the worker runs on. Each later one is a call, and its reply is the exit status of the call's process.
+of what the worker runs on. Each later one is a call, and its reply is the exit status of the call's process;
+or else a folder to remove, which has no reply.
 
 It runs in Pythons that have no rtwin, from 3.8 on. So it and the engines use only the standard library, rpy2,
 and their neighbours by relative imports.

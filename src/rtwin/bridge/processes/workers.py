@@ -86,7 +86,9 @@ class Worker:
         try:
             yield folder
         finally:
-            supervisor.remove(folder)
+            # To remove the folder takes a third as long as a small call, so the worker does it meanwhile.
+            with contextlib.suppress(OSError, ValueError):  # A worker that has stopped has removed all.
+                self._requests.write(json.dumps(str(folder)).encode() + b"\n")
 
     def _writable(self, folders: Sequence[Path]) -> Writable:
         outside = [folder for folder in folders if not folder.is_relative_to(self.folder)]
