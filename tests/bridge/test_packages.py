@@ -80,7 +80,7 @@ def test_all_missing_packages_are_named_at_once_and_the_advice_works(project):
     project.write("pyproject.toml", f"[tool.rtwin]\nr-repos = []\n{line}")
     settings.activate(settings.load(project.root, mode="live"))
     assert r.script("a.R")["answer"] == 3
-    with pytest.raises(RPackageMissing, match="is in r-skip, yet the code uses it"):
+    with pytest.raises(RPackageMissing, match="is in r-skip, but the code uses it"):
         r("library(absent.a); absent.a::f()")
 
 

@@ -2,12 +2,14 @@
 
 import base64
 import json
+import os
 import shutil
 import tarfile
 import threading
 from dataclasses import replace
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 
@@ -76,7 +78,7 @@ def test_an_in_house_package_is_rebuilt_when_its_source_changes(project):
     ("entry", "message"),
     [
         ("./broken", r"(?s)could not build broken 1\.0.*rate\.R:2"),
-        ("./needy", r"needy needs absent\.a, which cannot be had"),
+        ("./needy", r"needy needs absent\.a, which is not available"),
         ("./broken/R", "is not the source of an R package: it has no DESCRIPTION"),
         ("./absent.tar.gz", "is not the source of an R package"),
     ],
@@ -109,6 +111,44 @@ def test_a_pin_reaches_into_the_archive(project, repository):
     assert r.options(r_packages=["tariff==1.0"])("tariff::rate()") == 1
     with pytest.raises(RtwinError, match=r"asks for tariff>2, and this R has tariff 2\.0"):
         r.options(r_packages=["tariff>2"])("1")
+
+
+def test_a_version_for_a_later_r_is_not_taken_and_a_flat_archive_is_searched(project, repository):
+    index = project.root / "repo/src/contrib/PACKAGES"
+    later = "Package: {}\nVersion: 3.0\nDepends: R (>= 9.1), stats\n"
+    index.write_text("\n".join([index.read_text(), later.format("tariff"), later.format("future.a")]))
+    pack(project, "1.0/orphan", "repo/src/contrib/tariff_3.0.tar.gz")
+    assert r("tariff::rate()") == 20
+    with pytest.raises(RPackageMissing, match=r"future\.a 3\.0 needs R >=9\.1"):
+        r("library(future.a)")
+    shutil.move(index.with_name("Archive") / "tariff/tariff_1.0.tar.gz", index.parent)
+    assert r.options(r_packages=["tariff==1.0"])("tariff::rate()") == 1
+
+
+def test_old_builds_of_an_edited_package_are_removed(project):
+    def build(rate):
+        write_package(project, "edited", f"{rate} # {project.root}")
+        return Path(r.options(r_packages=["./edited"])("find.package('edited')")).parent
+
+    old, recent = build(1), build(2)
+    for file in old.iterdir():
+        os.utime(file, (0, 0))
+    assert [folder.exists() for folder in (build(3), recent, old)] == [True, True, False]
+
+
+def test_a_release_replaces_a_git_source_only_if_it_is_from_that_repository(project):
+    if settings.current().r != "managed":
+        pytest.skip("this is about the managed R")
+    for code in (
+        "if (!require(abind)) remotes::install_github('acme/abind@v0.1')",
+        "owner <- 'acme'; remotes::install_github(file.path(owner, 'abind'))",
+        "if (FALSE) remotes::install_github('yihui/knitr', ref = 'v1.0')",
+    ):
+        with pytest.raises(RPackageMissing, match=r'(?s)may be other code.*r-packages = \["\./'):
+            r(code)
+    assert r.options(r_packages=["abind"])("remotes::install_github('acme/abind'); 1") == 1
+    with pytest.warns(UserWarning, match=r"installs yihui/knitr from Git\. Its release, knitr 1"):
+        r("remotes::install_github('yihui/knitr')")
 
 
 def test_a_pin_is_checked_in_the_users_own_r(project):
@@ -149,8 +189,8 @@ def test_a_repository_on_a_server_takes_credentials_and_shows_none(project, repo
         ]
         server.shutdown()
     assert [one and one.version for one in found] == [None, "2.0", None]
-    assert "401" in str(refused.troubles)
-    assert "wrong456" not in str(refused.troubles)
+    assert "401" in str(refused.errors)
+    assert "wrong456" not in str(refused.errors)
     assert served_to("user:madeup123").find("tariff").version == "2.0"  # with the server gone
     assert not any(b"madeup123" in file.read_bytes() for file in (project.root / "c" / "sources").iterdir())
 
@@ -196,8 +236,8 @@ def test_r_lock_gives_its_versions_and_lists_each_that_it_cannot(project, reposi
     with pytest.warns(UserWarning, match="r-lock is not matched exactly") as caught:
         assert r("paste(packageVersion('Formula'), tariff::rate())") == "1.2.5 1"
     listed = str(caught[0].message).partition(". ")[2].rstrip(".").split("; ")
-    assert listed[1:] == ["gone 1.0 is absent", "loading 1.0 stands for 0.9"]
-    assert (listed[0][:7], listed[0][-14:]) == ("MASS 7.", "stands for 7.0")
+    assert listed[1:] == ["gone 1.0 is absent", "loading 1.0 is used for 0.9"]
+    assert (listed[0][:7], listed[0][-15:]) == ("MASS 7.", "is used for 7.0")
 
 
 @pytest.mark.parametrize("content", ["{", "[]", '{"R": {}}', '{"R": {"Version": "4; x"}}'])

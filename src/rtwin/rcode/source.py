@@ -11,6 +11,7 @@ from rtwin.rcode import documents, lexer
 from rtwin.settings import Settings
 from rtwin.settings.rules import PACKAGE_NAME
 
+_INSTALLS_FROM_GIT = re.compile(r"install_(git|github|gitlab|bitbucket)|pak|pkg_install|p_(load|install)_gh")
 _CODE_FILE = re.compile(r"(?i)[\w./-]+\.(?:r|rmd|qmd)\b")
 # With any of these, which package loads, or how, is settled only as the code runs.
 _STEERS_LOADING = re.compile(
@@ -62,6 +63,20 @@ def packages_needed(code: str, folders: Sequence[Path], settings: Settings) -> s
         pacman = (call for call in lexer.calls(text) if call.name == "p_load")
         listed = (token.value for call in pacman for token in _package_arguments(call))
         found.update(_loaded_by(text), filter(is_package_name, listed))
+    return found
+
+
+def from_git(code: str) -> list[str]:
+    """The repositories that the code installs packages from, such as "acme/abind@v0.1"."""
+    found = []
+    for call in (call for call in lexer.calls(code) if _INSTALLS_FROM_GIT.fullmatch(call.name)):
+        strings = {
+            argument.name: [token.value for token in argument.tokens if token.kind == "string"]
+            for argument in reversed(call.arguments)
+        }
+        revision = "".join(f"@{one}" for one in strings.get("ref", ()))
+        named = (one for name in ("", "repo", "url", "pkg") for one in strings.get(name, ()))
+        found += [one + revision for one in named if "/" in one]
     return found
 
 

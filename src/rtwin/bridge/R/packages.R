@@ -14,6 +14,12 @@ is_there <- function(packages) {
 ask_for <- function(packages) {
   packages <- packages[grepl("^[A-Za-z][A-Za-z0-9.]*$", packages)]
   packages <- setdiff(packages[!is_there(packages)], c(words_of("RTWIN_SKIP"), state$lacking))
+  ask_python(packages)
+  state$lacking <- c(state$lacking, packages[!is_there(packages)])
+}
+
+# `packages` are names, or Git repositories such as "tidyverse/dplyr@main".
+ask_python <- function(packages) {
   if (!length(packages) || !nzchar(Sys.getenv("RTWIN_CALL"))) return()
   stem <- file.path(Sys.getenv("RTWIN_CALL"), Sys.getpid())
   draft <- paste0(stem, ".draft")
@@ -30,11 +36,10 @@ ask_for <- function(packages) {
   Sys.setenv(PATH = paste(union(path, words_of("PATH", .Platform$path.sep)), collapse = .Platform$path.sep))
   .libPaths(c(setdiff(.libPaths(), normalizePath(.Library, "/")), words_of("R_LIBS", .Platform$path.sep)))
   if (!is.null(state$files)) state$files$own <- union(state$files$own, setdiff(.libPaths(), libraries))
-  state$lacking <- c(state$lacking, packages[!is_there(packages)])
 }
 
-# Whether the lookup in that frame is a package's own test for an optional friend, as in
-# `if (requireNamespace("x"))`. Installing every such friend would have no end.
+# Whether the lookup in that frame is a package's own test for an optional package, as in
+# `if (requireNamespace("x"))`. Installing every such package would have no end.
 is_a_packages_probe <- function(frame) {
   r_itself <- c("base", "methods", "stats", "tools", "utils")
   parents <- sys.parents()
@@ -77,8 +82,8 @@ supply_packages <- function() {
     lib.loc <- supplied(pkg, lib.loc, sys.parent())
     real_describe(pkg, lib.loc, ...)
   })
-  spare_installs()
-  spare_renv()
+  intercept_installs()
+  disable_renv()
 }
 
 # The versions of the packages that were looked up and never loaded, as for their data.
@@ -97,7 +102,7 @@ still_absent <- function(wanted, packages = wanted) {
 }
 
 # Installing a package that is there does nothing, and nothing changes a library that other calls share.
-spare_installs <- function() {
+intercept_installs <- function() {
   real_install <- utils::install.packages
   replace_function("install.packages", package = "utils", function(pkgs, lib, repos = getOption("repos"), ...) {
     if (!is.null(repos) && (missing(lib) || all(normalizePath(lib, "/", FALSE) %in% .libPaths()))) {
@@ -111,24 +116,24 @@ spare_installs <- function() {
     if (missing(repos)) real_install(pkgs, lib, ...) else real_install(pkgs, lib, repos, ...)
   })
   replace_function("update.packages", package = "utils", function(...) invisible())
-  when_loaded("pacman", spare_pacman)
+  when_loaded("pacman", intercept_pacman)
   from_git <- c("install_github", "install_gitlab", "install_bitbucket", "install_cran")
   installers <- list(remotes = from_git, devtools = from_git, BiocManager = "install", pak = c("pak", "pkg_install"))
   for (package in names(installers)) when_loaded(package, function(package) {
-    for (name in intersect(installers[[package]], names(asNamespace(package)))) spare_installer(name, package)
+    for (name in intersect(installers[[package]], names(asNamespace(package)))) intercept_installer(name, package)
   })
 }
 
 # renv would fetch a library of its own for each call, and the copy leaves out the one that the project has.
-spare_renv <- function() {
-  pass_over <- function(...) invisible()
+disable_renv <- function() {
+  do_nothing <- function(...) invisible()
   is_activation <- function(file) is.character(file) && any(grepl("(^|/)renv/activate[.]R$", file))
-  precede("source", "base", bquote(if (!missing(file) && .(is_activation)(file)) return(invisible(.(pass_over)()))))
-  when_loaded("renv", function(package) for (name in c("activate", "load", "restore")) replace_function(name, pass_over, package))
+  precede("source", "base", bquote(if (!missing(file) && .(is_activation)(file)) return(invisible(.(do_nothing)()))))
+  when_loaded("renv", function(package) for (name in c("activate", "load", "restore")) replace_function(name, do_nothing, package))
 }
 
-# pacman would choose a repository of its own, and pass over r-repos.
-spare_pacman <- function(...) {
+# pacman would choose a repository of its own, and ignore r-repos.
+intercept_pacman <- function(...) {
   real <- asNamespace("pacman")$p_install
   replace_function("p_install", package = "pacman", function(package, character.only = FALSE, ...) {
     if (!character.only) package <- as.character(substitute(package))
@@ -137,12 +142,14 @@ spare_pacman <- function(...) {
 }
 
 # Its first argument names packages, as in "dplyr" or "tidyverse/dplyr@main".
-spare_installer <- function(name, package) {
+intercept_installer <- function(name, package) {
   real <- asNamespace(package)[[name]]
   replace_function(name, package = package, function(...) {
     call <- match.call(real, as.call(c(list(real), list(...))))
     first <- names(formals(real))[[1L]]
     wanted <- as.character(call[[first]])
+    revision <- if (length(call[["ref"]])) paste0("@", call[["ref"]])
+    ask_python(paste0(wanted, revision)[grepl("/", wanted, fixed = TRUE)])
     call[[first]] <- absent <- still_absent(wanted, basename(sub("[@#].*", "", wanted)))
     if (length(absent)) eval(call, parent.frame()) else invisible()
   })

@@ -1,16 +1,17 @@
 """The user's cache, which many processes share. Each thing in it is made once, and then never changed."""
 
+import contextlib
 import hashlib
 import json
 import sys
 import time
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from rtwin.errors import RtwinError
+from rtwin.message import Message, Name, Words
 from rtwin.sandbox import supervisor
 from rtwin.settings import Settings
 
@@ -28,15 +29,17 @@ def name_for(*facts: Any) -> str:
     return hashlib.sha256(json.dumps(facts, sort_keys=True, default=str).encode()).hexdigest()[:12]
 
 
-@contextmanager
+@contextlib.contextmanager
 def locked(path: Path) -> Iterator[None]:
     """The sole right to make `path`."""
     from filelock import FileLock
 
     if " " in str(path) and sys.platform != "win32":
         raise RtwinError(
-            f"R cannot run from {path.parents[1]}, which has a space in it. "
-            "Set RTWIN_CACHE to another folder."
+            Message(
+                "R cannot run from {}, which has a space in it. Set RTWIN_CACHE to another folder.",
+                Name(path.parents[1]),
+            )
         )
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -44,7 +47,11 @@ def locked(path: Path) -> Iterator[None]:
             yield
     except OSError as error:
         raise RtwinError(
-            f"Cannot install in {path.parents[1]}: {error}. Set RTWIN_CACHE to another folder."
+            Message(
+                "Cannot install in {}: {}. Set RTWIN_CACHE to another folder.",
+                Name(path.parents[1]),
+                Words(str(error)),
+            )
         ) from None
 
 
@@ -64,6 +71,23 @@ def made_once(folder: Path, make: Callable[[], Any]) -> Any:
                 folder.mkdir()
                 write(folder / _COMPLETE, json.dumps(make()).encode())
     return json.loads((folder / _COMPLETE).read_bytes())
+
+
+def mark_used(folder: Path) -> None:
+    with contextlib.suppress(OSError):  # The cache may be read-only.
+        (folder / _COMPLETE).touch()
+
+
+def remove_unused(folders: Iterable[Path], seconds: float) -> None:
+    """Remove each of the folders that has not been made or marked as used for this long."""
+    for folder in filter(is_complete, folders):
+        with locked(folder), contextlib.suppress(FileNotFoundError):  # Another process may be first.
+            if age(folder / _COMPLETE) > seconds:
+                (folder / _COMPLETE).unlink()
+                supervisor.remove(folder)
+        with contextlib.suppress(OSError):
+            if not folder.exists():
+                folder.with_suffix(".lock").unlink()
 
 
 def write(file: Path, content: bytes) -> None:

@@ -11,6 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from rtwin.bridge.installation import cache, descriptions, lock, sources
+from rtwin.message import Message, Name, Words
 from rtwin.settings import Settings
 from rtwin.settings.addresses import Address
 
@@ -30,7 +31,7 @@ def of(settings: Settings, loaded: Iterable[str] = ()) -> dict[str, str]:
     return _of_settings(settings) | in_house | kept
 
 
-def changes(stored: Mapping[str, str], settings: Settings) -> list[str]:
+def changes(stored: Mapping[str, str], settings: Settings) -> list[Message]:
     """What has changed since `of` gave `stored`, in phrases such as "the setting r-date has changed"."""
     packages = [key.split()[1] for key in stored if " " in key]
     now = of(settings, packages)
@@ -38,7 +39,9 @@ def changes(stored: Mapping[str, str], settings: Settings) -> list[str]:
     folders = {_INSTALLED: map(settings.locate, settings.r_libs), _VENDORED: _own_repositories(settings)}
     absent = tuple(kind for kind, some in folders.items() if not all(map(Path.is_dir, some)))
     return [
-        f"the R package {key.split()[1]} has changed" if " " in key else f"the setting {key} has changed"
+        Message("the R package {} has changed", Name(key.split()[1]))
+        if " " in key
+        else Message("the setting {} has changed", Words(key))
         for key in sorted({*stored, *now})
         if stored.get(key) != now.get(key) and not key.startswith(absent)
     ]
@@ -87,10 +90,11 @@ def _vendored(package: str, settings: Settings) -> str | None:
 
 
 def _digests(paths: Iterable[Path]) -> list[str]:
-    return [_digest(one, one.stat().st_size, one.stat().st_ctime_ns) for one in paths if one.is_file()]
+    return [_digest(one, one.stat().st_mtime_ns, one.stat().st_ctime_ns) for one in paths if one.is_file()]
 
 
 @lru_cache(maxsize=8192)
-def _digest(file: Path, size: int, changed: int) -> str:
+def _digest(file: Path, modified: int, changed: int) -> str:
+    """On Windows `changed` is the time of creation, so both times are needed."""
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -32,6 +32,12 @@ def dependencies(described: Mapping[str, str]) -> tuple[str, ...]:
     return tuple(sorted(set(re.findall(r"(?:^|,)\s*([\w.]+)", listed)) - {"R"}))
 
 
+def r_pin(described: Mapping[str, str]) -> str:
+    """The versions of R that it needs, as a pin: ">=4.1" for `Depends: R (>= 4.1)`."""
+    bounds = re.findall(r"(?:^|,)\s*R\s*\(\s*([<>=!]+)\s*(\d[\d.-]*)\s*\)", described.get("Depends", ""))
+    return ",".join(sign + version for sign, version in bounds)
+
+
 def numbers(version: str) -> tuple[int, ...]:
     """As R reads a version, 1.1-35 is 1.1.35. conda writes it 1.1_35."""
     return tuple(map(int, re.findall(r"\d+", version)))

@@ -16,6 +16,7 @@ from rtwin import progress
 from rtwin.bridge.installation import cache
 from rtwin.bridge.installation.cache import cache_folder
 from rtwin.errors import RtwinError
+from rtwin.message import Message, Words
 from rtwin.settings import Settings
 from rtwin.settings.addresses import Address
 
@@ -24,7 +25,7 @@ __tracebackhide__ = True
 Record = Mapping[str, Any]  # one build of a package, as a channel's index describes it
 DEFAULT_DATE = "2026-12-31"  # Moved with each release. Until then, every machine gets the same packages.
 _RETRIES = 3
-_SECONDS_TO_TRUST_A_LACK = 3600  # A mirror may yet catch up, so that it lacks a package is asked again.
+_SECONDS_TO_TRUST_A_FAILURE = 3600  # A mirror may get a missing package later, so it is asked again.
 
 
 def announce(action: str) -> None:
@@ -130,15 +131,19 @@ class Channel:
         result = json.loads(printed[-1]) if child.returncode == 0 else crash
         if "error" in result:
             raise RtwinError(
-                f"Could not download and install from {self.address}: {access.scrub(result['error'])}\n"
-                "The first use of R, and of each R package, needs the network. R takes 800 MB of disk. "
-                "Without them, use your own R (RTWIN_R=system), or recordings (RTWIN_MODE=replay)."
+                Message(
+                    "Could not download and install from {}: {}\n"
+                    "The first use of R, and of each R package, needs the network. R takes 800 MB of disk. "
+                    "Without them, use your own R (RTWIN_R=system), or recordings (RTWIN_MODE=replay).",
+                    Words(self.address),
+                    Words(access.scrub(result["error"])),
+                )
             )
         return result
 
 
 def _is_solved(file: Path) -> bool:
-    return file.is_file() and (cache.age(file) < _SECONDS_TO_TRUST_A_LACK or bool(_read(file).records))
+    return file.is_file() and (cache.age(file) < _SECONDS_TO_TRUST_A_FAILURE or bool(_read(file).records))
 
 
 def _read(file: Path) -> Solution:

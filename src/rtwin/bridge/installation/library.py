@@ -12,11 +12,14 @@ from rtwin.bridge.installation.installer import announce
 from rtwin.bridge.installation.managed import Layer
 from rtwin.bridge.installation.sources import BuildFailed, Source
 from rtwin.errors import RtwinError
+from rtwin.message import Message, Name, Words, message_of
 from rtwin.settings import Settings
 
 if TYPE_CHECKING:
     from rtwin.bridge.installation.repositories import Repositories
 
+# An earlier build of one of the user's own packages may still be in use by a call or another checkout.
+_SECONDS_TO_KEEP_A_BUILD = 86_400
 _failed_builds: dict[Path, str] = {}  # A suite must not wait for one to fail once for each test.
 
 
@@ -31,7 +34,7 @@ class Library:
         self.in_house = sources.in_house(settings)
         self.built: dict[str, Path] = {}
         self.layers: list[Layer] = []
-        self.lacking: dict[str, str] = {}  # packages that cannot be had, each with anything more to say of it
+        self.lacking: dict[str, str] = {}  # packages that are not available, each with the reason, if known
         self.clashing: set[str] = set()  # those that the channel has, but not for this build of R
         self._building: tuple[str, ...] = ()
         self._r_libs = [_folder(settings.root / folder) for folder in settings.r_libs]
@@ -84,7 +87,7 @@ class Library:
         return descriptions.installed_version(found) if found else None
 
     def add(self, packages: Iterable[str]) -> None:
-        """Install those that are not there. Any that cannot be had is noted in `lacking`."""
+        """Install those that are not there. Any that is not available is noted in `lacking`."""
         packages = sorted(set(packages) - self.lacking.keys())
         for package in packages:
             if package in self.in_house:
@@ -112,7 +115,10 @@ class Library:
             try:
                 self.add_source(source)
             except BuildFailed as error:
-                self.lacking[package] = str(error)
+                self.lacking[package] = message_of(error)
+        elif reason := self.repositories.needs_other_r.get(package):
+            template = "{}. Set r-version, or pin an earlier version in r-packages."
+            self.lacking[package] = Message(template, Words(reason))
         else:
             self.lacking[package] = ""
 
@@ -121,19 +127,17 @@ class Library:
         if source.name in self.built:
             return
         if source.name in self._building:
-            raise BuildFailed(
-                f"R packages need each other: {' needs '.join([*self._building, source.name])}."
-            )
+            circle = Words(" needs ").join(map(Name, [*self._building, source.name]))
+            raise BuildFailed(Message("R packages need each other: {}.", circle))
         # It is built beside its own dependencies alone, whatever else this call has asked for.
         beside = Library(self.settings, self.solved_with_r)
         beside._building = (*self._building, source.name)
         beside.add(source.dependencies)
         self.clashing |= beside.clashing
         if beside.lacking:
-            reasons = "".join(f"\n{reason}" for reason in beside.lacking.values() if reason)
-            raise BuildFailed(
-                f"{source.name} needs {', '.join(beside.lacking)}, which cannot be had.{reasons}"
-            )
+            absent = Words(", ").join(map(Name, beside.lacking))
+            first = Message("{} needs {}, which is not available.", Name(source.name), absent)
+            raise BuildFailed(Words("\n").join([first, *filter(None, beside.lacking.values())]))
         self.built[source.name] = beside._build(source)
         self.add(source.dependencies)
 
@@ -144,27 +148,31 @@ class Library:
             *self.folders,
             *map(self.version, source.dependencies),
         ]
-        name = cache.name_for(source.digest, beside)
+        prefix = f"{cache.name_for(source.name)}-"
+        name = prefix + cache.name_for(source.digest, beside)
         folder = cache.cache_folder(self.settings) / "built" / name
 
         def make() -> None:
             environment = self.runtime.environment() | self.variables(compiling=source.compiles)
             announce(f"building the R package {source.name} {source.version} into {folder}")
             sources.build(source, folder, runtime.program(self.runtime.home, "R"), environment)
+            if source.name in self.in_house:  # Each edit of its source makes another build.
+                cache.remove_unused(folder.parent.glob(f"{prefix}*"), _SECONDS_TO_KEEP_A_BUILD)
 
         if folder in _failed_builds:
             raise BuildFailed(_failed_builds[folder])
         try:
             cache.made_once(folder, make)
         except BuildFailed as error:
-            _failed_builds[folder] = str(error)
+            _failed_builds[folder] = message_of(error)
             raise
+        cache.mark_used(folder)
         return folder
 
 
 def _folder(folder: Path) -> Path:
     if not folder.is_dir():
-        raise RtwinError(f"The setting r-libs names {folder}, which is not a folder.")
+        raise RtwinError(Message("The setting r-libs names {}, which is not a folder.", Name(folder)))
     return folder
 
 

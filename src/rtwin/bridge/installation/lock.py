@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from rtwin.bridge.installation import descriptions
 from rtwin.errors import RtwinError
+from rtwin.message import Message, Name, Words
 from rtwin.settings import Settings
 from rtwin.settings.addresses import Address
 
@@ -25,18 +26,18 @@ class Lock:
     repositories: tuple[Address, ...]
     bioconductor: str | None  # its release, or "release" for the current one
 
-    def mismatches(self, r_version: str, found: Mapping[str, str | None]) -> tuple[str, ...]:
+    def mismatches(self, r_version: str, found: Mapping[str, str | None]) -> tuple[Message, ...]:
         """A line for R, and for each package, that is not what the lock says."""
-        lines = [] if _same(r_version, self.r_version) else [f"R {r_version} stands for {self.r_version}"]
+        lines = [] if _same(r_version, self.r_version) else [f"R {r_version} is used for {self.r_version}"]
         for name, locked in sorted(self.versions.items()):
             version = found[name]
             if version is None:
                 lines.append(f"{name} {locked} is absent")
             elif name in self.unreleased:
-                lines.append(f"{name} {version} stands for {locked} from {self.unreleased[name]}")
+                lines.append(f"{name} {version} is used for {locked} from {self.unreleased[name]}")
             elif not _same(version, locked):
-                lines.append(f"{name} {version} stands for {locked}")
-        return tuple(lines)
+                lines.append(f"{name} {version} is used for {locked}")
+        return tuple(map(Words, lines))
 
 
 def _same(version: str, other: str) -> bool:
@@ -53,7 +54,9 @@ def of(settings: Settings) -> Lock | None:
         problem = str(error)
     except (LookupError, TypeError, AttributeError):
         problem = "it does not give a Version for R and for each of its Packages"
-    raise RtwinError(f"r-lock names {file}, which cannot be read as an renv.lock: {problem}.")
+    raise RtwinError(
+        Message("r-lock names {}, which cannot be read as an renv.lock: {}.", Name(file), Words(problem))
+    )
 
 
 @lru_cache(maxsize=8)

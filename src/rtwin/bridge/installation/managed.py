@@ -16,13 +16,16 @@ from pathlib import Path
 from rtwin.bridge.installation import activation, cache, lock
 from rtwin.bridge.installation.installer import Channel, Problem, Record, Solution, announce, needed
 from rtwin.errors import RtwinError
+from rtwin.message import Message, Words
 from rtwin.settings import Settings
 from rtwin.settings.rules import PACKAGE, R_VERSION
 
 DEFAULT_VERSION = "4.5"
 _UP_TO_DEFAULT = "r-base >=3.6,<4.6"
-_COMPILER = re.compile(r"(gcc|gxx|gfortran|clang|clangxx|binutils|sysroot)(_.*)?")  # two thirds of R's size
-_ZIP = () if sys.platform == "win32" else ("zip", "unzip")
+# These are two thirds of R's size, and are installed only when something is compiled.
+_COMPILER = re.compile(r"(gcc|gxx|gfortran|clang|clangxx|binutils|sysroot)(_.*)?|m2-(base|make)")
+# To build a package R needs make and a shell, which Windows lacks.
+_TOOLS = ("m2-base", "m2-make") if sys.platform == "win32" else ("zip", "unzip")
 _ENGINE = ("rpy2 >=3.4",) if sys.platform == "linux" else ()
 # lme4 needs the very Matrix that it was built with, and much else needs lme4. So R comes with that Matrix.
 _FORESEEN = ("r-lme4",)
@@ -143,7 +146,9 @@ def choose(settings: Settings, packages: Sequence[str] = ()) -> ManagedR:
         version, exact = _minor(locked.r_version), [f"r-base =={locked.r_version}"]
         if not re.fullmatch(R_VERSION, version):
             raise RtwinError(
-                f'r-lock is for R {version}, and rtwin needs 3.6 or later. Add r-version = "3.6".'
+                Message(
+                    'r-lock is for R {}, and rtwin needs 3.6 or later. Add r-version = "3.6".', Words(version)
+                )
             )
     else:
         version, exact = settings.r_version or _default_version(settings, channel), []
@@ -154,7 +159,7 @@ def choose(settings: Settings, packages: Sequence[str] = ()) -> ManagedR:
         required=(f"r-base {version}.*",),
         preferred=(*pins, *names, "r-recommended", *exact),
         near=tuple((conda_name(name), _conda_version(number)) for name, number in versions),
-        optional=(*_ZIP, *_ENGINE),
+        optional=(*_TOOLS, *_ENGINE),
         foreseen=_FORESEEN,
     )
     return _solved(channel, problem)
@@ -176,7 +181,10 @@ def _solved(channel: Channel, problem: Problem) -> ManagedR:
     [solution] = channel.solve(problem)
     if not solution.records:
         raise RtwinError(
-            f"{channel.address} had no such R for this machine on {channel.date}: {solution.reason}\n"
-            'Change r-version or r-date, or use your own R with r = "system".'
+            Message(
+                "{} had no such R for this machine on {}: {}\n"
+                'Change r-version or r-date, or use your own R with r = "system".',
+                *map(Words, (channel.address, channel.date, solution.reason)),
+            )
         )
     return ManagedR(channel, solution)

@@ -14,7 +14,6 @@ from urllib.parse import urlsplit
 
 from rtwin.bridge.installation import cache, descriptions, lock, sources
 from rtwin.bridge.installation.sources import Source
-from rtwin.errors import RtwinError
 from rtwin.settings import Settings
 from rtwin.settings.addresses import Address
 
@@ -25,7 +24,7 @@ _SECONDS_TO_WAIT = 30
 _BIOCONDUCTOR_PARTS = ("bioc", "data/annotation", "data/experiment")
 
 
-class Unreachable(RtwinError):
+class Unreachable(Exception):
     """A repository gave no answer, so nothing is known of what it holds."""
 
 
@@ -53,19 +52,20 @@ def _first_mirror(r_home: Path, archive: str) -> Address:
 
 class Repositories:
     def __init__(self, settings: Settings, r_home: Path) -> None:
-        self._settings = settings
+        self._settings, self._r_home = settings, r_home
         self.addresses = addresses(settings, r_home)
-        self.troubles: dict[str, str] = {}  # why each repository that gave no answer gave none
+        self.errors: dict[str, str] = {}  # by the address of a repository that could not be read
+        self.needs_other_r: dict[str, str] = {}  # by package, about a version that was not taken
 
     def find(self, package: str, pin: str = "") -> Source | None:
-        """The package from the first repository that has it at a version that meets the pin."""
+        """The package from the first repository that has it at a version that meets the pin, for this R."""
         for address in self.addresses:
             try:
                 for name in self._tarballs(address, package, pin):
                     if file := self._file(address, name):
                         return sources.read(file)
             except Unreachable as error:
-                self.troubles[address] = str(error)
+                self.errors[address] = str(error)
         return None
 
     def _tarballs(self, address: Address, package: str, pin: str) -> Iterator[str]:
@@ -76,11 +76,22 @@ class Repositories:
         entries = map(descriptions.fields, _entries(index, index.stat().st_mtime_ns).get(package.lower(), ()))
         # An entry with a Path is for another version of R.
         for entry in sorted(entries, key=_preference, reverse=True):
-            if descriptions.satisfies(entry["Version"], pin):
+            if descriptions.satisfies(entry["Version"], pin) and self._fits_r(entry):
                 name = entry.get("File", f"{entry['Package']}_{entry['Version']}.tar.gz")
                 yield "/".join(filter(None, [entry.get("Path"), name]))
         if exact := re.fullmatch(r"==\s*([\d.-]+)", pin):
-            yield f"Archive/{package}/{package}_{exact[1]}.tar.gz"
+            # Where an old version is kept by CRAN, by Artifactory, and by Nexus.
+            for folder in (f"Archive/{package}/", f"Archive/{package}/{exact[1]}/", "Archive/", ""):
+                yield f"{folder}{package}_{exact[1]}.tar.gz"
+
+    def _fits_r(self, entry: dict[str, str]) -> bool:
+        pin = descriptions.r_pin(entry)
+        if not pin or descriptions.satisfies(
+            descriptions.installed_version(self._r_home / "library/base"), pin
+        ):
+            return True
+        self.needs_other_r[entry["Package"]] = f"{entry['Package']} {entry['Version']} needs R {pin}"
+        return False
 
     def _file(self, address: Address, name: str) -> Path | None:
         """A file under src/contrib, on this machine. None if the repository has no such file."""
@@ -115,7 +126,7 @@ _refusals: dict[tuple[str, str], str | None] = {}
 
 
 def _download(url: str, address: Address, name: str, cache_folder: Path) -> Path | None:
-    """A tarball is fetched once. An index is fetched daily, and without a network the last one serves."""
+    """A tarball is fetched once. An index is fetched daily, and without a network the last one is used."""
     file = cache_folder / "sources" / f"{cache.name_for(url, name)}-{name.rpartition('/')[2]}"
     is_index = name.startswith("PACKAGES")
     is_due = not file.is_file() or (is_index and cache.age(file) > _SECONDS_TO_TRUST_AN_INDEX)

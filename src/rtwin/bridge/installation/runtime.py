@@ -13,12 +13,13 @@ from pathlib import Path
 from rtwin.bridge.installation import cache, descriptions, managed
 from rtwin.bridge.installation.managed import ManagedR
 from rtwin.errors import RtwinError
+from rtwin.message import Message, Name, Words
 from rtwin.settings import Settings
 
 Variables = tuple[tuple[str, str], ...]
 
 _PROCESSES = Path(__file__).parents[1] / "processes"
-_STEERS_R = re.compile(
+_AFFECTS_R = re.compile(
     r"(_?R|RPY2|LC|OMP|OPENBLAS|MKL)_.*|LANG|LANGUAGE|TZ|TMPDIR|TMP|TEMP|RTWIN_(CALL|CHANNEL|DEFAULT_REPOS)"
 )
 _OWN_LIBRARIES = ("R_LIBS", "R_LIBS_USER", "R_LIBS_SITE")
@@ -69,13 +70,13 @@ def ensure_r(settings: Settings) -> None:
 
 
 def inherited() -> dict[str, str]:
-    """The user's environment, less what would steer R."""
-    return {name: os.environ[name] for name in os.environ if not _steers_r(name)}
+    """The user's environment, without the variables that would change how R behaves."""
+    return {name: os.environ[name] for name in os.environ if not _affects_r(name)}
 
 
 @lru_cache(maxsize=1024)
-def _steers_r(name: str) -> bool:
-    return bool(_STEERS_R.fullmatch(name))
+def _affects_r(name: str) -> bool:
+    return bool(_AFFECTS_R.fullmatch(name))
 
 
 def program(home: Path, name: str) -> str:
@@ -117,8 +118,12 @@ def _of_own(settings: Settings) -> Runtime:
     )
     if settings.r_version and not descriptions.satisfies(runtime.version, f"={settings.r_version}"):
         raise RtwinError(
-            f"r-version is {settings.r_version}, and the R in {runtime.home} is {runtime.version}. "
-            'Use r = "managed", or give the home of that R.'
+            Message(
+                'r-version is {}, and the R in {} is {}. Use r = "managed", or give the home of that R.',
+                Words(settings.r_version),
+                Name(runtime.home),
+                Words(runtime.version),
+            )
         )
     return runtime
 
@@ -150,6 +155,8 @@ def _conditions(settings: Settings) -> Variables:
         "CLI_NO_THREAD": "1",  # The package cli, and so all the tidyverse, would start a thread.
         **dict.fromkeys(_THREAD_COUNTS, str(settings.threads)),
     }
+    if sys.platform == "win32":  # R ignores LANG there, and would name months in the user's language.
+        conditions |= {"LC_TIME": "C", "LC_MONETARY": "C"}
     return tuple(conditions.items())
 
 
@@ -161,10 +168,15 @@ def _own_home(settings: Settings) -> Path:
     elif found := shutil.which("R"):
         home = _home_of(found)
     else:
-        raise RtwinError('r = "system", but no R is on PATH. Give the path of an R home, or r = "managed".')
+        raise RtwinError(
+            Message('r = "system", but no R is on PATH. Give the path of an R home, or r = "managed".')
+        )
     if not (home / "library" / "base").is_dir():
         raise RtwinError(
-            f'{home} is not an R home. Set r to "managed", "system", or the folder that `R RHOME` prints.'
+            Message(
+                '{} is not an R home. Set r to "managed", "system", or the folder that `R RHOME` prints.',
+                Name(home),
+            )
         )
     return home
 

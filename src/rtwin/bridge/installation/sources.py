@@ -14,6 +14,7 @@ from pathlib import Path
 
 from rtwin.bridge.installation import descriptions
 from rtwin.errors import RtwinError
+from rtwin.message import Message, Name, Words
 from rtwin.settings import Settings
 from rtwin.settings.rules import PACKAGE
 
@@ -49,13 +50,19 @@ def in_house(settings: Settings) -> dict[str, Source]:
 def read(path: Path) -> Source:
     try:
         files = list(_files(path)) if path.is_dir() else [path]
-        stamps = tuple((file, (status := file.stat()).st_size, status.st_ctime_ns) for file in files)
+        stamps = tuple(
+            (file, (status := file.stat()).st_size, status.st_mtime_ns, status.st_ctime_ns) for file in files
+        )
         return _read(path, stamps)
     except (OSError, EOFError, tarfile.TarError, KeyError) as error:
         problem = "it has no DESCRIPTION that names it" if isinstance(error, KeyError) else str(error)
         raise RtwinError(
-            f"{path} is not the source of an R package: {problem}. "
-            "A path in r-packages names a folder that holds DESCRIPTION, or a tarball from `R CMD build`."
+            Message(
+                "{} is not the source of an R package: {}. "
+                "A path in r-packages names a folder with DESCRIPTION, or a tarball from `R CMD build`.",
+                Name(path),
+                Words(problem),
+            )
         ) from None
 
 
@@ -74,7 +81,7 @@ def _files(package: Path) -> Iterator[Path]:
 
 
 @lru_cache(maxsize=256)
-def _read(path: Path, stamps: tuple[tuple[Path, int, int], ...]) -> Source:
+def _read(path: Path, stamps: tuple[tuple[Path, int, int, int], ...]) -> Source:
     """Read again only when a file's size or time has changed."""
     contents = _in_folder(path) if path.is_dir() else _in_tarball(path)
     digests, description = {}, b""
@@ -123,4 +130,8 @@ def build(source: Source, library: Path, r_program: str, environment: Mapping[st
     if done.returncode:
         said = done.stdout.decode(errors="replace").replace(str(copy), source.name).splitlines()
         lines = "".join(f"\n    {line}" for line in said[-_LINES_OF_LOG:])
-        raise BuildFailed(f"R could not build {source.name} {source.version} from its source:{lines}")
+        raise BuildFailed(
+            Message(
+                "R could not build {} {} from its source:{}", Name(source.name), Words(source.version), lines
+            )
+        )

@@ -4,10 +4,11 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from rtwin.bridge.installation import descriptions, lock, missing
+from rtwin.bridge.installation import descriptions, git_sources, lock, missing
 from rtwin.bridge.installation.library import Library
 from rtwin.bridge.installation.sources import BuildFailed
 from rtwin.errors import RPackageMissing, RtwinError
+from rtwin.message import Message, Words
 from rtwin.rcode import source
 from rtwin.settings import Settings
 from rtwin.settings.rules import PACKAGE
@@ -32,20 +33,24 @@ class Supply:
         self.named = source.packages_needed(code, folders, settings) | source.looked_for(code, ONCE_BUNDLED)
         self.library = _library(settings, self.named - set(settings.r_skip))
         self.runtime = self.library.runtime
+        self._substitutes = {one: git_sources.substitute(one, self.library) for one in source.from_git(code)}
         unavailable = {*settings.r_skip, *self.library.lacking}
         self.preload = tuple(name for name in source.packages_named(code) if name not in unavailable)
 
     @property
-    def mismatches(self) -> tuple[str, ...]:
+    def mismatches(self) -> tuple[Message, ...]:
         """Where R and its packages are not what r-lock says."""
         settings = self.library.settings
         locked = lock.of(settings)
         return _mismatches(locked, settings, tuple(self.library.solved_with_r)) if locked else ()
 
     @property
-    def notes(self) -> tuple[str, ...]:
+    def notes(self) -> tuple[Message, ...]:
         """The warnings that go with each call."""
-        return (f"r-lock is not matched exactly. {'; '.join(self.mismatches)}.",) if self.mismatches else ()
+        notes = list(filter(None, self._substitutes.values()))
+        if self.mismatches:
+            notes.append(Message("r-lock is not matched exactly. {}.", Words("; ").join(self.mismatches)))
+        return tuple(notes)
 
     def variables(self, call_folder: Path) -> dict[str, str]:
         """The environment variables that R/packages.R reads."""
@@ -58,20 +63,21 @@ class Supply:
     def answer(self, asked: Sequence[str]) -> dict[str, str]:
         """Add what R has asked for. Returns the variables under which it will find that."""
         if COMPILERS in asked:
-            return {"PATH": self.library.variables(compiling=True)["PATH"]}
+            return self.library.variables(compiling=True)  # On macOS, these name the SDK.
+        self._substitutes |= {one: git_sources.substitute(one, self.library) for one in asked if "/" in one}
         self.library.add(filter(source.is_package_name, asked))
         return self.library.variables()
 
 
 def ensure(settings: Settings, *packages: str) -> None:
-    """Install these R packages now. Raises RPackageMissing, which names all that cannot be had."""
+    """Install these R packages now. Raises RPackageMissing, which names all that are not available."""
     library = _library(settings, packages)
     library.add(packages)
     if absent := [package for package in packages if not library.find(package)]:
         raise RPackageMissing(missing.advice(absent, library))
 
 
-def advice(package: str, settings: Settings, code: str = "", folders: Sequence[Path] = ()) -> str:
+def advice(package: str, settings: Settings, code: str = "", folders: Sequence[Path] = ()) -> Message:
     """What to do about the package that stopped the code, and all others that it would go on to miss."""
     supply = Supply(settings, code, folders)
     others = (supply.named | source.listed_with(package, code)) - {package, *settings.r_skip}
@@ -84,7 +90,7 @@ def advice(package: str, settings: Settings, code: str = "", folders: Sequence[P
 
 
 def _library(settings: Settings, packages: Collection[str]) -> Library:
-    """With all of r-packages, and those of `packages` that can be had."""
+    """With all of r-packages, and those of `packages` that are available."""
     key = settings, frozenset(packages)
     if key in _settled and all(
         folder.is_dir() for folder in (_settled[key].runtime.home, *_settled[key].folders)
@@ -120,7 +126,7 @@ def _fill(library: Library, packages: Collection[str]) -> None:
             library.add_source(found)
     library.add([*library.in_house, *pins, *(packages if library.can_add else ())])
     if absent := [name for name in pins if not library.find(name)]:
-        raise RPackageMissing(f"{missing.advice(absent, library)}\nCheck the names in r-packages.")
+        raise RPackageMissing(Message("{}\nCheck the names in r-packages.", missing.advice(absent, library)))
     if unmet := {name: pin for name, pin in pins.items() if not _meets(library, name, pin)}:
         raise RtwinError(missing.unmet_pins(unmet, library))
 
@@ -131,7 +137,7 @@ def _meets(library: Library, package: str, pin: str) -> bool:
 
 
 @lru_cache(maxsize=8)
-def _mismatches(locked: lock.Lock, settings: Settings, solved_with_r: tuple[str, ...]) -> tuple[str, ...]:
+def _mismatches(locked: lock.Lock, settings: Settings, solved_with_r: tuple[str, ...]) -> tuple[Message, ...]:
     library = Library(settings, solved_with_r)
     _fill(library, ())
 
