@@ -160,8 +160,8 @@ def test_rows_of_bare_separators_count_and_are_named(diff):
         ("d,x\n2024-02-01,1\n", "d,x\n01/02/2024,1\n", "day or the month first"),
         ("n,x\n1200,1\n", 'n,x\n"1,200",1\n', "decimals or thousands"),
         ("n = 12\n\na,b\n1,2\n", "n = 13\n\na,b\n1,2\n", "different lines above"),
-        (",\n,\n", ",\n,\n", "is empty"),
-        ("a,b\n", "a,b\n", "Nothing to compare"),
+        (",\n,\n", ",\n", "is empty"),
+        ('"a","b"\n', "a,b\n", "Nothing to compare"),
         ("a,b\nNA,NA\n", "a,b\n,\n", "Nothing to compare"),
     ],
 )

@@ -151,7 +151,7 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(write, content, mess
 def test_a_confidential_error_holds_no_value(write, tmp_path):
     before = rtwin.settings.activate(rtwin.settings.load(tmp_path, confidential=True))
     try:
-        with pytest.raises(RtwinError, match=r"\(row 1\)"):
+        with pytest.raises(RtwinError, match=r"\(row 1, <withheld>\)"):
             read(write("a;b\n1.234;2\n"))
     finally:
         rtwin.settings.activate(before)
@@ -173,7 +173,7 @@ def test_na_replaces_the_default(write):
         ("t.json", "{", "cannot be read"),
         ("t.csv.gz", "a,b\n1,2\n", "cannot be read"),
         ("t.pkl", "", "runs code"),
-        ("t.docx", "", "of no kind that rtwin reads"),
+        ("t.docx", "", "suffix that rtwin does not read"),
     ],
 )
 def test_a_broken_file_is_refused(write, name, content, message):

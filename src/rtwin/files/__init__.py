@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from rtwin import settings
+from rtwin.errors import RtwinError
 from rtwin.files.formats import load
 from rtwin.files.options import Options
 from rtwin.files.table import as_value
+from rtwin.results import confidential
 
 __all__ = ["read"]
 
@@ -24,7 +26,7 @@ def read(
     sheet: str | None = None,
     encoding: str = "utf-8",
 ) -> Any:
-    """A result file as a value: R's, CSV, Parquet, Feather, a workbook, JSON, .npy, SPSS, Stata or SAS.
+    """A result file as a value: R's, CSV, Parquet, Feather, a workbook, a database, and more.
 
     A column of a file without types becomes numbers, booleans or times only if every cell plainly is
     one. Only an unquoted NA or empty cell is missing, `None` is text, and `007` is not 7.
@@ -33,7 +35,10 @@ def read(
     na: the unquoted cells that are missing, in place of NA and the empty cell.
     header: whether the first row holds names. By default it does, unless it is all numbers.
     skip: the number of lines above the table.
-    sheet: one sheet of a workbook. By default several sheets give a dict.
+    sheet: one sheet of a workbook, or one table of a database. By default they give a dict.
     """
     options = Options(sep, decimal, na, header, skip, sheet, encoding)
-    return as_value(load(settings.current().root / Path(path).expanduser(), options))
+    try:
+        return as_value(load(settings.current().root / Path(path).expanduser(), options))
+    except RtwinError as error:
+        raise RtwinError(confidential.error(error)) from None

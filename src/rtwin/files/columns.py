@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 NUMBER = r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?"
-# As R and Python print a number. Quoted text that is spelled otherwise, such as "1.10", stays text.
+# As R and Python print a number. Quoted text that is formatted otherwise, such as "1.10", stays text.
 PRINTED_NUMBER = r"-?(0|[1-9]\d*)([.,]\d*[1-9])?(e[-+]\d+)?"
 _CODE = r"^(-?0[0-9xX]|\+\d+$)"  # 007, 0x1F and +4420 are not 7, 31 and 4420
 _NOT_FINITE = pa.array(["NaN", "nan", "Inf", "-Inf", "inf", "-inf", "Infinity", "-Infinity"])
@@ -49,7 +49,7 @@ def some(mask: Any) -> bool:
 def blank_as_missing(cells: Any) -> Any:
     if pc.min(pc.binary_length(cells)).as_py() != 0:
         return cells
-    # Not by if_else, which in older releases of pyarrow spoils the text of a slice.
+    # Not by if_else, which in older releases of pyarrow corrupts the text of a slice.
     blank = np.asarray(pc.equal(cells, "").fill_null(True))
     return cells.take(pa.array(np.arange(len(cells)), mask=blank))
 
@@ -58,7 +58,7 @@ def typed(cells: Any, decimal: str, *, quoted: bool) -> Any:
     """The cells as numbers, booleans or times, or else as they are."""
     if cells.null_count == len(cells):
         return cells.cast(pa.float64())
-    # A few cells rule most types out, and spare a pass over the rest.
+    # A few cells rule most types out, and save a pass over the rest.
     for part in (cells[:_SAMPLE], cells) if len(cells) > _SAMPLE else (cells,):
         values = _converted(part, decimal, quoted)
         if values is None and not quoted:  # R's format() pads numbers

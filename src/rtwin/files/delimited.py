@@ -12,10 +12,11 @@ import pyarrow as pa
 from pyarrow import csv
 
 from rtwin.files.columns import NUMBER, Column
-from rtwin.files.layout import LONGEST_CELL, Layout, Row, find_layout, is_quoted, lines, unquoted
+from rtwin.files.layout import LONGEST_CELL, TOO_LONG, Layout, Row, find_layout, is_quoted, lines, unquoted
 from rtwin.files.marks import decimal_mark
 from rtwin.files.options import Options, Unreadable, advice
 from rtwin.files.table import Table
+from rtwin.message import Count, Message, Words
 
 _BLOCK = 2**20
 _SIZES_TO_TRY = 1000
@@ -36,15 +37,20 @@ def parse(data: bytes, separators: str, options: Options) -> Table:
     notes = []
     title = " ".join("".join(above).replace(layout.sep, " ").replace('"', "").split())
     if title:
-        notes.append(f"the table starts on line {layout.skipped + 1}; what is above it was not compared")
+        notes.append(
+            Message(
+                "the table starts on line {}; what is above it was not compared", Count(layout.skipped + 1)
+            )
+        )
 
     first = layout.rows[0]
     header = _has_header(layout) if options.header is None else options.header
     unsure = options.header is None and _is_numbers(first)
     if unsure:
-        taken, other = ("the names", "data") if header else ("data", "the names")
         notes.append(
-            f"the first line is all numbers and was read as {taken}; header={not header} makes it {other}"
+            Message("the first line is all numbers and was read as the names; header=False makes it data")
+            if header
+            else Message("the first line is all numbers and was read as data; header=True makes it the names")
         )
     names = _names(layout) if header else list(range(len(first)))
 
@@ -53,7 +59,7 @@ def parse(data: bytes, separators: str, options: Options) -> Table:
     # pyarrow lets a quote in the last column run on to the end of the file.
     last = "".join(cells[-1][-1:].drop_null().to_pylist())
     if last.endswith(("\n", "\r")) and not data[-1000:].rstrip().endswith(b'"'):
-        raise Unreadable("has a quote that is never closed.")
+        raise Unreadable(Message("has a quote that is never closed."))
     columns = [
         Column(name, column, _is_quoted(layout.rows[header:], at))
         for at, (name, column) in enumerate(zip(names, cells, strict=True))
@@ -100,10 +106,10 @@ def _names(layout: Layout) -> Sequence[str | int]:
 def _require_names(table: Table, layout: Layout) -> None:
     unnamed = sum(column.name == "" for column in table.columns[table.label_columns :])
     if unnamed > 1:
-        raise Unreadable(
-            f"leaves {unnamed} columns without a name. If the names are on the next line, "
-            f"pass {advice('skip', layout.skipped + 1)}. If not, pass header=True."
+        template = (
+            "leaves {} without a name. If the names are on the next line, pass {}. If not, pass header=True."
         )
+        raise Unreadable(Message(template, Count(unnamed, "column"), advice("skip", layout.skipped + 1)))
 
 
 def _standard(data: bytes, options: Options) -> bytes:
@@ -112,9 +118,9 @@ def _standard(data: bytes, options: Options) -> bytes:
         if options.encoding != "utf-8" or not data.isascii():
             data = data.decode(options.encoding).encode().removeprefix(codecs.BOM_UTF8)
     except UnicodeError:
+        template = "is not {} text. Save it as UTF-8, or pass {}."
         raise Unreadable(
-            f"is not {options.encoding} text. Save it as UTF-8, "
-            f"or pass {advice('encoding', 'cp1252', 'utf-16')}."
+            Message(template, Words(options.encoding), advice("encoding", "cp1252", "utf-16"))
         ) from None
     if b"\\" in data and _ESCAPED_QUOTE.search(data):
         data = data.replace(b'\\"', b'""')
@@ -147,7 +153,7 @@ def _cells(body: pa.Buffer, layout: Layout, width: int, header: bool, missing: l
     names = [str(at) for at in range(width)]
     uneven = []
 
-    def judge(row: csv.InvalidRow) -> str:
+    def on_uneven_row(row: csv.InvalidRow) -> str:
         if row.text.strip() and not (header and row.number == 1):
             uneven.append(row)
         return "error" if uneven else "skip"
@@ -179,13 +185,19 @@ def _cells(body: pa.Buffer, layout: Layout, width: int, header: bool, missing: l
     except pa.ArrowInvalid:
         try:
             # On one thread, where pyarrow numbers the rows.
-            table = read(_block_size(body, LONGEST_CELL), judge)
+            table = read(_block_size(body, LONGEST_CELL), on_uneven_row)
         except pa.ArrowInvalid:
             if not uneven:
-                raise Unreadable("has a quote that is never closed, or a row of over 16 MB.") from None
+                raise Unreadable(TOO_LONG) from None
             raise Unreadable(
-                f"has {width} columns when split at {layout.sep!r}, but row {uneven[0].number - header} "
-                f"has {uneven[0].actual_columns}. Quote any text that holds the separator, "
-                f"or if the table starts further down, pass {advice('skip', 1)}."
+                Message(
+                    "has {} columns when split at {!r}, but row {} has {}. Quote any text that holds the "
+                    "separator, or if the table starts further down, pass {}.",
+                    Count(width),
+                    Words(layout.sep),
+                    Count(uneven[0].number - header),
+                    Count(uneven[0].actual_columns),
+                    advice("skip", 1),
+                )
             ) from None
     return table.slice(header and len(layout.rows[0]) == width).columns

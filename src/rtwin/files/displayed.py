@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from rtwin.files.columns import Column, blank_as_missing, every, matches, numbers, some
 from rtwin.files.options import Unreadable, advice
+from rtwin.message import Message, Name, Words
 
 _SPACES = " \u00a0\u202f'"
 _GROUPINGS = {".": "," + _SPACES, ",": "." + _SPACES}
@@ -22,7 +23,7 @@ _DAYS = (
 _DATES = [day + clock for day in _DAYS for clock in ("", " %H:%M", " %H:%M:%S")]
 
 
-def displayed_numbers(column: Column, decimal: str | None) -> tuple[Any, str] | None:
+def displayed_numbers(column: Column, decimal: str | None) -> tuple[Any, Message] | None:
     """Cells such as 1,234.5 or 1 234,5 as numbers, and how they were read."""
     cells = blank_as_missing(column.cells)
     readings = {}
@@ -39,14 +40,18 @@ def displayed_numbers(column: Column, decimal: str | None) -> tuple[Any, str] | 
         return None
     if len(readings) > 1 and decimal is None and not readings["."].equals(readings[","]):
         raise Unreadable(
-            f"is ambiguous: the marks in column {column.name!r} may be for decimals or thousands. "
-            f"Name the decimal mark with {advice('decimal', '.', ',')}."
+            Message(
+                "is ambiguous: the marks in column {!r} may be for decimals or thousands. "
+                "Name the decimal mark with {}.",
+                Name(column.name),
+                advice("decimal", ".", ","),
+            )
         )
     mark = decimal if decimal in readings else next(iter(readings))
-    return readings[mark], f"numbers with the decimal mark {mark!r}"
+    return readings[mark], Message("numbers with the decimal mark {!r}", Words(mark))
 
 
-def displayed_dates(column: Column) -> tuple[Any, str] | None:
+def displayed_dates(column: Column) -> tuple[Any, Message] | None:
     """Cells such as 31/01/2024 as dates, and how they were read."""
     cells = blank_as_missing(column.cells).to_pandas()
     readings = {}
@@ -61,7 +66,10 @@ def displayed_dates(column: Column) -> tuple[Any, str] | None:
     (form, dates), *others = readings.items()
     if any(not dates.equals(other) for _, other in others):
         raise Unreadable(
-            f"is ambiguous: the dates in column {column.name!r} may have the day or the month first. "
-            "Save them as yyyy-mm-dd, or save the file as xlsx."
+            Message(
+                "is ambiguous: the dates in column {!r} may have the day or the month first. "
+                "Save them as yyyy-mm-dd, or save the file as xlsx.",
+                Name(column.name),
+            )
         )
-    return dates, f"dates of the form {form}"
+    return dates, Message("dates of the form {}", Words(form))

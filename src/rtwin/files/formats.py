@@ -1,4 +1,4 @@
-"""Which reader a file's suffix calls for."""
+"""The reader for each suffix of a file."""
 
 import json
 from collections.abc import Callable
@@ -11,12 +11,15 @@ import pandas as pd
 import pyarrow as pa
 
 from rtwin.errors import RError, RtwinError
+from rtwin.files import databases
 from rtwin.files.delimited import parse
 from rtwin.files.options import Options, Unreadable
+from rtwin.message import Message, Name, Words, message_of
 from rtwin.values import arrow
 
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 PICKLES = (".pkl", ".pickle")
+TABLE_OR_TEXT = (".txt", ".dat")
 
 
 def suffix(path: Path) -> str:
@@ -33,28 +36,32 @@ def load(path: Path, options: Options, name: str | None = None) -> Any:
     """The file's value, with a `Table` for each table that has no types. Errors call the file `name`."""
     try:
         if not path.is_file():
-            raise Unreadable("is a folder, not a file." if path.is_dir() else "does not exist.")
+            raise Unreadable(Message("is a folder, not a file." if path.is_dir() else "does not exist."))
         if suffix(path) in PICKLES:
-            raise Unreadable("is a pickle, which runs code when it is loaded. Write Parquet or JSON instead.")
+            raise Unreadable(
+                Message("is a pickle, which runs code when it is loaded. Write Parquet or JSON instead.")
+            )
         reader = READERS.get(suffix(path), None if options.sep is None else READERS[".csv"])
         if reader is None:
-            raise Unreadable(f"is of no kind that rtwin reads: {', '.join(READERS)}. For a table, give sep.")
+            template = "has a suffix that rtwin does not read. It reads {}. For a table, give sep."
+            raise Unreadable(Message(template, Words(", ".join(READERS))))
         if path.stat().st_size == 0:
-            raise Unreadable("is empty.")
+            raise Unreadable(Message("is empty."))
         return reader(path, options)
     except Unreadable as error:
-        raise RtwinError(f"{name or path} {error}") from None
+        raise RtwinError(Message("{} {}", Name(name or path), message_of(error))) from None
     except (OSError, ValueError, EOFError, RecursionError, pa.ArrowException) as error:
-        raise RtwinError(f"{name or path} cannot be read: {error}") from None
+        raise RtwinError(Message("{} cannot be read: {}", Name(name or path), error)) from None
 
 
-def _bytes(path: Path) -> bytes:
+def content_of(path: Path) -> bytes:
+    """The file's bytes, decompressed."""
     with pa.input_stream(path, compression=COMPRESSIONS.get(path.suffix.lower())) as stream:
         return stream.read()
 
 
 def _delimited(separators: str, path: Path, options: Options) -> Any:
-    return parse(_bytes(path), separators, options)
+    return parse(content_of(path), separators, options)
 
 
 def _workbook(path: Path, options: Options) -> Any:
@@ -89,18 +96,19 @@ def _saved_by_r(path: Path, _: Options) -> Any:
     try:
         return read_saved(path)
     except RError as error:
-        raise Unreadable(f"cannot be read by R. {error}") from None
+        raise Unreadable(Message("cannot be read by R. {}", message_of(error))) from None
 
 
 READERS: dict[str, Callable[[Path, Options], Any]] = {
     ".csv": partial(_delimited, ",;\t"),
     **dict.fromkeys((".tsv", ".tab"), partial(_delimited, "\t,;")),
-    **dict.fromkeys((".txt", ".dat"), partial(_delimited, "\t,;| ")),
+    **dict.fromkeys(TABLE_OR_TEXT, partial(_delimited, "\t,;| ")),
     **dict.fromkeys((".rds", ".rdata", ".rda"), _saved_by_r),
     **dict.fromkeys((".parquet", ".pq"), _parquet),
     **dict.fromkeys((".feather", ".arrow"), _feather),
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), _workbook),
     **dict.fromkeys((".sav", ".zsav", ".dta", ".xpt", ".sas7bdat"), _statistical),
-    ".json": lambda path, _: json.loads(_bytes(path)),
+    **dict.fromkeys(databases.SUFFIXES, databases.read),
+    ".json": lambda path, _: json.loads(content_of(path)),
     ".npy": lambda path, _: np.load(path, allow_pickle=False),
 }

@@ -12,9 +12,11 @@ from functools import cached_property
 from itertools import islice
 
 from rtwin.files.options import Options, Unreadable, advice
+from rtwin.message import Count, Message, Words
 
 SAMPLED_ROWS = 100
-LONGEST_CELL = 2**24
+LONGEST_CELL = 2**24  # bytes. A longer one is far more likely a quote that is never closed.
+TOO_LONG = Message("has a quote that is never closed, or a row of over 16 MB.")
 _LONGEST_PREAMBLE = 30
 _COMMA_DECIMAL = re.compile(r"-?\d+,\d+(e[-+]\d+)?")
 
@@ -61,7 +63,11 @@ def find_layout(data: bytes, separators: str, options: Options) -> Layout:
     """The layout under the one separator that the file fits. The first is what its suffix promises."""
     tried = [_layout(data, sep, options.skip) for sep in options.sep or separators]
     if not tried[0].rows:
-        raise Unreadable(f"has nothing after line {options.skip}." if options.skip else "is empty.")
+        raise Unreadable(
+            Message("has nothing after line {}.", Count(options.skip))
+            if options.skip
+            else Message("is empty.")
+        )
     tried = [layout for layout in tried if layout.rows]
     if options.sep:
         return tried[0]
@@ -82,9 +88,11 @@ def _only_one(tables: list[Layout]) -> Layout:
 
     best = [layout for layout in tables if rank(layout) == min(map(rank, tables))]
     if len(best) > 1:
-        readings = " or as ".join(f"{layout.width} columns split at {layout.sep!r}" for layout in best)
+        readings = Words(" or as ").join(
+            Message("{} split at {!r}", Count(one.width, "column"), Words(one.sep)) for one in best
+        )
         choices = advice("sep", *(layout.sep for layout in best))
-        raise Unreadable(f"is ambiguous: it reads as {readings}. Say which with {choices}.")
+        raise Unreadable(Message("is ambiguous: it reads as {}. Say which with {}.", readings, choices))
     return best[0]
 
 
@@ -100,9 +108,13 @@ def _single_column(tried: list[Layout]) -> Layout:
             and (whole is None or 2 * len(split) >= len(layout.rows))
         ):
             raise Unreadable(
-                f"is ambiguous: its first line is one cell, but later lines split at {layout.sep!r}. "
-                f"If that line is a title, pass {advice('skip', 1)}. If the file has one column, "
-                "give a sep that it does not hold."
+                Message(
+                    "is ambiguous: its first line is one cell, but later lines split at {!r}. "
+                    "If that line is a title, pass {}. "
+                    "If the file has one column, give a sep that it does not hold.",
+                    Words(layout.sep),
+                    advice("skip", 1),
+                )
             )
     return whole or tried[0]
 
@@ -129,6 +141,10 @@ def _first_rows(data: bytes, sep: str, skip: int, *, strict: bool) -> list[tuple
         for row in islice(reader, SAMPLED_ROWS):
             rows.append((row, before))
             before = reader.line_num
+    except csv.Error:
+        if strict:
+            raise
+        raise Unreadable(TOO_LONG) from None
     finally:
         csv.field_size_limit(limit)
     return rows

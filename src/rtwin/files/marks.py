@@ -6,9 +6,9 @@ import pyarrow.compute as pc
 
 from rtwin.files.columns import Column, blank_as_missing, every, matches, some
 from rtwin.files.options import Unreadable, advice
-from rtwin.results import confidential
+from rtwin.message import Count, Message, Name, Words
 
-_NAMES = {".": "point", ",": "comma"}
+_NAMES = {".": Words("point"), ",": Words("comma")}
 
 
 def decimal_mark(columns: list[Column], sep: str) -> str | None:
@@ -20,16 +20,16 @@ def decimal_mark(columns: list[Column], sep: str) -> str | None:
     usual = "," if sep == ";" else "."  # write.csv2, and spreadsheets where the comma is taken
     choices = advice("decimal", ".", ",")
     if len(certain) == 2:
-        both = " and ".join(f"{_place(certain[mark], mark)} has a decimal {_NAMES[mark]}" for mark in _NAMES)
-        raise Unreadable(f"is ambiguous: {both}. Say which are numbers with {choices}.")
+        template = (
+            "is ambiguous: {} has a decimal point and {} has a decimal comma. Say which are numbers with {}."
+        )
+        raise Unreadable(Message(template, _place(certain["."], "."), _place(certain[","], ","), choices))
     if certain:
         return next(iter(certain))
     if possible and usual not in possible:
         mark, column = next(iter(possible.items()))
-        raise Unreadable(
-            f"is ambiguous: the {_NAMES[mark]} in {_place(column, mark)} may mark decimals or thousands. "
-            f"Name the decimal mark with {choices}."
-        )
+        template = "is ambiguous: the {} in {} may mark decimals or thousands. Name the decimal mark with {}."
+        raise Unreadable(Message(template, _NAMES[mark], _place(column, mark), choices))
     return usual if possible else None
 
 
@@ -63,7 +63,7 @@ def _shows(column: Column, mark: str) -> bool | None:
     return not every(matches(pc.ascii_trim(column.cells.filter(marked), " "), grouped))
 
 
-def _place(column: Column, mark: str) -> str:
+def _place(column: Column, mark: str) -> Message:
     row = pc.index(pc.match_substring(column.cells, mark), True).as_py()
-    value = confidential.data(f", {column.cells[row].as_py().strip()}", "")
-    return f"column {column.name!r} (row {row + 1}{value})"
+    value = column.cells[row].as_py().strip()
+    return Message("column {!r} (row {}, {})", Name(column.name), Count(row + 1), value)

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from rtwin.errors import RtwinError
+from rtwin.message import Count, Message, Words
 
 
 @dataclass(frozen=True)
 class Options:
-    """The keywords of `read`. None leaves the matter to the file."""
+    """The keywords of `read`. None means to find out from the file."""
 
     sep: str | None = None
     decimal: str | None = None
@@ -24,15 +25,18 @@ class Options:
         if self.sep in ("tab", "\\t"):  # a shell makes a real tab hard to type
             object.__setattr__(self, "sep", "\t")
         if self.sep is not None and (len(self.sep) != 1 or not self.sep.isascii() or self.sep in '"\r\n'):
-            raise RtwinError(f"sep must be one ASCII character, such as ';', not {self.sep!r}.")
+            raise RtwinError(
+                Message("sep must be one ASCII character, such as ';', not {!r}.", Words(self.sep))
+            )
         if self.decimal not in (None, ".", ","):
-            raise RtwinError(f"decimal must be '.' or ',', not {self.decimal!r}.")
+            raise RtwinError(Message("decimal must be '.' or ',', not {!r}.", Words(self.decimal)))
         if self.skip is not None and self.skip < 0:
-            raise RtwinError(f"skip is a number of lines, and cannot be {self.skip}.")
+            raise RtwinError(Message("skip is a number of lines, and cannot be {}.", Count(self.skip)))
         try:
             codecs.lookup(self.encoding)
         except LookupError:
-            raise RtwinError(f"{self.encoding!r} is not an encoding; try 'cp1252' or 'utf-16'.") from None
+            template = "{!r} is not an encoding; try 'cp1252' or 'utf-16'."
+            raise RtwinError(Message(template, Words(self.encoding))) from None
 
     @property
     def missing(self) -> list[str]:
@@ -46,10 +50,16 @@ class Unreadable(RtwinError):
     """What is wrong with a file, as the rest of a sentence that begins with its name."""
 
 
-def advice(option: str, *choices: object) -> str:
-    """How to give an option, both to `read` and on the command line."""
-    keywords = " or ".join(f"{option}={choice!r}" for choice in choices)
-    return f"{keywords} (on the command line --{option}, or --r-{option} or --python-{option} for one side)"
+def advice(option: str, *choices: object) -> Message:
+    """How to give an option to `read` and on the command line. A choice from the file must be a `Name`."""
+    name = Words(option)
+    keywords = Words(" or ").join(
+        Message("{}={!r}", name, one) if isinstance(one, Message) else Words(f"{option}={one!r}")
+        for one in choices
+    )
+    return Message(
+        "{} (on the command line --{}, or --r-{} or --python-{} for one side)", keywords, name, name, name
+    )
 
 
 def for_each_side(reading: Mapping[str, Any]) -> list[Options]:

@@ -14,6 +14,7 @@ from rtwin.files.options import advice
 from rtwin.files.sides import Side, settle_types
 from rtwin.files.table import Table, as_value
 from rtwin.labels import match_labels
+from rtwin.message import Name
 from rtwin.results import journal
 
 
@@ -35,7 +36,7 @@ def settle(r: Side, python: Side) -> None:
             name = max(side.value, key=partial(_shared_names, side, other))
             raise RtwinError(
                 f"{side.file} has the sheets {', '.join(map(repr, side.value))}, "
-                f"and {other.file} is one table. Choose with {advice('sheet', name)}."
+                f"and {other.file} is one table. Choose with {advice('sheet', Name(name))}."
             )
     if type(r.value) is dict and type(python.value) is dict:
         _settle_sheets(r, python)

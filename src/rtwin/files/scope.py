@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from rtwin.files import variable_labels
 from rtwin.files.flags import Flag
 from rtwin.message import Message, Name, Words
 
@@ -140,6 +141,8 @@ def keywords(flags: Sequence[Flag], fields: set[str]) -> dict[str, Any]:
 def fields_of(value: Any) -> Iterator[str]:
     if isinstance(value, pd.DataFrame):
         yield from map(str, value.columns)
+        if variable_labels.of(value):
+            yield str(variable_labels.FIELD)
     if isinstance(value, pd.DataFrame | pd.Series):
         yield from (str(name) for name in value.index.names if name is not None)
     elif isinstance(value, Mapping):

@@ -1,4 +1,4 @@
-"""Workbooks. A sheet is spelled out as CSV, so that one set of rules finds its table and its types."""
+"""Workbooks. A sheet is written out as CSV, so that one set of rules finds its table and its types."""
 
 import datetime
 from dataclasses import replace
@@ -11,6 +11,7 @@ from rtwin.files.delimited import parse
 from rtwin.files.options import Options, Unreadable, advice
 from rtwin.files.table import Table
 from rtwin.files.xlsx import misread_cells
+from rtwin.message import Message, Name, Words
 
 # What writers put as text among numbers, which a workbook has no other way to hold.
 _AMONG_NUMBERS = {"NA", "NaN", "Inf", "-Inf", "inf", "-inf"}
@@ -22,20 +23,21 @@ def sheets(path: Path, options: Options) -> dict[str, Table]:
         with CalamineWorkbook.from_path(path) as book:
             names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
             if options.sheet is not None and options.sheet not in names:
-                raise Unreadable(f"has no sheet {options.sheet!r}. It has {', '.join(map(repr, names))}.")
+                listed = Words(", ").join(Message("{!r}", Name(name)) for name in names)
+                raise Unreadable(Message("has no sheet {!r}. It has {}.", Name(options.sheet), listed))
             wanted = names if options.sheet is None else [options.sheet]
             merged = path.suffix.lower() != ".ods"  # calamine cannot tell those of OpenDocument
             grids = {
                 name: _grid(book.get_sheet_by_name(name, load_merged_cells=merged), merged) for name in wanted
             }
     except CalamineError as error:
-        raise Unreadable(f"cannot be read as a workbook: {error}.") from None
+        raise Unreadable(Message("cannot be read as a workbook: {}.", error)) from None
     for name, grid in grids.items():
         _require_readable(path, name, grid, options)
     as_csv = replace(options, sep=",", decimal=".", na=[*options.missing, ""], encoding="utf-8")
     tables = {name: parse(_csv(grid, options), ",", as_csv) for name, grid in grids.items() if grid}
     if not tables:
-        raise Unreadable("is empty.")
+        raise Unreadable(Message("is empty."))
     return tables
 
 
@@ -60,13 +62,13 @@ def _require_readable(path: Path, sheet: str, grid: list[list[Any]], options: Op
             if isinstance(cell, datetime.time):
                 times_of_day.add(_address(row, column))
             elif isinstance(cell, CellError) and cell.value not in ("#N/A", *options.missing):
-                raise Unreadable(
-                    f"has the error {cell.value} in cell {_address(row, column)} of the sheet {sheet!r}. "
-                    f"If that means missing, pass {advice('na', cell.value)}."
-                )
+                template = "has the error {} in cell {} of the sheet {!r}. If that means missing, pass {}."
+                place = Words(_address(row, column)), Name(sheet)
+                raise Unreadable(Message(template, Words(cell.value), *place, advice("na", cell.value)))
     if path.suffix.lower() in (".xlsx", ".xlsm"):
         for address, fault in misread_cells(path, sheet, times_of_day):
-            raise Unreadable(f"cannot be read: cell {address} of the sheet {sheet!r} {fault}.")
+            template = "cannot be read: cell {} of the sheet {!r} {}."
+            raise Unreadable(Message(template, Words(address), Name(sheet), Words(fault)))
 
 
 def _address(row: int, column: int) -> str:
@@ -82,11 +84,11 @@ def _csv(grid: list[list[Any]], options: Options) -> bytes:
         bare = named | {""}
         if not all(isinstance(cell, str) for cell in cells):
             bare |= _AMONG_NUMBERS
-        columns.append([_spelled(cell, bare) for cell in cells])
+        columns.append([_as_csv_cell(cell, bare) for cell in cells])
     return "".join(",".join(row) + "\n" for row in zip(*columns, strict=True)).encode()
 
 
-def _spelled(cell: Any, bare: set[str]) -> str:
+def _as_csv_cell(cell: Any, bare: set[str]) -> str:
     if isinstance(cell, CellError):
         return ""
     if isinstance(cell, float):

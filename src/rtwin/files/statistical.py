@@ -7,12 +7,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyreadstat
 
+from rtwin.files import variable_labels
 from rtwin.files.options import Options, Unreadable
 from rtwin.labels.spelling import spell
+from rtwin.message import Count, Message, Words
 from rtwin.values import arrow
 
 _READERS: dict[str, Callable[..., Any]] = {
@@ -23,6 +26,7 @@ _READERS: dict[str, Callable[..., Any]] = {
     ".sas7bdat": pyreadstat.read_sas7bdat,
 }
 _XPT_RECORD = 80
+_SECONDS_PER_DAY = 86_400
 
 
 def read(path: Path, options: Options) -> pd.DataFrame:
@@ -30,12 +34,13 @@ def read(path: Path, options: Options) -> pd.DataFrame:
     kind = path.suffix.lower()
     encoding = None if options.encoding == "utf-8" else options.encoding  # by default, as the file says
     if kind == ".xpt" and path.stat().st_size % _XPT_RECORD:  # it states no number of rows to check
-        raise Unreadable(f"is cut short, or is no .xpt file: those are made of {_XPT_RECORD}-byte records.")
+        template = "is cut short, or is not an .xpt file: those are made of {}-byte records."
+        raise Unreadable(Message(template, Count(_XPT_RECORD)))
     try:
         frame, about = _table(path, encoding)
         labels = _sas_labels(path, about, encoding) if kind == ".sas7bdat" else about.variable_value_labels
     except Exception as error:  # pyreadstat's own have no other base, and not every release exports them
-        raise Unreadable(f"cannot be read as a {kind} file: {error}.") from None
+        raise Unreadable(Message("cannot be read as a {} file: {}.", Words(kind), error)) from None
     for name, column in frame.items():
         if name in labels:
             codes, names = _levels(column, labels[name])
@@ -43,6 +48,11 @@ def read(path: Path, options: Options) -> pd.DataFrame:
             frame.attrs.setdefault("codes", {})[name] = codes
         else:
             frame[name] = _typed(column)
+    # Given no label, some writers repeat the name.
+    frame.attrs[str(variable_labels.FIELD)] = {
+        name: "" if label in (None, name) else label.strip()
+        for name, label in zip(about.column_names, about.column_labels, strict=True)
+    }
     return frame
 
 
@@ -51,16 +61,25 @@ def _table(path: Path, encoding: str | None) -> tuple[pd.DataFrame, Any]:
     kind = path.suffix.lower()
     read = partial(_READERS[kind], str(path), encoding=encoding)
     frame, about = read()
-    # pyreadstat gives a time on the clock, in which 25 hours are 1.
-    if clocks := [name for name, column in frame.items() if _holds_clock_times(column)]:
-        stored = read(usecols=clocks, disable_datetime_conversion=True)[0]
-        for name in clocks:
-            frame[name] = pd.to_timedelta(stored[name], "ms" if kind == ".dta" else "s").dt.round("us")
+    # pyreadstat gives a time on the clock, in which 25 hours are 1, and drops the fraction of a date.
+    clocks, dates = (_columns_of(frame, cell_type) for cell_type in (datetime.time, datetime.date))
+    stored = read(usecols=clocks + dates, disable_datetime_conversion=True)[0] if clocks or dates else {}
+    for name in clocks:
+        frame[name] = pd.to_timedelta(stored[name], "ms" if kind == ".dta" else "s").dt.round("us")
+    for name in dates:
+        is_spss = kind in (".sav", ".zsav")  # It counts seconds, and the others days.
+        days = stored[name].astype(float) / (_SECONDS_PER_DAY if is_spss else 1)
+        if (days % 1 > 0).any():
+            milliseconds = (days.to_numpy() * _SECONDS_PER_DAY * 1000).round().astype("timedelta64[ms]")
+            frame[name] = np.datetime64("1582-10-14" if is_spss else "1960-01-01", "us") + milliseconds
     return frame, about
 
 
-def _holds_clock_times(column: pd.Series) -> bool:
-    return column.dtype == object and any(isinstance(cell, datetime.time) for cell in column.dropna().head(1))
+def _columns_of(frame: pd.DataFrame, cell_type: type) -> list[Any]:
+    columns = ((name, column) for name, column in frame.items() if column.dtype == object)
+    return [
+        name for name, column in columns if any(type(cell) is cell_type for cell in column.dropna().head(1))
+    ]
 
 
 def _sas_labels(path: Path, about: Any, encoding: str | None) -> dict[str, dict[Any, str]]:

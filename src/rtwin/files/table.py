@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from rtwin.files.columns import Column, typed
+from rtwin.message import Message
 from rtwin.values.arrow import series
 
 _WORTH_THREADS = 20_000  # rows
@@ -18,7 +19,7 @@ _WORTH_THREADS = 20_000  # rows
 class Table:
     columns: list[Column]
     decimal: str | None  # None where no number in the file shows it
-    notes: list[str]  # what was assumed in reading it
+    notes: list[Message]  # what was assumed in reading it
     missing_is_empty: bool  # as pandas writes it, where R writes NA
     title: str = ""  # what stands above the table, unless the user had it skipped
     # A first line of numbers may be names or data: its cells, and the table read with a header or without.

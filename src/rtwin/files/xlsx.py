@@ -1,4 +1,4 @@
-"""The cells of an .xlsx file that calamine would misread without a word, found in the file's own XML."""
+"""The cells of an .xlsx file that calamine would misread silently, found in the file's own XML."""
 
 import re
 from collections.abc import Iterator

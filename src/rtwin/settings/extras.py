@@ -6,6 +6,7 @@ from types import ModuleType
 from rtwin.errors import RtwinError
 
 _EXTRAS = {
+    "duckdb": "duckdb",
     "hypothesis": "hypothesis",
     "matplotlib": "matplotlib",
     "mlxtend": "catalogue",

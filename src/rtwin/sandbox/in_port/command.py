@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import importlib
 import runpy
 import sys
@@ -9,7 +10,7 @@ import types
 from pathlib import Path
 from typing import Any
 
-from . import importer
+from . import importer, notebook
 
 
 def main(job: dict[str, Any]) -> None:
@@ -33,10 +34,12 @@ def _run(job: dict[str, Any], module: types.ModuleType, loader: importer.Importe
     sys.argv[:] = [{"code": "-c", "module": "-m"}.get(kind, target), *job["arguments"]]
     if kind == "script":
         module.__file__ = target
-        if job["notebook"]:
-            vars(module)["display"] = print
         sys.path.insert(0, str(Path(target).parent))
-        exec(loader.compiled(Path(target).read_bytes(), target), vars(module))
+        source = Path(target).read_bytes()
+        if job["notebook"]:
+            notebook.run(loader.compiled(source, target, ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), vars(module))
+        else:
+            exec(loader.compiled(source, target), vars(module))
     elif kind == "code":
         sys.path.insert(0, "")
         exec(loader.compiled(target.encode(), "<command>"), vars(module))

@@ -23,11 +23,11 @@ class Importer:
         sys.path[:] = [str(self._in_copy(entry) or entry) for entry in sys.path]
         sys.meta_path.insert(0, self)
 
-    def compiled(self, source: bytes, file: str) -> CodeType:
+    def compiled(self, source: bytes, file: str, flags: int = 0) -> CodeType:
         tree = ast.parse(source, file)
         for rewrite in self.rewrites:
             tree = rewrite(tree, file, source)
-        return compile(tree, file, "exec", dont_inherit=True)
+        return compile(tree, file, "exec", flags, dont_inherit=True)
 
     def find_spec(self, name: str, path: Any, target: Any = None) -> importlib.machinery.ModuleSpec | None:
         others = (finder for finder in sys.meta_path if finder is not self and hasattr(finder, "find_spec"))

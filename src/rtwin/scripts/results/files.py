@@ -1,21 +1,20 @@
 """A result for each file that R wrote, compared with the port's file of that name."""
 
-import filecmp
-import pickle
+from dataclasses import replace
 from pathlib import Path
 
 from rtwin.diagnose.trace.sources import WrittenFile
 from rtwin.errors import RtwinError
-from rtwin.files import pairs
-from rtwin.files.formats import PICKLES, READERS, load, stem, suffix
+from rtwin.files.databases import is_log
+from rtwin.files.formats import PICKLES, READERS, stem, suffix
 from rtwin.files.options import Options, for_each_side
 from rtwin.files.scope import Scope
-from rtwin.files.sides import LANGUAGES, Side
+from rtwin.files.sides import LANGUAGES
 from rtwin.files.table import as_value
-from rtwin.labels.renames import renaming
-from rtwin.message import Message, Name
+from rtwin.files.two_files import ResultFile, TwoFiles
+from rtwin.message import Message, Name, Words
 from rtwin.results import journal
-from rtwin.results.comparison import Comparison, Difference, Quantity
+from rtwin.results.comparison import Comparison, Difference
 from rtwin.scripts.layout import with_layout
 from rtwin.scripts.options import RunOptions
 from rtwin.scripts.outputs import FilePair, Written, is_picture, paired, spellings
@@ -25,7 +24,8 @@ from rtwin.scripts.running import Both
 
 def file_results(both: Both, options: RunOptions, scope: Scope) -> list[Result]:
     written = both.sides[0].written, both.sides[1].written
-    return [_result(files, written, both, options, scope) for files in paired(*map(list, written))]
+    names = ([name for name in side if not is_log(name)] for side in written)
+    return [_result(files, written, both, options, scope) for files in paired(*names)]
 
 
 def _result(
@@ -40,22 +40,25 @@ def _result(
         return excluded(Message("in --ignore"))
     if all(name and is_picture(name) for name in files):
         return excluded(Message("pictures are not compared"))
-    with renaming(scope.renames(names)):
-        found = _copied(files, both) or _open(files, written, reading)
-    if isinstance(found, journal.Check):
-        if scope.is_wanted(names) or _may_be_wanted(scope, files, written, reading):
-            return Result(with_layout(found, files, options.strict), files)
+    check = _copied(files, both) or _unpaired(files)
+    opened = None if check else TwoFiles(*_result_files(files, written, reading), scope.renames(names))
+    if opened is None or opened.values is None:
+        if not (scope.is_wanted(names) or _may_be_wanted(scope, files, written, reading)):
+            return excluded(Message("not in --only"))
+        if opened and (check := opened.check(title, {})).error:
+            advice = Message("\nTo leave it out, pass --ignore {}", Name(Path(names[0]).name))
+            check = replace(check, error=Message("{}{}", check.error, advice))
+        assert check
+        return Result(with_layout(check, files, options.strict), files)
+    if not scope.is_wanted(names, *opened.values):
         return excluded(Message("not in --only"))
-    r, python = found
-    if not scope.is_wanted(names, r.value, python.value):
-        return excluded(Message("not in --only"))
-    check = pairs.evaluate(r, python, title, scope.compare_options(names, r.value, python.value))
+    check = opened.check(title, scope.compare_options(names, *opened.values))
     check = with_layout(with_flags_for(check, stem(Path(names[0]))), files, options.strict)
     in_r, in_python = (
-        WrittenFile(name, paths[name].stat().st_mtime, side.value)
-        for name, paths, side in zip(filter(None, files), written, found, strict=True)
+        WrittenFile(name, paths[name].stat().st_mtime, value)
+        for name, paths, value in zip(filter(None, files), written, opened.values, strict=True)
     )
-    return Result(check, files, (r.value, python.value), (in_r, in_python))
+    return Result(check, files, opened.values, (in_r, in_python))
 
 
 def _copied(names: FilePair, both: Both) -> journal.Check | None:
@@ -71,10 +74,7 @@ def _copied(names: FilePair, both: Both) -> journal.Check | None:
     return None
 
 
-def _open(
-    names: FilePair, written: tuple[Written, Written], given: list[Options]
-) -> tuple[Side, Side] | journal.Check:
-    """The two files' values, or their check if it is decided without them."""
+def _unpaired(names: FilePair) -> journal.Check | None:
     title = _title(names)
     if names[1] is None:
         reason = Message("Python wrote no such file. To leave it out, pass --ignore {}", Name(title))
@@ -82,19 +82,19 @@ def _open(
     if names[0] is None:
         extra = Difference(title, "names", Message("only Python wrote it"))
         return journal.Check(title, Comparison(Message("1 file"), differences=(extra,)))
-    paths = written[0][names[0]], written[1][names[1]]
-    size = paths[0].stat().st_size
-    if suffix(paths[0]) not in READERS and size and filecmp.cmp(*paths, shallow=False):
-        return journal.Check(title, Comparison("1 file, byte for byte", (Quantity("bytes", "agrees", size),)))
-    try:
-        r, python = (
-            _output(language, f"{language}'s {name}", path, options)
-            for language, name, path, options in zip(LANGUAGES, names, paths, given, strict=True)
+    return None
+
+
+def _result_files(
+    files: FilePair, written: tuple[Written, Written], reading: list[Options]
+) -> list[ResultFile]:
+    return [
+        ResultFile(
+            paths[name], Message("{}'s {}", Words(language), Name(name)), options, language == "Python"
         )
-        pairs.settle(r, python)
-    except RtwinError as error:
-        return journal.Check(title, None, f"{error}\nTo leave it out, pass --ignore {names[0].name}")
-    return r, python
+        for language, name, paths, options in zip(LANGUAGES, files, written, reading, strict=True)
+        if name
+    ]
 
 
 def _may_be_wanted(
@@ -102,26 +102,16 @@ def _may_be_wanted(
 ) -> bool:
     """Whether files that were not compared hold a field in `--only`. One that cannot be read might."""
     values = []
-    for language, name, paths, options in zip(LANGUAGES, files, written, reading, strict=True):
-        if name and suffix(name) in (*READERS, *PICKLES):
+    for file in _result_files(files, written, reading):
+        if suffix(file.path) in (*READERS, *PICKLES):
             try:
-                values.append(as_value(_output(language, name.name, paths[name], options).value))
+                values.append(as_value(file.load()))
             except RtwinError:
                 return scope.wants_fields(
                     spellings(files),
                     {name for side in written for path in side for name in spellings((path, None))},
                 )
     return scope.is_wanted(spellings(files), *values)
-
-
-def _output(language: str, name: str, path: Path, options: Options) -> Side:
-    if language == "R" or suffix(path) not in PICKLES:
-        return Side(language, name, load(path, options, name))
-    try:
-        # The user's own script has just written it, so it can do nothing that the script could not.
-        return Side(language, name, pickle.loads(path.read_bytes()))
-    except Exception as error:
-        raise RtwinError(f"{name} cannot be loaded outside its script: {error}") from None
 
 
 def _title(names: FilePair) -> str:

@@ -1,0 +1,98 @@
+"""Read a file of R's and one of Python's, and give their verdict, for `diff`, `run` and `trace`."""
+
+import filecmp
+import pickle
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from rtwin.errors import RtwinError
+from rtwin.files import databases, formats, lines, pairs, variable_labels
+from rtwin.files.options import Options
+from rtwin.files.sides import LANGUAGES, Side
+from rtwin.labels.renames import renaming
+from rtwin.message import Message, Words, message_of
+from rtwin.results import journal
+from rtwin.results.comparison import Comparison, Quantity
+
+
+@dataclass(frozen=True)
+class ResultFile:
+    path: Path
+    name: Message  # what messages call it
+    reading: Options
+    may_be_pickle: bool = False  # only if the user's own script has just written it
+
+    def load(self) -> Any:
+        if not (self.may_be_pickle and formats.suffix(self.path) in formats.PICKLES):
+            return formats.load(self.path, self.reading, self.name)
+        try:
+            return pickle.loads(self.path.read_bytes())
+        except Exception as error:
+            raise RtwinError(
+                Message("{} cannot be loaded outside its script: {}", self.name, error)
+            ) from None
+
+    def lines(self) -> list[str] | None:
+        """Its lines, unless its suffix or the option `sep` promises a table or a value."""
+        kind = formats.suffix(self.path)
+        may_be_text = kind in formats.TABLE_OR_TEXT or kind not in (*formats.READERS, *formats.PICKLES)
+        return lines.read(self.path, self.reading.encoding) if may_be_text and not self.reading.sep else None
+
+
+class TwoFiles:
+    """`values` has the two files' values, or their lines. It is None if they cannot be read."""
+
+    def __init__(self, r: ResultFile, python: ResultFile, renames: Mapping[str, str]) -> None:
+        self._files = r, python
+        self._error: str = ""
+        self._sides: list[Side] = []
+        self.values: tuple[Any, Any] | None = None
+        try:
+            sides = [
+                Side(language, one.name, one.load())
+                for language, one in zip(LANGUAGES, self._files, strict=True)
+            ]
+            self._labels = [variable_labels.of(side.value) for side in sides]
+            with renaming(renames):
+                pairs.settle(*sides)
+        except RtwinError as error:
+            self._error = message_of(error)
+            in_r, in_python = r.lines(), python.lines()
+            if in_r is not None and in_python is not None and "".join(in_r + in_python).strip():
+                self.values = pd.Series(in_r, dtype=object), pd.Series(in_python, dtype=object)
+        else:
+            self._sides, self.values = sides, (sides[0].value, sides[1].value)
+
+    def check(self, name: str, options: Mapping[str, Any]) -> journal.Check:
+        """`options` are keywords of `compare`."""
+        check = self._by_values(name, options) if self._sides else self._by_lines(name)
+        is_read_alike = self._files[0].reading == self._files[1].reading
+        if check.passed or not (is_read_alike and (size := self._size_if_identical())):
+            return check
+        quantity = Quantity(Words("bytes"), "agrees", size)
+        return journal.Check(name, Comparison(Message("1 file, byte for byte"), (quantity,)))
+
+    def _by_values(self, name: str, options: Mapping[str, Any]) -> journal.Check:
+        ignored = [field for field in options.get("ignore") or () if field != variable_labels.FIELD]
+        r, python = self._sides
+        check = pairs.evaluate(r, python, name, {**options, "ignore": ignored or None})
+        if check.comparison is None:
+            return check
+        return replace(check, comparison=variable_labels.added_to(check.comparison, *self._labels, options))
+
+    def _by_lines(self, name: str) -> journal.Check:
+        if self.values is None:
+            return journal.Check(name, None, self._error)
+        comparison = lines.compare(*map(list, self.values))
+        is_table = all(formats.suffix(one.path) in formats.TABLE_OR_TEXT for one in self._files)
+        why = Message("They were compared as text, not as tables. {}", self._error)
+        return journal.Check(name, comparison, notes=(why,) if is_table and not comparison.agrees else ())
+
+    def _size_if_identical(self) -> int:
+        paths = [one.path for one in self._files]
+        is_whole = all(path.is_file() and not databases.logs_of(path) for path in paths)
+        return paths[0].stat().st_size if is_whole and filecmp.cmp(*paths, shallow=False) else 0
