@@ -5,7 +5,7 @@ import re
 import shlex
 import sys
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -72,6 +72,8 @@ class Recorder:
     in_port: str | None = None
     options: Mapping[str, str | float] = field(default_factory=dict)
     is_local: bool = False  # its records are large, so their recording is kept out of version control
+    # Given the files that R wrote, the names of those records that a recording need not hold.
+    unneeded: Callable[[Iterable[Path]], Iterable[str]] = lambda written: ()
 
 
 def of_r(text: str, folder: Path) -> Command:

@@ -103,6 +103,7 @@ class Ran:
     error: RtwinError | None
     notes: tuple[str, ...] = ()
     calls: tuple[journal.RCall, ...] = ()  # one for each command of R's
+    interpreter: Path | None = None  # the port's Python
 
     @property
     def records(self) -> list[Path]:

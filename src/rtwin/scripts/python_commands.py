@@ -91,6 +91,7 @@ class PythonCommands:
             sorted({*used.read, *opened} - set(self._code)),
             ended.error or used.error,
             (*([where] if version else []), *self._redirections(), *untraceable(commands)),
+            interpreter=self.sandbox.python,
         )
 
     def _start(self, command: Command, record: Path) -> PortProcess:

@@ -7,12 +7,12 @@ from rtwin.report.provenance import digests
 from rtwin.results.journal import Check, Group, Listing, Overview
 from rtwin.scripts import trace
 from rtwin.scripts.options import RunOptions
-from rtwin.scripts.results import Result, results_of
+from rtwin.scripts.results import Result, recorder_for, results_of
 from rtwin.scripts.running import Both, Plan, both_sides
 
 
 def group_of(plan: Plan, options: RunOptions) -> Group:
-    with both_sides(plan, [trace.RECORDER] if options.trace else []) as both:
+    with both_sides(plan, [recorder_for(options), *([trace.RECORDER] if options.trace else [])]) as both:
         checks = [*checks_of(plan, both, options), *_unread_data(plan, both)]
     return Group(plan.name, tuple(checks), both.r.calls, _overview(plan, both))
 

@@ -13,11 +13,12 @@ from rtwin.results import confidential
 from rtwin.results.journal import Check
 from rtwin.scripts.options import RunOptions
 from rtwin.scripts.results import Result
+from rtwin.scripts.results.record import COMMON_R
 from rtwin.scripts.running import Both, Plan, Ran, Recorder
 
 RECORDER = Recorder(
     "trace-1",
-    tuple(Path(log.__file__).with_name(name) for name in ("tables.R", "record.R")),
+    (COMMON_R, *(Path(log.__file__).with_name(name) for name in ("tables.R", "record.R"))),
     "instrument",
     {"most_runs": log.MOST_RUNS},
     is_local=True,

@@ -54,6 +54,7 @@ class SideRecording:
         variables = {name: value for one in side.outcomes for name, value in one.environment.items()}
         hidden = {self._tree.folder.as_posix(): _SCRATCH, **environment.stand_ins(variables)}
         records = (self._tree.record(position) for position in range(len(side.outcomes)))
+        unneeded = {name for recorder in self._recorders for name in recorder.unneeded(side.written)}
         content = {
             "call": self._identity,
             "recorders": self._recorders_digest(),
@@ -72,7 +73,12 @@ class SideRecording:
             ),
             "records": [
                 self._to_json(
-                    {file.relative_to(one): file for file in sorted(one.rglob("*")) if file.is_file()}, hidden
+                    {
+                        file.relative_to(one): file
+                        for file in sorted(one.rglob("*"))
+                        if file.is_file() and file.name not in unneeded
+                    },
+                    hidden,
                 )
                 for one in records
             ],

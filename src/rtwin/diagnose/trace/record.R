@@ -15,8 +15,6 @@ self_aware <- c("UseMethod", "NextMethod", "standardGeneric", "callNextMethod", 
 # These are no steps of the analysis, and an error should name the user's function and not ours.
 passed_over <- c("stop", "stopifnot", "warning", "on.exit", "break", "next", "library", "require")
 
-head_of <- function(code) if (is.call(code) && is.name(code[[1L]])) as.character(code[[1L]]) else ""
-is_assignment <- function(code) head_of(code) %in% c("<-", "<<-", "=")
 lines_of <- function(source) c(source[[1L]], source[[3L]])
 
 rewrite <- function(code, file) {
@@ -125,11 +123,8 @@ declare <- function(code, at, kind) {
 targets_of <- function(code) {
   if (!is.call(code) || head_of(code) == "function") return(character())
   head <- head_of(code)
-  in_place <- head %in% c("%<>%", "set", "setDT", "setnames", "setorder", "setorderv", "setkey", "setkeyv") ||
-    (head == "[" && ":=" %in% all.names(code))
-  own <- if ((is_assignment(code) || in_place) && length(code) > 1L) all.vars(code[[2L]])[1L]
   holds_statements <- is_assignment(code) || head %in% c("{", "if", "for", "while", "repeat")
-  c(own[!is.na(own)], if (holds_statements) unlist(lapply(as.list(code)[-1L], targets_of)))
+  c(target_of(code), if (holds_statements) unlist(lapply(as.list(code)[-1L], targets_of)))
 }
 
 # `code` is a promise, so it runs where it was written, and sys.nframe() and parent.frame() stay true.
@@ -173,21 +168,4 @@ described <- function(name, value, is_target, local) {
   }
 }
 
-# source() hands eval() one statement at a time, with its source. Here it finds an eval() that rewrites it.
-follow_sourced_files <- function() {
-  hooked <- base::source
-  environment(hooked) <- list2env(parent = environment(hooked), list(eval = function(expr, envir, ...) {
-    file <- if (is.expression(expr)) attr(attr(expr, "srcref")[[1L]], "srcfile")
-    if (isTRUE(file$isFile)) {
-      is_here <- !file.exists(file.path(file$wd, file$filename))
-      expr <- rewrite(expr, if (is_here) file$filename else file.path(file$wd, file$filename))
-    }
-    eval(expr, envir, ...)
-  }))
-  unlockBinding("source", baseenv())
-  assign("source", hooked, baseenv())
-  lockBinding("source", baseenv())
-}
-
-follow_sourced_files()
-options(rtwin.rewrite = rewrite)
+options(rtwin.rewriters = c(getOption("rtwin.rewriters"), rewrite))

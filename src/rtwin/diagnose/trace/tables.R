@@ -10,18 +10,6 @@ remembered <- new.env()  # by length
 stored <- 0L
 size <- 0
 
-quoted <- function(text) {
-  text <- iconv(enc2utf8(as.character(text)), "UTF-8", "UTF-8", sub = "?")
-  sprintf('"%s"', gsub("[\001-\037]", " ", gsub('(["\\\\])', "\\\\\\1", text)))
-}
-
-# The files are opened anew each time, since a script may close all connections.
-append_to <- function(name, write) {
-  connection <- file(file.path(folder, name), "ab", encoding = "native.enc")
-  on.exit(close(connection))
-  write(connection)
-}
-
 append_line <- function(line) append_to("log", function(to) writeLines(line, to, useBytes = TRUE))
 
 # `columns` is a named list of vectors, of which the first `labels` name the rows.

@@ -1,0 +1,139 @@
+"""What kind of thing a value is, and the numbers and labels in it, for a first look at a possible partner."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date
+from numbers import Real
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from rtwin.sandbox.in_port.transfer_fits import is_from_modelling_library
+from rtwin.scripts.results.words import normalised_name
+from rtwin.values import RModel
+
+Kind = Literal["number", "text", "array", "list", "model", "other"]
+
+# A first look at a long value needs only so many of its labels.
+_MOST_LABELS = 200
+_MODEL_CLASSES = {"Model", "_PanelModelBase", "_IVModelBase"}
+_INTERCEPTS = {"const", "constant", "intercept"}
+
+
+@dataclass(frozen=True)
+class Contents:
+    numbers: NDArray[np.float64]  # sorted, without missing values
+    labels: frozenset[str]  # normalised names of columns and rows, and the text in cells
+    shape: tuple[int, ...]  # without the dimensions of length 1
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
+
+
+def is_library_object(value: Any) -> bool:
+    """Whether it is a fit or a test of statsmodels, scipy or their like."""
+    return is_from_modelling_library(type(value))
+
+
+def kind_of(value: Any) -> Kind:
+    if isinstance(value, RModel) or is_library_object(value):
+        return "model"
+    if is_number(value):
+        return "number"
+    if isinstance(value, str | bool | np.bool_ | date):
+        return "text"
+    if isinstance(value, pd.DataFrame | pd.Series | pd.Index | np.ndarray | pd.api.extensions.ExtensionArray):
+        return "array"
+    if isinstance(value, list | tuple | set | frozenset | range):
+        return "array" if all(kind_of(one) in ("number", "text") or one is None for one in value) else "list"
+    return "list" if isinstance(value, Mapping) or members_of(value) else "other"
+
+
+def may_be_one_model(in_r: Any, in_python: Any) -> bool:
+    """False if Python's model has not been fitted, or if one of the two cannot stand for a model."""
+    if is_library_object(in_python):
+        is_unfitted = type(in_python).__module__.startswith(("statsmodels.", "linearmodels.")) and any(
+            parent.__name__ in _MODEL_CLASSES for parent in type(in_python).__mro__
+        )
+        return not is_unfitted and kind_of(in_r) in ("model", "list", "array")
+    return isinstance(in_python, Mapping | tuple | pd.DataFrame) or kind_of(in_python) == "list"
+
+
+def members_of(value: Any) -> dict[str, Any]:
+    """Of a mapping, a sequence, a named tuple or a dataclass."""
+    if isinstance(value, Mapping):
+        return {str(name): member for name, member in value.items()}
+    if names := getattr(type(value), "_fields", None) or getattr(type(value), "__dataclass_fields__", None):
+        return {name: getattr(value, name) for name in names}
+    if isinstance(value, list | tuple):
+        return {str(at): member for at, member in enumerate(value, start=1)}
+    return {}
+
+
+def simplified(value: Any) -> Any:
+    """polars and Arrow as pandas, and an array of one number as that number."""
+    if hasattr(type(value), "to_pandas"):
+        value = value.to_pandas()
+    if isinstance(value, np.ndarray | pd.Series) and value.size == 1 and value.dtype.kind in "fiu":
+        cell = np.asarray(value).ravel()[0]
+        return cell.item() if isinstance(cell, np.generic) else np.nan
+    return value.item() if isinstance(value, np.number | np.bool_) else value
+
+
+def contents_of(value: Any) -> Contents:
+    numbers, labels = [np.empty(0)], set()
+    for found in _walk(value, depth=3):
+        if isinstance(found, str):
+            name = normalised_name(found)
+            labels.add("intercept" if name in _INTERCEPTS else name)
+        else:
+            numbers.append(found)
+    joined = np.concatenate(numbers)
+    shape = getattr(value, "shape", ()) if kind_of(value) == "array" else ()
+    if isinstance(value, list | tuple | dict):
+        shape = (len(value),)
+    return Contents(
+        np.sort(joined[~np.isnan(joined)]), frozenset(labels - {""}), tuple(n for n in shape if n != 1)
+    )
+
+
+def _walk(value: Any, depth: int) -> Iterator[str | NDArray[np.float64]]:
+    if is_number(value):
+        yield np.array([value], float)
+    elif isinstance(value, str):
+        yield value
+    elif isinstance(value, pd.DataFrame):
+        yield from _labels(value.columns)
+        yield from _labels(value.index)
+        for _, column in value.items():
+            yield from _cells(column)
+    elif isinstance(value, pd.Series):
+        yield from _labels(value.index)
+        yield from _cells(value)
+    elif isinstance(value, np.ndarray | pd.Index | pd.api.extensions.ExtensionArray):
+        yield from _cells(pd.Series(np.asarray(value).ravel()))
+    elif isinstance(value, list | tuple) and all(type(one) in (int, float) for one in value):
+        yield np.array(value, float)
+    elif depth and not is_library_object(value):
+        for name, member in list(members_of(value).items())[:_MOST_LABELS]:
+            if not name.isdigit() and not isinstance(value, RModel):
+                yield name
+            yield from _walk(member, depth - 1)
+
+
+def _labels(index: pd.Index) -> Iterator[str]:
+    for level in range(index.nlevels):
+        values = index.get_level_values(level)
+        yield from (one for one in (values.name, *values[:_MOST_LABELS]) if isinstance(one, str))
+
+
+def _cells(column: pd.Series) -> Iterator[str | NDArray[np.float64]]:
+    if column.dtype == object:
+        column = column.infer_objects()
+    if column.dtype.kind in "fiub":
+        yield column.to_numpy(float, na_value=np.nan)
+    else:
+        yield from (one for one in column.iloc[:_MOST_LABELS] if isinstance(one, str))

@@ -1,0 +1,173 @@
+"""For each of R's items and each of the port's: whether they agree, and how strong the signs are that the
+two are meant to be the same thing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from rtwin.results.comparison import Comparison
+from rtwin.scripts.results.items import Item, has_same_words
+from rtwin.scripts.results.judging import Judge
+from rtwin.scripts.results.words import WordSet, similarity
+
+Matrix = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+# From this strength on, two values that stand in the same place are partners even if they differ.
+RELATED = 0.6
+# Numbers this close are the same quantity, whether or not the tolerance allows the gap.
+_SAME_QUANTITY = 1e-5
+# Two unrelated numbers are seldom this close. A slip such as n for n - 1 seldom moves one further.
+_NEAR = 0.15
+# A number with fewer significant digits may turn up in a table by chance.
+_DISTINCTIVE_DIGITS = 3
+_SAMPLE = 200
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """A row for each of R's items, and a column for each of the port's."""
+
+    agrees: Mask
+    strength: Matrix  # of the signs, from 0 to about 1. Two numbers' being equal is not among them
+    words: Matrix  # the similarity of their names and code
+    is_comparable: Mask
+
+
+def likeness(in_r: Sequence[Item], in_python: Sequence[Item], judge: Judge) -> Likeness:
+    shape = len(in_r), len(in_python)
+    words = _similarities([one.words for one in in_r], [one.words for one in in_python])
+    names = _similarities([one.name_words for one in in_r], [one.name_words for one in in_python])
+    agrees, strength, is_comparable = np.zeros(shape, bool), np.zeros(shape), np.zeros(shape, bool)
+
+    rows, columns = (
+        [at for at, one in enumerate(side) if one.kind == "number"] for side in (in_r, in_python)
+    )
+    block = np.ix_(rows, columns)
+    agrees[block], is_near = _numbers([in_r[at] for at in rows], [in_python[at] for at in columns], judge)
+    strength[block] = np.maximum(names[block], words[block]) + 0.4 * is_near * (words[block] > 0)
+    is_comparable[block] = True
+    # A number inside a larger object counts only if it cannot be there by chance, or has the same name.
+    is_part = np.array([one.whole is not None and _may_be_chance(one) for one in in_python], bool)
+    is_whole = np.array([one.whole is None for one in in_r], bool)
+    agrees &= ~(is_whole[:, None] & is_part & (words == 0))
+
+    others = [(at, one) for at, one in enumerate(in_python) if one.kind != "number"]
+    for row, r_item in enumerate(in_r):
+        for column, python_item in others if r_item.kind != "number" else ():
+            found = _objects(r_item, python_item, judge)
+            if found:
+                is_comparable[row, column], agrees[row, column] = True, found[0]
+                strength[row, column] = found[1] + 0.4 * words[row, column]
+
+    # Values under each other's names, as when the lower and the upper limit are swapped, do not agree.
+    rivals = names * is_comparable
+    is_crossed = (rivals.max(axis=1, initial=0)[:, None] > names) & (rivals.max(axis=0, initial=0) > names)
+    return Likeness(agrees & ~is_crossed, strength, words, is_comparable)
+
+
+def _similarities(in_r: list[WordSet], in_python: list[WordSet]) -> Matrix:
+    """A loop prints many items with the same words, so each distinct pair is worked out once."""
+    (r_codes, r_sets), (python_codes, python_sets) = map(_distinct, (in_r, in_python))
+    shared = sorted(frozenset().union(*r_sets) & frozenset().union(*python_sets))
+    has = [
+        np.array([[word in one for word in shared] for one in sets], float).reshape(len(sets), len(shared))
+        for sets in (r_sets, python_sets)
+    ]
+    sizes = np.add.outer(list(map(len, r_sets)), list(map(len, python_sets)))
+    found: Matrix = (2 * (has[0] @ has[1].T) / np.maximum(sizes, 1))[np.ix_(r_codes, python_codes)]
+    return found
+
+
+def _distinct(sets: list[WordSet]) -> tuple[list[int], list[WordSet]]:
+    numbers = {one: at for at, one in enumerate(dict.fromkeys(sets))}
+    return [numbers[one] for one in sets], list(numbers)
+
+
+def _numbers(in_r: list[Item], in_python: list[Item], judge: Judge) -> tuple[Mask, Mask]:
+    rtol, atol = np.array(list(map(judge.tolerances, in_r))).reshape(-1, 2).T[:, :, None]
+    r, python = (np.array([one.value for one in side], float) for side in (in_r, in_python))
+    half_units = np.maximum.outer([one.half_unit for one in in_r], [one.half_unit for one in in_python])
+    with np.errstate(invalid="ignore"):
+        gaps, sizes = np.abs(np.subtract.outer(r, python)), np.abs(r)[:, None]
+        same = np.isfinite(gaps) & (gaps <= half_units + atol + np.maximum(rtol, _SAME_QUANTITY) * sizes)
+        same |= np.equal.outer(r, python) | np.logical_and.outer(np.isnan(r), np.isnan(python))
+        return same, gaps <= _NEAR * sizes
+
+
+def _may_be_chance(item: Item) -> bool:
+    return item.kind == "number" and not is_distinctive(item)
+
+
+def is_distinctive(item: Item) -> bool:
+    """Whether it has digits enough that an equal value is not there by chance."""
+    numbers = item.contents.numbers[:_SAMPLE]
+    digits = sum(
+        len(f"{abs(one):.9e}".partition("e")[0].replace(".", "").rstrip("0")) for one in set(numbers)
+    )
+    return item.kind == "model" or digits >= _DISTINCTIVE_DIGITS
+
+
+def _objects(in_r: Item, in_python: Item, judge: Judge) -> tuple[bool, float] | None:
+    """Whether they agree, and the strength of the signs in their contents. None if they are not alike."""
+    if "text" in (in_r.kind, in_python.kind):
+        return (has_same_words(in_r, in_python), 0.0) if in_r.kind == in_python.kind else None
+    if "other" in (in_r.kind, in_python.kind):
+        return None
+    if "model" in (in_r.kind, in_python.kind):
+        return _models(judge.compare(in_r, in_python))
+    found = _share_found(in_r, in_python)
+    labels = similarity(in_r.contents.labels, in_python.contents.labels)
+    has_same_shape = in_r.contents.shape == in_python.contents.shape
+    has_same_length = in_r.contents.shape[:1] == in_python.contents.shape[:1]
+    if not (labels or has_same_length or found > 0.5):
+        return None
+    if found == 1 or has_same_length or labels > 0.5:
+        comparison = judge.compare(in_r, in_python)
+        if comparison is not None and comparison.agrees:
+            return True, labels
+    if in_python.whole is not None and not has_same_length:
+        return None
+    both_ways = min(found, _share_found(in_python, in_r)) if is_distinctive(in_r) else 0.0
+    is_near = has_same_shape and _are_near(in_r, in_python)
+    # The same labels alone say little of a vector: a mean and a count by group have the same.
+    is_table = isinstance(in_r.value, pd.DataFrame) or in_r.kind == "list"
+    return False, both_ways + labels * (0.7 if is_table else 0.35) + 0.35 * is_near + 0.1 * has_same_shape
+
+
+def _models(comparison: Comparison | None) -> tuple[bool, float] | None:
+    if comparison is None or not comparison.quantities:
+        return None
+    if comparison.agrees:
+        return True, 1.0
+    has_same_terms = all(one.kind in ("values", "missing") for one in comparison.differences)
+    agreeing = sum(one.status == "agrees" for one in comparison.quantities) / len(comparison.quantities)
+    return False, 0.3 + 0.3 * has_same_terms + 0.5 * agreeing
+
+
+def _half_unit(*items: Item) -> float:
+    return max(one.rounding.of_numbers(one.contents.numbers) for one in items)
+
+
+def _share_found(item: Item, within: Item) -> float:
+    """The share of one item's numbers that the other has too."""
+    wanted, held = item.contents.numbers, within.contents.numbers
+    if not len(wanted) or not len(held):
+        return 0.0
+    wanted = wanted[:: max(1, len(wanted) // _SAMPLE)]
+    with np.errstate(invalid="ignore"):
+        allowed = _half_unit(item, within) + _SAME_QUANTITY * np.abs(wanted)
+        return float(
+            np.mean(held.searchsorted(wanted - allowed) < held.searchsorted(wanted + allowed, "right"))
+        )
+
+
+def _are_near(in_r: Item, in_python: Item) -> bool:
+    r, python = in_r.contents.numbers, in_python.contents.numbers
+    if len(r) != len(python) or not len(r):
+        return False
+    with np.errstate(invalid="ignore"):
+        return bool(np.mean(np.abs(r - python) <= _NEAR * np.abs(r)) > 0.5)

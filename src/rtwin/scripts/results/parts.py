@@ -1,0 +1,114 @@
+"""Take a printed object apart, for when the other side prints the same numbers in another layout."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rtwin.errors import RtwinError
+from rtwin.scripts.results import kinds
+from rtwin.scripts.results.items import Item
+from rtwin.values import RModel
+
+# Nobody prints more cells than this one by one, and in a larger table a number may match by chance.
+_MOST_CELLS = 120
+_MOST_MEMBERS = 40
+
+# What summary() or print() shows of a fit or a test, by the attribute that holds it.
+_SHOWN_BY_PYTHON = (
+    *("params", "params_", "coef_", "intercept_", "bse", "std_errors", "tvalues", "tstats", "pvalues"),
+    *("rsquared", "rsquared_adj", "fvalue", "f_pvalue", "llf", "aic", "bic", "nobs", "deviance"),
+    *("statistic", "pvalue", "df", "dof", "slope", "intercept", "rvalue", "stderr"),
+)
+# A port that prints only the first of these that R's model has is still compared. The others are optional.
+_MAIN_FIELDS = ("estimate", "p_value", "statistic")
+_MAIN_FIELDS_OF_A_TEST = ("p_value", "statistic")
+
+
+def members(item: Item) -> list[Item]:
+    """The columns of a table, the members of a list, or the fields of a model."""
+    value = item.value
+    if isinstance(value, RModel):
+        return list(_fields(item, value))
+    if item.kind == "model":
+        found = {} if item.is_behind else _attributes(value)
+    elif isinstance(value, pd.DataFrame) and value.shape[1] <= _MOST_MEMBERS and len(value) > 1:
+        table = _with_row_labels(value)
+        found = {_label(name): column for name, column in table.items()}
+    elif item.kind == "list":
+        found = kinds.members_of(value)
+    else:
+        found = {}
+    if len(found) > _MOST_MEMBERS:
+        return []
+    return [item.part(_name(name), kinds.simplified(member)) for name, member in found.items()]
+
+
+def cells(item: Item) -> list[Item]:
+    """Each number, row by row. Empty if there are many, or if the value holds something else too."""
+    value = item.value
+    if item.kind in ("model", "list"):
+        found = []
+        for member in members(item):
+            inner = cells(member) if member.kind != "number" else []
+            found += inner or [member]
+        return found if len(found) <= _MOST_CELLS else []
+    if item.kind != "array" or isinstance(value, set | frozenset):
+        return []
+    if not isinstance(value, pd.DataFrame | pd.Series):
+        named = kinds.members_of(value) if hasattr(type(value), "_fields") else {}
+        value = pd.Series(named) if named else pd.Series(np.asarray(value, object).ravel()).infer_objects()
+    if value.size > _MOST_CELLS:
+        return []
+    table = _with_row_labels(value if isinstance(value, pd.DataFrame) else value.to_frame(""))
+    own = item.label if item.whole else ""
+    found = []
+    for at, row in enumerate(table.index):
+        row_label = "" if isinstance(table.index, pd.RangeIndex) else _label(row)
+        for place, column in enumerate(table.columns):
+            cell = kinds.simplified(table.iat[at, place])
+            label = f"{own} {row_label} {_label(column) if table.shape[1] > 1 else ''}".strip()
+            found.append(item.part(label, np.nan if cell is pd.NA else cell, is_required=item.is_required))
+    return found
+
+
+def _fields(item: Item, model: RModel) -> Iterator[Item]:
+    main = _MAIN_FIELDS_OF_A_TEST if "test" in model.fields else _MAIN_FIELDS
+    required = next((name for name in main if name in model.fields), None)
+    if required is None:
+        return
+    for name, value in model.fields.items():
+        value = kinds.simplified(value)
+        is_numeric = kinds.is_number(value) or (isinstance(value, pd.Series) and value.dtype.kind == "f")
+        if name == required or (is_numeric and np.size(value) <= _MOST_MEMBERS):
+            yield item.part(name, value, is_required=name == required)
+
+
+def _attributes(fit: Any) -> dict[str, Any]:
+    found = {}
+    for name in _SHOWN_BY_PYTHON:
+        # A library raises what it likes for a quantity that does not apply to this fit.
+        with suppress(AttributeError, NotImplementedError, ValueError, TypeError, RtwinError):
+            value = kinds.simplified(getattr(fit, name))
+            if kinds.kind_of(value) in ("number", "array"):
+                found[name] = value
+    return found
+
+
+def _with_row_labels(table: pd.DataFrame) -> pd.DataFrame:
+    """The columns of text before the first column of numbers label the rows."""
+    is_numeric = [dtype.kind in "fiu" for dtype in table.dtypes]
+    first = is_numeric.index(True) if any(is_numeric) else 0
+    if not first or not table.columns.is_unique:
+        return table
+    return table.set_index(list(table.columns[:first]))
+
+
+def _label(label: Any) -> str:
+    return " ".join(map(str, label)) if isinstance(label, tuple) else str(label)
+
+
+def _name(name: str) -> str:
+    return "" if name.isdigit() else name

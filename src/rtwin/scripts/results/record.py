@@ -1,0 +1,166 @@
+"""What one side printed and ended with, as R/results.R and in_port/results.py write it down.
+
+The file `results` has one JSON object to a line:
+
+- `followed`: the recorder was given this file of the user's. Python's comes with its `code`.
+- `statement`: a number for the `code` at a `line` of a `file`.
+- `printed`: that statement printed, at a `time` that counts up. It printed `text`, a list of strings and
+  numbers, or a `value`. R gives the `fit` with a summary, and says if a `by_package` printed it. Python says
+  if the value is only the fit `behind` what was printed, or comes from a `bare` expression.
+- `too_many`: that statement printed more than `MOST_PRINTS` times. The rest was not kept.
+- `variable`: its last `value`. R says `at` which statement and `time` it was made, and its `role`.
+
+A value is a position in the file `values`. R's is packed as the bridge packs any value. Python's is its
+length in 8 bytes, and then what `transfer.dumps` made of it.
+"""
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, BinaryIO, Literal
+
+from rtwin import settings
+from rtwin.bridge.codec import wire
+from rtwin.calls import conversion
+from rtwin.errors import RtwinError
+from rtwin.message import Message, Name, message_of
+from rtwin.rcode import effects, notebooks
+from rtwin.rcode.lexer import Language
+from rtwin.sandbox import transfer
+from rtwin.sandbox.commands import Recorder
+from rtwin.values import ROpaque
+
+# A loop that prints more often than this is a log, and keeping all of it would slow the script down.
+MOST_PRINTS = 5000
+
+FILES = ("results", "values")
+_R_FOLDER = Path(__file__).parents[1] / "R"
+COMMON_R = _R_FOLDER / "common.R"
+# Every run has this one, and it comes first. It hands each file of R code to the other recorders.
+RECORDER = Recorder(
+    "results-1",
+    (COMMON_R, *(_R_FOLDER / f"{name}.R" for name in ("follow", "uses", "printed", "results"))),
+    "results",
+    {"most_prints": MOST_PRINTS, "reading_calls": effects.pattern("read")},
+)
+
+# result: no later statement uses it. used: one does. input: it was only read, or written out in the code.
+# counter: the variable of a loop, which R counts from 1 and Python from 0.
+Role = Literal["result", "used", "input", "counter"]
+Load = Callable[[BinaryIO], Any]
+
+
+@dataclass(frozen=True)
+class SourceStatement:
+    file: Path  # the user's
+    line: int
+    code: str
+    language: Language
+
+    @cached_property
+    def place(self) -> Message:
+        """Such as "a.R:12". It is also the name of what the statement prints."""
+        return Name(f"{settings.current().relative(self.file)}:{self.line}")
+
+
+class StoredValue:
+    """A value that is read when it is first needed."""
+
+    def __init__(self, file: Path, start: int, load: Load) -> None:
+        self._file, self._start, self._load = file, start, load
+
+    @cached_property
+    def value(self) -> Any:
+        with self._file.open("rb") as stream:
+            stream.seek(self._start)
+            return self._load(stream)
+
+
+@dataclass(frozen=True, eq=False)
+class Printed:
+    statement: SourceStatement
+    time: tuple[int, int]  # the command, and the moment within it
+    text: tuple[str | float, ...] | None
+    stored: StoredValue | None
+    fit: StoredValue | None = None
+    behind: str = ""
+    by_package: bool = False
+    is_seen: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class FinalVariable:
+    name: str
+    stored: StoredValue
+    role: Role = "used"
+    statement: SourceStatement | None = None
+    time: tuple[int, int] = (0, 0)
+
+
+@dataclass
+class SideRecord:
+    """Of all the commands of one side. A later command's variable replaces an earlier one's."""
+
+    language: Language
+    printed: list[Printed] = field(default_factory=list)
+    variables: dict[str, FinalVariable] = field(default_factory=dict)
+    followed: set[Path] = field(default_factory=set)
+    too_many: set[SourceStatement] = field(default_factory=set)
+    code: list[str] = field(default_factory=list)
+
+
+def read_record(
+    folders: Iterable[Path], language: Language, real: Callable[[str], Path], python: Path | None = None
+) -> SideRecord:
+    """`real` gives the user's file for a name in the log. `python` is the port's interpreter."""
+
+    def load_python(stream: BinaryIO) -> Any:
+        assert python
+        return transfer.loads(stream.read(int.from_bytes(stream.read(8), "little")), python)
+
+    record = SideRecord(language)
+    for command, folder in enumerate(folders):
+        if (folder / "results").exists():
+            _read(record, folder, command, real, _load_r if language == "r" else load_python)
+    return record
+
+
+def _read(record: SideRecord, folder: Path, command: int, real: Callable[[str], Path], load: Load) -> None:
+    statements: dict[int, SourceStatement] = {}
+    displayed_lines = cache(notebooks.displayed_lines)
+
+    def stored(start: int | None) -> StoredValue | None:
+        return None if start is None else StoredValue(folder / "values", start, load)
+
+    # What follows the last line end was cut short, if the script was killed.
+    for line in map(json.loads, (folder / "results").read_bytes().split(b"\n")[:-1]):
+        time = command, line.get("time", 0)
+        if "code" in line:
+            record.code.append(line["code"])
+        if "followed" in line:
+            record.followed.add(real(line["followed"]))
+        elif "statement" in line:
+            found = SourceStatement(real(line["file"]), line["line"], line["code"], record.language)
+            statements[line["statement"]] = found
+        elif "too_many" in line:
+            record.too_many.add(statements[line["too_many"]])
+        elif "printed" in line:
+            text = tuple(line["text"]) if "text" in line else None
+            values = stored(line.get("value")), stored(line.get("fit"))
+            about = line.get("behind", ""), line.get("by_package", False)
+            statement = statements[line["printed"]]
+            is_seen = not line.get("bare") or statement.line in displayed_lines(statement.file)
+            record.printed.append(Printed(statement, time, text, *values, *about, is_seen))
+        else:
+            value = StoredValue(folder / "values", line["value"], load)
+            about = line.get("role", "used"), statements.get(line.get("at")), time
+            record.variables[line["variable"]] = FinalVariable(line["variable"], value, *about)
+
+
+def _load_r(stream: BinaryIO) -> Any:
+    try:
+        return conversion.to_python(settings.current(), wire.read(stream), "the value")
+    except RtwinError as error:
+        return ROpaque("a value", message_of(error))
