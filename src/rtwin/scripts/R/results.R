@@ -129,7 +129,11 @@ write_variables <- function() {
   })
 }
 
-follow_loaded_files()
-hook_printers()
-options(rtwin.rewrite = rewrite_file)
+# The hooks wait for the script, so that they do not see the other recorders being loaded.
+options(rtwin.rewrite = function(code, file) {
+  options(rtwin.rewrite = rewrite_file)
+  follow_loaded_files()
+  hook_printers()
+  rewrite_file(code, file)
+})
 at_end(write_variables)
