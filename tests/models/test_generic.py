@@ -96,9 +96,6 @@ RIGHT = {
         lifelines.WeibullAFTFitter().fit(d, "positive", "event", formula="x")
     ),
     "broom::tidy(lm(y ~ x + g, d), conf.int = TRUE, conf.level = 0.9)": ols,
-    "broom::tidy(glm(event ~ x, binomial, d), conf.int = TRUE)": lambda d: smf.logit("event ~ x", d).fit(
-        disp=False
-    ),
     SANDWICH: lambda d: smf.logit("event ~ x", d).fit(disp=False, cov_type="HC0"),
     CLUSTERED: lambda d: clustered(d, df_correction=False),
 }
@@ -136,7 +133,7 @@ def test_a_right_port_agrees_and_its_mutants_do_not(fits, rows, refuses_mutants,
         ("quantreg::rq(y ~ x + z, 0.3, d)", lambda d: smf.quantreg("y ~ x + z", d).fit(), "tau", "q=0.3"),
     ],
 )
-def test_the_option_that_mends_a_port_is_named(fits, rows, differs, code, port, field, option):
+def test_the_option_that_fixes_a_port_is_named(fits, rows, differs, code, port, field, option):
     found = differs(fits[code], port(rows), field)
     assert any(option in hint.text for hint in found.hints), str(found)
 

@@ -72,7 +72,7 @@ RIGHT = {
     "broom::tidy(classes, exponentiate = TRUE)": classes,
     "summary(classes)": classes,
     NEWEY_WEST: newey_west,
-    "lmtest::coeftest(logit, sandwich::vcovCL(logit, d$firm))": lambda d: logit(
+    "lmtest::coeftest(logit, sandwich::vcovCL(logit, d$firm, type = 'HC1'))": lambda d: logit(
         d, cov_type="cluster", cov_kwds={"groups": d.firm}
     ),
     "lmtest::coeftest(plm::plm(y ~ x, d, index = c('firm', 'year')), plm::vcovHC)": within,

@@ -1,12 +1,13 @@
 """An R model and its Python counterparts become the same fields. These names are the kit for a family."""
 
 from rtwin.models.kit import tolerances
-from rtwin.models.kit.coefficients import add_coefficients, add_likelihood, wald_table
+from rtwin.models.kit.coefficients import add_coefficients, add_fitted, add_likelihood
 from rtwin.models.kit.dicts import pair_dict
 from rtwin.models.kit.fits import FITS, Fit, read_fit
 from rtwin.models.kit.kinds import is_a, kind
 from rtwin.models.kit.sheet import Sheet, floats
 from rtwin.models.kit.terms import Terms
+from rtwin.models.kit.wald import wald_table
 from rtwin.models.pairing import pair
 from rtwin.models.r_side import make_model, tidiers
 from rtwin.models.registry import register_counterpart, register_family, register_r_side, registered
@@ -21,6 +22,7 @@ __all__ = [
     "Sheet",
     "Terms",
     "add_coefficients",
+    "add_fitted",
     "add_likelihood",
     "floats",
     "is_a",

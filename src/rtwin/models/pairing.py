@@ -1,12 +1,13 @@
-"""Find the counterpart that reads a Python object, and see that it gives evidence enough for a verdict."""
+"""Find the counterpart that reads a Python object, and check that enough is compared for a verdict."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from numbers import Real
+from numbers import Number, Real
 from typing import Any
 
 from rtwin.errors import RtwinError
 from rtwin.labels import Renames, match_labels
+from rtwin.message import Count, Message, Name, Words
 from rtwin.models import registry
 from rtwin.models.kit import kinds
 from rtwin.models.kit.sheet import RECORD_AGAIN, Sheet
@@ -55,24 +56,34 @@ def _pair_plain(in_r: Any, in_python: Any, renames: Renames | None) -> Pairing |
 
 
 def _not_understood(r_class: str, in_python: Any) -> RtwinError:
-    opening = f"Cannot compare R's {r_class} with a {kinds.kind(in_python)}"
-    by_parts = "compare their parts, such as coef(fit) or predict(fit)"
+    text = Message("Cannot compare R's {} with a {}: ", Name(r_class), Words(kinds.kind(in_python)))
     if any(r_class in family.r_classes for family in registry.registered().values()):
-        return RtwinError(
-            f"{opening}: it came as a plain list. If it was recorded before rtwin knew that class, "
-            f"{RECORD_AGAIN}. If not, it is a kind of {r_class} that its family does not cover: {by_parts}."
+        text += Message(
+            "it came as a plain list. If it was recorded before rtwin knew that class, {}. If not, its "
+            "family does not cover this kind: compare their parts, such as coef(fit) or predict(fit).",
+            RECORD_AGAIN,
         )
-    return RtwinError(
-        f"{opening}: it came as a plain list, as does a model with no family that lacks a named coef() or "
-        f"a vcov(). Give it a family with register_family, or {by_parts}. If an earlier rtwin recorded it, "
-        f"{RECORD_AGAIN}."
-    )
+    else:
+        text += Message(
+            "it came as a plain list, since it has no family, and no named coef() with a vcov(). Compare "
+            "their parts, such as coef(fit) or predict(fit), or give it a family with register_family. "
+            "If an earlier rtwin recorded it, {}.",
+            RECORD_AGAIN,
+        )
+    return RtwinError(kinds.with_lookalike(text, r_class))
 
 
 def _shares_a_name(members: Iterable[str], in_python: Any) -> bool:
+    """Whether Python's object holds data under the name of one of R's members."""
     if isinstance(in_python, Mapping) or kinds.is_a(in_python, "pandas.Series"):
         return bool(members)  # names on both sides: a plain comparison says which of them differ
-    return any(hasattr(in_python, name.replace(".", "_")) for name in members if name not in ("data", "size"))
+    names = (name.replace(".", "_") for name in members if name not in ("data", "size"))  # as arrays have
+    return any(_is_data(getattr(in_python, name, None)) for name in names)
+
+
+def _is_data(value: Any) -> bool:
+    is_library_value = not kinds.libraries(value).isdisjoint(("numpy", "pandas", "polars", "pyarrow"))
+    return is_library_value or isinstance(value, Number | str | list | tuple | Mapping)
 
 
 def _is_of_members(in_r: RModel, in_python: Mapping[Any, Any], renames: Renames | None) -> bool:
@@ -88,8 +99,10 @@ def _everything(model: RModel) -> dict[str, Any]:
 
 def _as_dict(family: Family, in_r: RModel, in_python: Mapping[str, Any]) -> dict[str, Any]:
     """R's fields, and those of its members that Python names."""
-    doubted = {name: ROpaque("an outdated field", why) for name, why in _unvouched(family, in_r).items()}
-    values = {name: doubted.get(name, value) for name, value in in_r.fields.items()}
+    outdated = {
+        name: ROpaque(Words("an outdated field"), why) for name, why in _outdated(family, in_r).items()
+    }
+    values = {name: outdated.get(name, value) for name, value in in_r.fields.items()}
     return values | {name: in_r.members[name] for name in in_python if name in in_r.members}
 
 
@@ -100,32 +113,40 @@ def _counterpart(family: Family, in_python: Any) -> Counterpart | None:
     return None
 
 
-def _unvouched(family: Family, in_r: RModel) -> dict[str, str]:
-    """The fields that another version of the family would not make as these were made, and why."""
+def _outdated(family: Family, in_r: RModel) -> dict[str, str]:
+    """The fields that this version of the family defines differently than the one that made them, and why."""
     if in_r.version == family.version:
         return {}
     names: Iterable[str] = (*in_r, *(family.required or ()))
     if in_r.version < family.version and family.changed:
         names = [name for name, version in family.changed.items() if version > in_r.version]
-    made_by = f"version {in_r.version} of the family {family.name}, now {family.version}"
-    return dict.fromkeys(names, f"the recording was made by {made_by}; {RECORD_AGAIN}")
+    why = Message(
+        "the recording was made by version {} of the family {}, now {}; {}",
+        Count(in_r.version),
+        Words(family.name),
+        Count(family.version),
+        RECORD_AGAIN,
+    )
+    return dict.fromkeys(names, why)
 
 
 def _read(
     family: Family, counterpart: Counterpart, in_r: RModel, in_python: Any, renames: Renames | None
 ) -> Pairing:
-    doubted = _unvouched(family, in_r)
-    vouched = {name: value for name, value in in_r.fields.items() if name not in doubted}
-    if doubted and not vouched:
-        raise RtwinError(f"R's {in_r.r_class[0]} cannot be compared: {next(iter(doubted.values()))}.")
-    model = in_r.with_fields(vouched)
+    outdated = _outdated(family, in_r)
+    current = {name: value for name, value in in_r.fields.items() if name not in outdated}
+    if outdated and not current:
+        raise RtwinError(
+            Message("R's {} cannot be compared: {}.", Words(in_r.r_class[0]), next(iter(outdated.values())))
+        )
+    model = in_r.with_fields(current)
     model.renames = renames
     found = _as_pairing(model, counterpart.read(model, kinds.fitted(in_python, counterpart.kinds)))
 
     named = {field.name for field in found.fields} | {*found.missing}
-    left_out = {name: "Python has no counterpart" for name in model if name not in named}
+    left_out = {name: Message("Python has no counterpart") for name in model if name not in named}
     left_out |= found.not_compared
-    left_out |= {name: why for name, why in doubted.items() if name in left_out or name in in_r.fields}
+    left_out |= {name: why for name, why in outdated.items() if name in left_out or name in in_r.fields}
     missing = {
         name: left_out.get(name, "R's result, or its recording, lacks it")
         for name in _lacking(family, model, found)
@@ -160,7 +181,11 @@ def _as_pairing(in_r: RModel, found: object) -> Pairing:
         found = found.pairing()
     if not isinstance(found, Pairing):
         raise RtwinError(
-            f"The function of the model family {in_r.family!r} returned {type(found).__name__}; "
-            "it must return a dict of Python's values by field name, or a Sheet."
+            Message(
+                "The function of the model family {!r} returned {}; it must return a dict of Python's values "
+                "by field name, or a Sheet.",
+                Words(in_r.family),
+                Words(type(found).__name__),
+            )
         )
     return found

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from rtwin.errors import RtwinError
+from rtwin.message import Message, Name, Words
 from rtwin.models.kit.sheet import Sheet
 from rtwin.values import Pairing, RModel
 
@@ -39,7 +40,7 @@ class Family:
 
 @dataclass(frozen=True)
 class Counterpart:
-    """One kind of Python object that a family can be held against."""
+    """One kind of Python object that a family can be compared with."""
 
     family: str
     kinds: tuple[type | str, ...]
@@ -71,8 +72,8 @@ def register_r_side(
         Relative to the caller's folder. Default: `NAME.R`.
     required: the fields without which there is no verdict. Default: `estimate`, if R has it.
     version: raise it whenever the R function would give other fields for the same model.
-    changed: `{field: the version that last changed it}`. An older recording vouches for the other
-        fields; without this, for none.
+    changed: `{field: the version that last changed it}`. The other fields of an older recording
+        are still compared. Without this, none is.
     members: whether the R object's own elements travel beside the fields.
     recognise: in place of an R file, for a result that arrives as a plain list or table:
         a function that returns its fields, or None for any other value.
@@ -122,7 +123,7 @@ def register_family(
     `r_file` is relative to the decorated function's folder.
     """
     if not isinstance(name, str):
-        raise RtwinError('register_family needs the family\'s name: write @register_family("NAME").')
+        raise RtwinError(Message('register_family needs the family\'s name: write @register_family("NAME").'))
 
     def register(function: Decorated) -> Decorated:
         path = _r_file(name, r_file, inspect.getfile(function))
@@ -154,8 +155,11 @@ def counterparts(family: Family) -> list[Counterpart]:
 
 def unknown(name: str) -> RtwinError:
     return RtwinError(
-        f"No model family {name!r} is registered: import the module that registers it. "
-        f"Registered: {', '.join(registered())}."
+        Message(
+            "No model family {!r} is registered: import the module that registers it. Registered: {}.",
+            Name(name),
+            Words(", ".join(registered())),
+        )
     )
 
 
@@ -189,7 +193,13 @@ def _is_built_in(module: str | None) -> bool:
 def _r_file(name: str, given: str | Path | None, beside: str) -> Path:
     path = (Path(beside).parent / (given or f"{name}.R")).resolve()
     if not path.is_file():
-        raise RtwinError(f"The model family {name!r} has no R file at {path}. Write it, or give r_file=.")
+        raise RtwinError(
+            Message(
+                "The model family {!r} has no R file at {}. Write it, or give r_file=.",
+                Name(name),
+                Name(path),
+            )
+        )
     return path
 
 

@@ -51,8 +51,12 @@ FORMS = {
 }
 
 
-def test_right_ports_pass(passes, form):
-    passes(form)
+def test_right_ports_pass(passes, refuses, form):
+    if form.startswith(("lme ", "lmerTest")) or form == "lme":  # these have tests from t
+        refuses(form, None, "p_value", "ignore=['p_value', 'conf_low', 'conf_high']")
+        passes(form, ignore=["p_value", "conf_low", "conf_high"])
+    else:
+        passes(form)
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from typing import Any
 
 from rtwin.labels import match_labels
 from rtwin.labels.spelling import spell
+from rtwin.message import Message, Name
 from rtwin.models.kit.sheet import RECORD_AGAIN, Sheet
 from rtwin.values import RModel
 
@@ -21,9 +22,11 @@ def as_levels(in_r: RModel, levels: Sequence[str], classes: Sequence[Any]) -> tu
         ["FALSE", "TRUE"],
     )
     if len(matched.only_python) and len(names) == count and names in codes:
-        return levels, f"Python's classes {names[0]} to {names[-1]} are taken as R's levels, in order"
-    for own, other in zip(matched.r, matched.python, strict=True):
-        names[other] = levels[own]
+        return levels, Message(
+            "Python's classes {} to {} are taken as R's levels, in order", Name(names[0]), Name(names[-1])
+        )
+    for r_position, other in zip(matched.r, matched.python, strict=True):
+        names[other] = levels[r_position]
     return names, None
 
 
@@ -49,9 +52,13 @@ def add_event(sheet: Sheet, classes: Sequence[Any] | None) -> None:
         levels = [levels[0], " or ".join(levels[1:])]
         names, coded = as_levels(sheet.in_r, levels, classes)
         if named or len(details["response_levels"]) == 2:
-            mend = "give Python a response that is True for R's event"
-            sheet.setting("event", names[1], mend, r=levels[1], converted=coded)
+            fix = Message("give Python a response that is True for R's event")
+            sheet.setting("event", names[1], fix, r=levels[1], converted=coded)
     elif named and "factor_response" not in details:
-        sheet.require("event", f"the recording does not say which level is R's event; {RECORD_AGAIN}")
+        sheet.require(
+            "event", Message("the recording does not say which level is R's event; {}", RECORD_AGAIN)
+        )
     elif named and details["factor_response"]:
-        sheet.require("event", "R's model no longer has its response's levels; fit it with model = TRUE")
+        sheet.require(
+            "event", Message("R's model no longer has its response's levels; fit it with model = TRUE")
+        )

@@ -1,27 +1,20 @@
-"""A table of coefficients and a likelihood, held against R's."""
+"""A table of coefficients and a likelihood, compared with R's."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from rtwin.message import Message
 from rtwin.models.kit import tolerances
 from rtwin.models.kit.sheet import UNDERFLOW, Floats, Sheet, floats
-from rtwin.models.kit.terms import Terms, wald
+from rtwin.models.kit.terms import Terms
+from rtwin.models.kit.wald import COLUMNS
 
-COLUMNS = ("estimate", "std_error", "statistic", "p_value", "conf_low", "conf_high")
 # No test's p-value moves faster with its statistic z than the normal's: by |z| + 1 of itself. Doubled,
 # since the bound is a first-order one.
 _MARGIN = 2
-
-
-def wald_table(
-    names: Sequence[str] | None, estimates: Any, errors: Any, df: Any = None, level: float = 0.95
-) -> pd.DataFrame:
-    """A row for each term, with tests and limits from t if given a `df`, else from the normal."""
-    table = wald(floats(estimates), np.broadcast_to(floats(errors), len(estimates)), df, df, level)
-    return pd.DataFrame(table, None if names is None else list(names))
 
 
 def add_coefficients(
@@ -31,7 +24,7 @@ def add_coefficients(
     iterative: bool = True,
     log_likelihood: float | None = None,
     converted: Mapping[str, str | None] | None = None,
-    tighten: str = "tighten both",
+    tighten: str = Message("tighten both"),
     p_floor: float = UNDERFLOW,
 ) -> float:
     """Compare a table that has a row for each term, and some of the six columns of `wald_table`.
@@ -50,7 +43,7 @@ def add_coefficients(
     terms.add(sheet, columns, tolerances.ROUNDING * errors, converted=converted, options=options)
     for name in COLUMNS[:2]:
         if name in in_r and name in columns and not np.isfinite(floats(in_r[name])).any():
-            sheet.require(name, "R has no number there, and so nothing for Python's to agree with")
+            sheet.require(name, Message("R has no number there, and so nothing for Python's to agree with"))
 
     gap = terms.distance(in_r.get("estimate"), columns.get("estimate"), in_r.get("std_error"))
     if log_likelihood is not None:
@@ -58,9 +51,10 @@ def add_coefficients(
         error_gap = terms.distance(in_r.get("std_error"), columns.get("std_error"), in_r.get("std_error"))
         same_height = abs(log_likelihood - in_r.get("log_likelihood", np.inf)) <= tolerances.LOG_LIKELIHOOD
         if iterative and same_height and sheet.same_settings and max(gap, error_gap) < tolerances.NEARLY:
-            text = (
+            text = Message(
                 "counts, settings and log-likelihoods agree, and the estimates are within 0.01 standard "
-                f"errors, as when an optimiser stops early; {tighten}, and see whether the gap closes"
+                "errors, as when an optimiser stops early; {}, and see whether the gap closes",
+                tighten,
             )
             sheet.hint("estimate", "convergence", text)
     return gap
@@ -75,10 +69,16 @@ def add_likelihood(
         sheet.add(name, float(value), converted=converted, within=allowed or None)
 
 
+def add_fitted(sheet: Sheet, values: Any, spread: Any, *, iterative: bool = True) -> None:
+    """Compare the fitted values, in any order. `spread` is the standard deviation of a residual."""
+    within = tolerances.BY_ROW * spread if iterative else None
+    sheet.add_rows("fitted", values, floor=tolerances.ROUNDING * spread, within=within)
+
+
 def _allowances(
     in_r: Mapping[str, Any], errors: Floats, gaps: Mapping[str, Floats]
 ) -> dict[str, dict[str, Any]]:
-    """Tests and limits may part by what the two sides' estimates and errors explain, and no more.
+    """Tests and limits may differ by what the two sides' estimates and errors explain, and no more.
 
     So z in place of t shows, though it moves a p-value by less than a stopping rule might have.
     """

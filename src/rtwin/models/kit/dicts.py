@@ -1,13 +1,16 @@
-"""A dict of an iterative fit's fields, held against R's with the tolerances that a fit would get."""
+"""A dict of an iterative fit's fields, compared with R's with the tolerances that a fit would get."""
 
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from rtwin.message import Message, Words
 from rtwin.models.kit import tolerances
-from rtwin.models.kit.coefficients import COLUMNS, add_coefficients, add_likelihood
+from rtwin.models.kit.coefficients import add_coefficients, add_fitted, add_likelihood
 from rtwin.models.kit.sheet import Sheet, floats
+from rtwin.models.kit.wald import COLUMNS
 from rtwin.values import RModel
 
 
@@ -19,13 +22,18 @@ def pair_dict(in_r: RModel, values: Mapping[str, Any], *, variances: tuple[str, 
     sheet = Sheet(in_r)
     for name in values:
         if name not in in_r:
-            sheet.require(name, f"R's {in_r.r_class[0]} has no such field, only {', '.join(in_r)}")
+            sheet.require(
+                name,
+                Message("R's {} has no such field, only {}", Words(in_r.r_class[0]), Words(", ".join(in_r))),
+            )
     by_term = {name: _by_term(values[name]) for name in COLUMNS if name in values and name in in_r}
     for name, value in values.items():
         if name in by_term or name not in in_r:
             continue
         if name in ("log_likelihood", "aic", "bic", "deviance"):
             add_likelihood(sheet, **{name: value})
+        elif name == "fitted":
+            add_fitted(sheet, value, np.sqrt(in_r.get("residual_variance", np.var(floats(in_r[name])))))
         elif name in variances:
             sheet.add(name, value, rtol=tolerances.VARIANCES)
         elif isinstance(in_r[name], str | bool | int):

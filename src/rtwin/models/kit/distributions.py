@@ -2,10 +2,16 @@
 
 from typing import Any
 
+from rtwin.message import Message, Words
 from rtwin.models.kit.sheet import Sheet
 from rtwin.values import RModel
 
 _FAMILY_OF_POWER: dict[float, str] = {0: "gaussian", 1: "poisson", 2: "Gamma", 3: "inverse.gaussian"}
+_FAMILY_OF_CLASS = {
+    "Gamma": "Gamma",
+    "InverseGaussian": "inverse.gaussian",
+    "NegativeBinomial": "Negative Binomial",
+}
 _LINK_OF_POWER: dict[float, str] = {1: "identity", 0: "log", -1: "inverse", 0.5: "sqrt", -2: "1/mu^2"}
 
 
@@ -27,6 +33,14 @@ def link_of(link: Any) -> str:
     return "cauchit" if name == "cauchy" else name
 
 
+def family_of(family: Any) -> str:
+    """R's name for one of statsmodels' families."""
+    name = type(family).__name__
+    if name == "Tweedie":
+        return name_of_power(family.var_power)
+    return _FAMILY_OF_CLASS.get(name, name.lower())
+
+
 def add_family(sheet: Sheet, family: str, link: str) -> None:
     """Compare Python's family and link with R's. An lm is Gaussian, with the identity link."""
     in_r = sheet.in_r
@@ -35,13 +49,19 @@ def add_family(sheet: Sheet, family: str, link: str) -> None:
             sheet.setting("family", f"{family}, {link} link", r="gaussian, identity link")
         return
     if sheet.has("family"):
-        own = r_family(in_r)
-        renamed = not in_r["family"].startswith(own)
-        converted = f"R's {in_r['family']} has the variance of {own}" if renamed else None
-        sheet.setting("family", family, r=own, converted=converted)
+        r_name = r_family(in_r)
+        renamed = not in_r["family"].startswith(r_name)
+        converted = (
+            Message("R's {} has the variance of {}", Words(in_r["family"]), Words(r_name))
+            if renamed
+            else None
+        )
+        sheet.setting("family", family, r=r_name, converted=converted)
     if sheet.has("link"):
-        own = in_r["link"]
-        sheet.setting("link", link, r=link_of_power(float(own[3:])) if own.startswith("mu^") else own)
+        r_name = in_r["link"]
+        sheet.setting(
+            "link", link, r=link_of_power(float(r_name[3:])) if r_name.startswith("mu^") else r_name
+        )
 
 
 def r_family(in_r: RModel) -> str:

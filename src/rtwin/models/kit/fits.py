@@ -11,10 +11,12 @@ import numpy as np
 import pandas as pd
 
 from rtwin.errors import RtwinError
+from rtwin.message import Message, Words
 from rtwin.models.kit.design import has_converged, is_penalised
 from rtwin.models.kit.distributions import link_of
 from rtwin.models.kit.kinds import is_a, kind, libraries
-from rtwin.models.kit.sheet import UNDERFLOW, Floats, floats, largest
+from rtwin.models.kit.sheet import UNDERFLOW, Floats, Sheet, floats, largest
+from rtwin.models.kit.wald import COLUMNS, DEFAULT_LEVEL
 
 FITS = ("statsmodels.*", "lifelines.*", "linearmodels.*", "pyfixest.*")
 _BY_SUBTRACTION = 2 * float(np.finfo(float).eps)  # of a p-value computed as 2 (1 - F)
@@ -24,22 +26,23 @@ _BY_SUBTRACTION = 2 * float(np.finfo(float).eps)  # of a p-value computed as 2 (
 class Fit:
     """None stands for what the library does not report."""
 
-    table: pd.DataFrame  # a row for each parameter, numbered if they have no names; limits are at `level`
+    table: pd.DataFrame  # a row for each parameter, numbered if they have no names
     rows: float | None
     log_likelihood: float | None
     fitted: Floats | None
     df_residual: float | None
-    covariance: str | None  # the library's name for its kind of standard errors
+    covariance: str | None  # the library's name for similar modelsd of standard errors
     t_tests: bool
     iterative: bool
     converged: bool = True
     penalised: bool = False
     p_floor: float = UNDERFLOW  # the least p-value that the library can tell from 0
     events: int | None = None  # of a survival model
+    level: float | None = None  # of its limits, where that was fixed when it was fitted
 
 
-def read_fit(result: Any, level: float = 0.95) -> Fit:
-    """Raises RtwinError for an object that has no estimates."""
+def read_fit(result: Any, level: float = DEFAULT_LEVEL) -> Fit:
+    """Its limits are at `level`, if they can be asked for. Raises RtwinError if it has no estimates."""
     library = next((name for name in _READERS if name in libraries(result)), None)
     if library is not None:
         # Each library also has objects with parameters and no such table: curves, smoothers, several fits.
@@ -51,9 +54,22 @@ def read_fit(result: Any, level: float = 0.95) -> Fit:
             warnings.simplefilter("ignore")
             return _READERS[library](result, level)
     raise RtwinError(
-        f"The {kind(result)} has no one table of estimates. "
-        "Pass a single fitted regression, or a dict of R's fields."
+        Message(
+            "The {} has no one table of estimates. Pass a single fitted regression, or a dict of R's fields.",
+            Words(kind(result)),
+        )
     )
+
+
+def add_level(sheet: Sheet, fit: Fit, level: float = DEFAULT_LEVEL) -> None:
+    """Compare the level of the limits, if Python's fit has a fixed one. `level` is R's."""
+    if fit.level is not None:
+        sheet.setting("conf_level", fit.level, Message("pass alpha={}", Words(f"{1 - level:.6g}")), r=level)
+
+
+def add_penalty(sheet: Sheet) -> None:
+    """Python's fit is penalised, beside an R table that cannot say whether its own is."""
+    sheet.setting("penalty", "some", Message("Python's fit has one, and nothing shows one in R's"), r="none")
 
 
 def has_estimates(result: Any) -> bool:
@@ -64,7 +80,9 @@ def has_estimates(result: Any) -> bool:
 def _statsmodels(result: Any, level: float) -> Fit:
     model, estimates = result.model, floats(result.params)
     if estimates.ndim > 1:
-        raise RtwinError(f"The {kind(result)} has a column of estimates for each of several equations.")
+        raise RtwinError(
+            Message("The {} has a column of estimates for each of several equations.", Words(kind(result)))
+        )
     columns = [
         estimates,
         *(_attempt(partial(getattr, result, name)) for name in ("bse", "tvalues", "pvalues")),
@@ -105,20 +123,16 @@ def _statsmodels_names(result: Any, count: int) -> list[str] | None:
 
 
 def _lifelines(fitter: Any, level: float) -> Fit:
-    from scipy import special
-
     summary = fitter.summary
     names = list(summary.index)
     if isinstance(summary.index, pd.MultiIndex):
         # The parameter that the covariates act on comes first, and its terms go by their own names.
         main = getattr(fitter, "_primary_parameter_name", None)
         names = [term if parameter == main else f"{parameter}:{term}" for parameter, term in names]
-    estimates, errors = floats(summary["coef"]), floats(summary["se(coef)"])
-    # lifelines' limits are Wald's, at a level that was fixed when it was fitted.
-    limits = estimates[:, None] + np.outer(errors, [-1, 1]) * special.ndtri(0.5 + level / 2)
+    limits = floats(summary.filter(regex="^coef (lower|upper) "))
     robust = getattr(fitter, "robust", False) or getattr(fitter, "cluster_col", None)
     return Fit(
-        _table(names, [estimates, errors, summary["z"], summary["p"]], limits),
+        _table(names, [summary[name] for name in ("coef", "se(coef)", "z", "p")], limits),
         len(fitter.event_observed),
         _attempt(lambda: float(fitter.log_likelihood_)),
         None,
@@ -128,6 +142,7 @@ def _lifelines(fitter: Any, level: float) -> Fit:
         iterative=True,
         penalised=bool(largest(getattr(fitter, "penalizer", 0))),
         events=int(np.count_nonzero(fitter.event_observed)),
+        level=1 - fitter.alpha,
     )
 
 
@@ -157,7 +172,7 @@ def _pyfixest(fit: Any, level: float) -> Fit:
         None,
         getattr(fit, "_vcov_type_detail", None),
         t_tests=least_squares,
-        # Several fixed effects are swept out by iteration, even for least squares.
+        # Several fixed effects are absorbed by iteration, even for least squares.
         iterative=not least_squares or getattr(fit, "_n_fe", 0) > 1,
         p_floor=_BY_SUBTRACTION,
     )
@@ -165,9 +180,8 @@ def _pyfixest(fit: Any, level: float) -> Fit:
 
 def _table(names: list[Any] | None, columns: list[Any], limits: Floats | None) -> pd.DataFrame:
     columns = [*columns, *((None, None) if limits is None else limits.T)]
-    headers = ("estimate", "std_error", "statistic", "p_value", "conf_low", "conf_high")
     found = {
-        name: floats(column) for name, column in zip(headers, columns, strict=True) if column is not None
+        name: floats(column) for name, column in zip(COLUMNS, columns, strict=True) if column is not None
     }
     named = names is not None and all(isinstance(name, str) and not name.isdigit() for name in names)
     return pd.DataFrame(found, names if named else None)

@@ -1,9 +1,11 @@
-"""What a Python object is, told without importing its library."""
+"""What kind a Python object is, found without importing its library."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from rtwin.errors import RtwinError
+from rtwin.message import Message, Words
+from rtwin.models.lookalikes import advice_for_class
 from rtwin.values import RModel
 
 
@@ -56,7 +58,7 @@ def fitted(thing: Any, kinds: Sequence[type | str]) -> Any:
     if not isinstance(thing, tuple(kind for kind in kinds if isinstance(kind, type))):
         thing = _best(thing)
     if not _is_fitted(model := final_step(thing)):
-        raise RtwinError(f"The {kind(model)} is not fitted: pass what its .fit() returns.")
+        raise RtwinError(Message("The {} is not fitted: pass what its .fit() returns.", Words(kind(model))))
     return thing
 
 
@@ -65,17 +67,24 @@ def name(kind: type | str) -> str:
     if isinstance(kind, str):
         return kind
     is_bare = kind in (tuple, list, dict) or kind.__name__ in ("ndarray", "Series")
-    return f"the {kind.__name__} that a counterpart gives" if is_bare else _name(kind)
+    return Words(f"the {kind.__name__} that a counterpart gives" if is_bare else _name(kind))
 
 
 def unsupported(in_r: RModel, in_python: Any, supported: Sequence[str], is_near: bool = False) -> RtwinError:
     """`is_near` says that the object's class is among the supported, though not with these contents."""
-    objects = f"{', '.join(supported)}; or " if supported else ""
-    why = " that holds no such result" if is_near else ""
-    return RtwinError(
-        f"Cannot compare R's {in_r.r_class[0]} with a {kind(in_python)}{why}. Supported: {objects}"
-        f"a dict of R's fields, or of those in only=: {', '.join(in_r)}."
-    )
+    text = Message("Cannot compare R's {} with a {}", Words(in_r.r_class[0]), Words(kind(in_python)))
+    if is_near:
+        text += Message(" that holds no such result")
+    text += Message(". Supported: ")
+    if supported:
+        text += Message("{}; or ", Words(", ".join(supported)))
+    text += Message("a dict of R's fields, or of those in only=: {}.", Words(", ".join(in_r)))
+    return RtwinError(with_lookalike(text, in_r.r_class[0]))
+
+
+def with_lookalike(text: str, r_class: str) -> str:
+    advice = advice_for_class(r_class)
+    return Words(" ").join([text, advice]) if advice else text
 
 
 def _best(thing: Any) -> Any:

@@ -4,11 +4,16 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import linalg, special, stats
-from statsmodels.genmod import families
 
-from rtwin.models.kit.distributions import name_of_power
-from rtwin.models.kit.sheet import Floats
+from rtwin.models.kit.glm_families import GlmFamily, family_of_fit, negative_binomial
+from rtwin.models.kit.kinds import is_a
+from rtwin.models.kit.sheet import Floats, floats
+
+# Steps are measured in standard errors. They end below _SETTLED, or where rounding stops them from shrinking.
+_SETTLED, _ROUNDING = 1e-13, 1e-8
+_MOST_STEPS = 200
 
 
 @dataclass(frozen=True)
@@ -20,16 +25,32 @@ class Likelihood:
     offset: Floats
     weights: Floats
     trials: Floats
-    family: Any  # statsmodels'
+    family: GlmFamily
+
+    @classmethod
+    def of(cls, result: Any, columns: Any) -> tuple["Likelihood", NDArray[np.bool_]]:
+        """That of a statsmodels fit's rows that have weight, and which those are. R counts no others."""
+        model, rows = result.model, len(result.model.endog)
+
+        def by_row(name: str, default: float) -> Floats:
+            values = getattr(model, name, None)
+            return np.broadcast_to(floats(default if values is None else values), rows)
+
+        weights = by_row("iweights" if is_a(result, "statsmodels.GLM") else "weights", 1)
+        trials = by_row("n_trials", 1)
+        used = weights * trials > 0
+        offset = by_row("offset", 0) + by_row("exposure", 0)  # statsmodels keeps the exposure's logarithm
+        x, y = floats(model.exog)[np.ix_(used, columns)], floats(model.endog)[used]
+        return cls(x, y, offset[used], weights[used], trials[used], family_of_fit(result)), used
 
     @property
     def name(self) -> str:
-        """The family, as R calls it."""
-        kind = type(self.family).__name__
-        if kind == "Tweedie":
-            return name_of_power(self.family.var_power)
-        special_names = {"Gamma": "Gamma", "InverseGaussian": "inverse.gaussian"}
-        return (special_names | {"NegativeBinomial": "Negative Binomial"}).get(kind, kind.lower())
+        return self.family.name
+
+    @property
+    def has_dispersion(self) -> bool:
+        """Whether R counts the dispersion as a parameter."""
+        return self.name in ("gaussian", "Gamma", "inverse.gaussian")
 
     @property
     def prior(self) -> Floats:
@@ -56,18 +77,18 @@ class Likelihood:
         model, estimates, root, last = self, start, self._root(start), np.inf
         if not (np.isfinite(root).all() and np.diag(root).all()):
             return None
-        for _ in range(200):
+        for _ in range(_MOST_STEPS):
             mean = model.mean(estimates)
             whitened = linalg.solve_triangular(root, model.score(estimates), trans="T", check_finite=False)
             estimates = estimates + linalg.solve_triangular(root, whitened, check_finite=False)
             size = np.linalg.norm(whitened) / np.sqrt(dispersion)
             if free_theta:
                 theta, step = model._theta_step(mean)
-                family = families.NegativeBinomial(self.family.link, 1 / theta)
+                family = negative_binomial(1 / theta, self.family.link)
                 model, size = replace(model, family=family), size + step
             if not np.isfinite(size):
                 return None
-            if size < 1e-13 or last <= size < 1e-8:
+            if size < _SETTLED or last <= size < _ROUNDING:
                 return model, estimates
             last = size
         return None
@@ -80,8 +101,10 @@ class Likelihood:
         overall = np.average(self.y, weights=self.prior)
         if not self.offset.any():
             return self.deviance(np.full(len(self.y), overall))
-        level = np.atleast_1d(self.family.link(overall) - np.average(self.offset, weights=self.prior))
-        for _ in range(100):
+        level = np.atleast_1d(
+            self.family.link.forward(np.array(overall)) - np.average(self.offset, weights=self.prior)
+        )
+        for _ in range(_MOST_STEPS):
             step = null.score(level) * null.unscaled_errors(level) ** 2
             level = level + step
             if abs(step[0]) <= 1e-12 * abs(level[0]):
@@ -106,11 +129,12 @@ class Likelihood:
             case "inverse.gaussian":
                 each = stats.invgauss.logpdf(y, mean * dispersion, scale=1 / dispersion)
             case _:
-                each = self.family.loglike_obs(y, mean)
+                assert self.family.log_density
+                each = self.family.log_density(y, mean)
         return float(weights @ each)
 
     def _slope(self, estimates: Floats) -> Floats:
-        return self.family.link.inverse_deriv(self.x @ estimates + self.offset)
+        return self.family.link.slope(self.x @ estimates + self.offset)
 
     def score(self, estimates: Floats) -> Floats:
         mean = self.mean(estimates)

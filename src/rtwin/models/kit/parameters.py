@@ -10,32 +10,33 @@ import pandas as pd
 from rtwin.labels import match_terms
 from rtwin.labels.spelling import spell
 from rtwin.labels.terms import is_intercept, split_level, term_key
+from rtwin.message import Message
 from rtwin.models.kit import thresholds
 from rtwin.models.kit.kinds import is_a, libraries
 from rtwin.models.kit.parts import IN_PARTS, with_prefixes
-from rtwin.models.kit.sheet import Sheet
+from rtwin.models.kit.sheet import Sheet, listed
 
 # Parameters of a distribution, which Python lists with the coefficients and R's coef() does not.
 _NO_COEFFICIENT = re.compile(r"(log_?|ln)?(alpha|sigma2?|scale)|.* (Var|Cov)|(rho|sigma|beta)_:Intercept")
 
 
-def as_in_r(sheet: Sheet, result: Any, table: pd.DataFrame) -> tuple[pd.DataFrame, str | None]:
+def as_in_r(sheet: Sheet, result: Any, table: pd.DataFrame, level: float) -> tuple[pd.DataFrame, str | None]:
     """The table under names that match R's, and a note if it was converted. What is left out is listed."""
     terms, note = list(sheet.in_r["estimate"].index), None
     if is_a(result, "statsmodels.OrderedModel"):
-        table, note = _with_thresholds(result, table, terms), thresholds.NOTE
+        table, note = _with_thresholds(result, table, terms, level), thresholds.NOTE
     elif "Log(scale)" in terms and "lifelines" in libraries(result):
-        table, note = _with_log_scale(table), "Log(scale) from lifelines' shape"
+        table, note = _with_log_scale(table), Message("Log(scale) from lifelines' shape")
     if not table.index.is_unique or not isinstance(table.index[0], str):
         table = _numbered(result, table, terms)
     if not isinstance(table.index[0], str):
         return table, note
     table = table.set_axis(with_prefixes(result, list(table.index), terms, sheet.in_r.renames))
-    spare = list(table.index[match_terms(terms, table.index, sheet.in_r.renames).only_python])
-    return table.drop(_other_parameters(sheet, result, spare) + _swept_out(sheet, spare)), note
+    unmatched = list(table.index[match_terms(terms, table.index, sheet.in_r.renames).only_python])
+    return table.drop(_other_parameters(sheet, result, unmatched) + _absorbed(sheet, unmatched)), note
 
 
-def _with_thresholds(result: Any, table: pd.DataFrame, terms: Sequence[str]) -> pd.DataFrame:
+def _with_thresholds(result: Any, table: pd.DataFrame, terms: Sequence[str], level: float) -> pd.DataFrame:
     """Thresholds go by the levels beside them. Codes from 0 are R's levels in order."""
     labels, in_r = list(map(spell, result.model.labels)), [term for term in terms if "|" in term]
     are_codes = labels == [str(code) for code in range(len(in_r) + 1)]
@@ -44,7 +45,7 @@ def _with_thresholds(result: Any, table: pd.DataFrame, terms: Sequence[str]) -> 
     in_order = [term for term in terms if "|" not in term]
     if not isinstance(slopes[0], str) and len(in_order) == len(slopes):
         slopes = in_order
-    return thresholds.with_thresholds(result).set_axis([*map(str, slopes), *cuts])
+    return thresholds.with_thresholds(result, level).set_axis([*map(str, slopes), *cuts])
 
 
 def _with_log_scale(table: pd.DataFrame) -> pd.DataFrame:
@@ -68,26 +69,28 @@ def _numbered(result: Any, table: pd.DataFrame, terms: Sequence[str]) -> pd.Data
     return table.reset_index(drop=True)[: len(terms) if len(table) - extra == len(terms) else None]
 
 
-def _other_parameters(sheet: Sheet, result: Any, spare: list[str]) -> list[str]:
+def _other_parameters(sheet: Sheet, result: Any, unmatched: list[str]) -> list[str]:
     """Those of Python's unmatched parameters that belong to its distribution, not to a column of its data."""
     if libraries(result).isdisjoint(("statsmodels", "lifelines")):
         return []
     data = getattr(getattr(result, "model", None), "data", None)
     columns = getattr(getattr(data, "orig_exog", None), "columns", ())
     if "lifelines" in libraries(result):
-        columns = [name for name in spare if ":" not in name]
-    found = [name for name in spare if _NO_COEFFICIENT.fullmatch(name) and name not in columns]
+        columns = [name for name in unmatched if ":" not in name]
+    found = [name for name in unmatched if _NO_COEFFICIENT.fullmatch(name) and name not in columns]
     if found:
-        sheet.unavailable("other_parameters", f"R has no coefficient for {', '.join(found)}")
+        sheet.unavailable("other_parameters", Message("R has no coefficient for {}", listed(found)))
     return found
 
 
-def _swept_out(sheet: Sheet, spare: list[str]) -> list[str]:
+def _absorbed(sheet: Sheet, unmatched: list[str]) -> list[str]:
     """Those of Python's unmatched terms that stand for the fixed effects of R's model."""
     absorbed = {term_key(name) for name in sheet.in_r.details.get("absorbed", ())}
-    found = [name for name in spare if absorbed and (is_intercept(name) or _is_level_of(name, absorbed))]
+    found = [name for name in unmatched if absorbed and (is_intercept(name) or _is_level_of(name, absorbed))]
     if found:
-        sheet.unavailable("fixed_effects", "R sweeps them out, where Python has an intercept or dummies")
+        sheet.unavailable(
+            "fixed_effects", Message("R absorbs them, where Python has an intercept or dummies")
+        )
     return found
 
 

@@ -42,9 +42,9 @@ def _parts(result: Any, names: list[str]) -> Iterator[tuple[str, Part]]:
         yield "count_", _part(result.model.exog, columns, len(result.results_zero.params))
     elif is_a(result, "statsmodels.BetaModel"):
         first = result.model.exog.shape[1]
-        own = [name.removeprefix("precision-") for name in names[first:]]
-        yield "(phi)_", _part(result.model.exog_precision, own, first)
-        yield "(phi)", {first: None} if len(own) == 1 else {}
+        precisions = [name.removeprefix("precision-") for name in names[first:]]
+        yield "(phi)_", _part(result.model.exog_precision, precisions, first)
+        yield "(phi)", {first: None} if len(precisions) == 1 else {}
         yield "", _part(result.model.exog, names, 0)
     else:
         # fixest puts fit_ before an instrumented term, and arima writes ar1 for ar.L1.

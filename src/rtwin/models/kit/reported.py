@@ -1,4 +1,4 @@
-"""What a statsmodels result reports, kept in force where a field is converted or a fit is carried on.
+"""What a statsmodels result reports, kept in force where a field is converted or a fit is continued.
 
 Such a field is worked out again from the estimates. Whatever the result reports beyond what those
 estimates give is added back, so that a wrong report is never replaced by a right one.
@@ -24,10 +24,16 @@ def excess(reported: Any, implied: Any) -> Floats:
         return np.where(same, 0.0, reported - implied)
 
 
-def edits(result: Any, name: str) -> Floats:
-    """How far an attribute is from what statsmodels would compute for it now."""
+def without_cache(result: Any) -> Any:
+    """A copy of the result that computes everything again."""
     fresh = copy.copy(getattr(result, "_results", result))
     fresh._cache = {}
+    return fresh
+
+
+def edits(result: Any, name: str) -> Floats:
+    """How far an attribute is from what statsmodels would compute for it now."""
+    fresh = without_cache(result)
     with suppress(AttributeError, NotImplementedError):
         delattr(fresh, name)
     return excess(getattr(result, name), getattr(fresh, name))

@@ -1,6 +1,6 @@
-"""A `Pairing`, filled in field by field."""
+"""The sheet on which a family lists each of Python's values beside R's, and helpers for their numbers."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,15 +8,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from rtwin.message import Count, Message, Name, Words
 from rtwin.values import Field, Pairing, RModel
 
-RECORD_AGAIN = "record again, with pytest --rtwin-mode=record"
+RECORD_AGAIN = Message("record again, with pytest --rtwin-mode=record")
 Floats = NDArray[np.float64]
 
 # The rounding error of a long sum or a decomposition, relative to the size of what went in.
 NOISE = 1e-14
 # Libraries flush a p-value to zero at different points below this.
 UNDERFLOW = 1e-300
+# A setting that is a fraction, such as 1 - alpha, may be off in its last bits.
+_SETTING_RTOL = 1e-12
+# Rows with equal values change places by rounding. That is not worth a note. It has no effect on the verdict.
+_VISIBLE_MOVE = 1e-6
 
 
 def floats(values: Any) -> Floats:
@@ -34,7 +39,12 @@ def largest(values: Any) -> float:
 
 def noted(*notes: str | None) -> str | None:
     """Several conversions as one note."""
-    return "; ".join(filter(None, notes)) or None
+    return Words("; ").join(filter(None, notes)) or None
+
+
+def listed(names: Iterable[Any]) -> Message:
+    """The user's names, with commas between them."""
+    return Words(", ").join(map(Name, names))
 
 
 class Sheet:
@@ -53,7 +63,7 @@ class Sheet:
     def has(self, name: str) -> bool:
         """Whether R's result has this field. If it should and does not, that is listed."""
         if name not in self.in_r and name not in self.in_r.inapplicable:
-            self._not_compared[name] = "R's result, or its recording, has no such field"
+            self._not_compared[name] = Message("R's result or its recording does not have it")
         return name in self.in_r
 
     def add(self, name: str, python: Any, *, r: Any = None, within: Any = None, **options: Any) -> None:
@@ -79,31 +89,42 @@ class Sheet:
             self.setting(name, value)
 
     def setting(
-        self, name: str, python: Any, mend: str | None = None, *, r: Any = None, converted: str | None = None
+        self,
+        name: str,
+        python: Any,
+        fix: str | None = None,
+        *,
+        r: Any = None,
+        converted: str | None = None,
+        mend: str | None = None,
     ) -> None:
-        """Compare one count or setting. `mend` says how to give Python R's."""
+        """Compare one count or setting. `fix`, also accepted as `mend`, says how to give Python R's."""
         if r is None and not self.has(name):
             return
         r = self.in_r[name] if r is None else r
         if not isinstance(r, str | bool) and np.ndim(r) == np.ndim(python) == 0:
             r, python = _whole_if_it_is(r), _whole_if_it_is(python)
-        self.add(name, python, r=r, rtol=1e-12, decisive=True, converted=converted)
+        self.add(name, python, r=r, rtol=_SETTING_RTOL, decisive=True, converted=converted)
         if not _same_setting(r, python):
             self.same_settings = False
-            text = f"the two differ in {name}, so the rest may follow from that"
-            self.hint(name, name, f"{text}; {mend}" if mend else text)
+            self.hint(name, name, _fix_first(name, r, python, fix or mend))
 
     def add_rows(self, name: str, python: Any, *, r: Any = None, **options: Any) -> None:
-        """Add a value, or a row of values, for each row of the data, whose order changes no fit."""
+        """Add a value, or a row of values, for each row of the data.
+
+        The order of the rows changes no regression, so the k-th smallest values of the two sides are
+        compared. They are shown in R's order.
+        """
         if r is None and not self.has(name):
             return
         r, python = floats(self.in_r[name] if r is None else r), floats(python)
-        if r.shape == python.shape and largest(r - python) > 1e-9 * largest(r):
-            in_order = np.sort(r, axis=0), np.sort(python, axis=0)
-            if largest(in_order[0] - in_order[1]) < 1e-3 * largest(r - python):
-                r, python = in_order
-                note = "the rows are in another order, so both sides are sorted"
+        if r.shape == python.shape:
+            by_rank = np.empty_like(python)
+            np.put_along_axis(by_rank, np.argsort(r, axis=0, kind="stable"), np.sort(python, axis=0), axis=0)
+            if largest(by_rank - python) > _VISIBLE_MOVE * largest(r):
+                note = Message("matched by rank, since the order of the rows does not change a fit")
                 options["converted"] = noted(options.get("converted"), note)
+            python = by_rank
         self.add(name, python, r=r, **options)
 
     def compares(self, *names: str) -> bool:
@@ -135,7 +156,7 @@ class Sheet:
         self._hints.setdefault(name, (cause, text))
 
     def in_place_of(self, reported: "Sheet") -> "Sheet":
-        """This sheet of fits that were carried on, keeping each field as the two sides reported it."""
+        """This sheet is of fits that were continued. Keep each field as it is in `reported`, too."""
         for name, field in self._fields.items():
             self._fields[name] = replace(field, reported=reported._fields.get(name))
         return self
@@ -147,11 +168,19 @@ class Sheet:
         )
 
 
+def _fix_first(name: str, r: Any, python: Any, fix: str | None) -> Message:
+    if name == "rows_used" and isinstance(r, int) and isinstance(python, int):
+        fact = Message("R used {} and Python {}", Count(r, "row"), Count(python, "row"))
+    else:
+        fact = Message("R and Python differ in {}", Words(name))
+    return Message("{}. Fix that first: {}", fact, fix) if fix else Message("{}. Fix that first", fact)
+
+
 def _whole_if_it_is(value: Any) -> Any:
     return int(value) if isinstance(value, float | np.floating) and float(value).is_integer() else value
 
 
 def _same_setting(r: Any, python: Any) -> bool:
     if isinstance(r, float) and isinstance(python, float):
-        return bool(np.isclose(r, python, 1e-12, 0))
+        return bool(np.isclose(r, python, _SETTING_RTOL, 0))
     return np.ravel(r).tolist() == np.ravel(python).tolist()

@@ -1,7 +1,7 @@
 """Two iterative fits of one model stop at different points. Both are then compared at the optimum.
 
 R's glm takes its standard errors from the step before its last, so they can be off in the fourth
-digit. A tolerance that wide would hide wrong ports; carrying each fit on, from its own data, does not.
+digit. A tolerance that wide would hide wrong ports; continuing each fit, from its own data, does not.
 """
 
 from collections.abc import Mapping
@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from rtwin.message import Gap, Message
 from rtwin.models.kit.sheet import Floats, Sheet, floats, largest
 from rtwin.values import RModel
 
@@ -46,21 +47,27 @@ def r_optimum(in_r: RModel) -> tuple[RModel, float] | None:
 
 def note(r_short: float, python_short: float | None = None) -> str:
     if python_short is None:
-        return f"R's fit is carried on to its optimum; it stopped {r_short:.0e} standard errors short"
-    return (
-        "each fit is carried on to its own optimum; "
-        f"R stopped {r_short:.0e} standard errors short, Python {python_short:.0e}"
+        return Message(
+            "R's fit is continued to its optimum; it stopped {} standard errors short", Gap(r_short, ".0e")
+        )
+    return Message(
+        "each fit is continued to its own optimum; R stopped {} standard errors short, Python {}",
+        Gap(r_short, ".0e"),
+        Gap(python_short, ".0e"),
     )
 
 
-def hint_at_r(sheet: Sheet, remedy: str) -> None:
+def hint_at_r(sheet: Sheet, fix: str) -> None:
     """Name R's fit as the cause, where it is."""
     details = sheet.in_r.details
     if details.get("unbounded"):
-        text = "R's estimates do not settle (separation, or near-collinear columns), so each side gave up"
+        text = Message(
+            "R's estimates do not settle (separation, or near-collinear columns), so each side stopped "
+            "somewhere else"
+        )
         for name in ("estimate", "std_error"):
             sheet.hint(name, "separation", text)
     elif not details.get("converged", True):
-        sheet.hint("estimate", "convergence", f"R's fit did not converge; {remedy}")
+        sheet.hint("estimate", "convergence", Message("R's fit did not converge; {}", fix))
     elif details.get("optimum") is not None and r_optimum(sheet.in_r) is None:
-        sheet.hint("estimate", "convergence", f"R's fit stopped well short of its optimum; {remedy}")
+        sheet.hint("estimate", "convergence", Message("R's fit stopped well short of its optimum; {}", fix))

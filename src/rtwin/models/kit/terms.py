@@ -9,42 +9,23 @@ import pandas as pd
 from rtwin.labels import match_row_labels, match_terms
 from rtwin.labels.terms import INTERCEPT
 from rtwin.message import Message, Name, Words
-from rtwin.models.kit.sheet import UNDERFLOW, Floats, Sheet, floats, noted
+from rtwin.models.kit.sheet import UNDERFLOW, Floats, Sheet, floats, listed, noted
 from rtwin.values import RModel
 
-INFERENCE = ("std_error", "statistic", "p_value", "conf_low", "conf_high")
 LIKELIHOOD = ("log_likelihood", "aic", "bic")
-
-
-def wald(
-    estimates: Floats, errors: Floats, df: float | None, interval_df: float | None, level: float = 0.95
-) -> dict[str, Floats]:
-    """The table of coefficients. Tests and intervals use t where given a df, else the normal."""
-    from scipy import special
-
-    with np.errstate(all="ignore"):
-        statistics = estimates / errors
-    tail = special.ndtr(-np.abs(statistics)) if df is None else special.stdtr(df, -np.abs(statistics))
-    reach = errors * (
-        special.ndtri(0.5 + level / 2)
-        if interval_df is None
-        else special.stdtrit(interval_df, 0.5 + level / 2)
-    )
-    return {
-        "estimate": estimates,
-        "std_error": errors,
-        "statistic": statistics,
-        "p_value": 2 * tail,
-        "conf_low": estimates - reach,
-        "conf_high": estimates + reach,
-    }
 
 
 def hint_at_tests(sheet: Sheet, *, in_r: bool, in_python: bool, option: str = "use_t") -> None:
     """Say so if only one side's tests are from t."""
     if in_r != in_python:
-        theirs = ("t", "the normal") if in_r else ("the normal", "t")
-        text = f"R's p-values are from {theirs[0]} and Python's from {theirs[1]}; pass {option}={in_r} to fit"
+        sources = ("t", "the normal") if in_r else ("the normal", "t")
+        text = Message(
+            "R's p-values are from {} and Python's from {}; pass {}={} to fit",
+            Words(sources[0]),
+            Words(sources[1]),
+            Words(option),
+            Words(str(in_r)),
+        )
         sheet.hint("p_value", "t_or_z", text)
 
 
@@ -88,7 +69,7 @@ class Terms:
             self.position[~aliased] = range(count)
         self.kept = ~aliased | (self.position >= 0)
         self.complete = bool((self.position[self.kept] >= 0).all()) and count == self.kept.sum()
-        self._left_out = ", ".join(map(str, r_estimates.index[~self.kept]))
+        self._left_out = listed(r_estimates.index[~self.kept])
 
     @classmethod
     def of(cls, in_r: RModel, table: pd.DataFrame) -> "Terms":
@@ -115,7 +96,7 @@ class Terms:
     def add(
         self,
         sheet: Sheet,
-        table: Mapping[str, Floats],
+        table: Mapping[str, Any] | pd.DataFrame,
         noise: Any,
         *,
         error_noise: float = 0.0,
@@ -129,7 +110,7 @@ class Terms:
         error, relative to it. `options` are further ones of `Sheet.add`, by column.
         """
         in_r, notes = sheet.in_r, dict(converted or {})
-        aliased = self._left_out and f"aliased in R and left out in Python: {self._left_out}"
+        aliased = self._left_out and Message("aliased in R and left out in Python: {}", self._left_out)
         notes["estimate"] = noted(notes.get("estimate"), self._renamed, aliased)
         errors = floats(in_r.get("std_error", 0.0))
         with np.errstate(all="ignore"):
@@ -147,9 +128,9 @@ class Terms:
                 continue
             kept = self.kept if len(self.kept) else np.ones(len(in_r[name]), bool)
             # A small p-value magnifies the relative error of its statistic by that statistic squared.
-            own = {"floor": floors[name], "rtol": min(100 * rtol, 1e-5) if name == "p_value" else rtol}
-            own |= (options or {}).get(name, {})
-            for by_term in own.keys() & {"floor", "within"}:
-                own[by_term] = np.broadcast_to(own[by_term], len(kept))[kept]
-            python = values if self.names is None else pd.Series(values, self.names)
-            sheet.add(name, python, r=in_r[name][kept], converted=notes.get(name), **own)
+            chosen = {"floor": floors[name], "rtol": min(100 * rtol, 1e-5) if name == "p_value" else rtol}
+            chosen |= (options or {}).get(name, {})
+            for by_term in chosen.keys() & {"floor", "within"}:
+                chosen[by_term] = np.broadcast_to(chosen[by_term], len(kept))[kept]
+            python = floats(values) if self.names is None else pd.Series(floats(values), self.names)
+            sheet.add(name, python, r=in_r[name][kept], converted=notes.get(name), **chosen)

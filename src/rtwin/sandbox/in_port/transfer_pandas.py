@@ -55,6 +55,11 @@ def _values(column: Any) -> Any:
     return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
 
 
+def _dtype(values: Any) -> Any:
+    """Objects stay objects. Any other dtype is left to pandas, which before 2.0 has only nanoseconds."""
+    return object if values.dtype == object else None
+
+
 def _extension_recipe(array: Any) -> Recipe:
     import numpy as np
     import pandas as pd
@@ -83,7 +88,7 @@ def _frame(columns: Any, index: Any, names: Any, attrs: dict[Any, Any]) -> Any:
     import pandas as pd
 
     if isinstance(columns, list):
-        columns = {at: pd.Series(column, dtype=column.dtype) for at, column in enumerate(columns)}
+        columns = {at: pd.Series(column, dtype=_dtype(column)) for at, column in enumerate(columns)}
     frame = pd.DataFrame(columns, pd.RangeIndex(len(index)))
     frame.index, frame.columns, frame.attrs = index, names, attrs
     return frame
@@ -93,7 +98,7 @@ def _frame(columns: Any, index: Any, names: Any, attrs: dict[Any, Any]) -> Any:
 def _series(values: Any, index: Any, name: Any, attrs: dict[Any, Any]) -> Any:
     import pandas as pd
 
-    series = pd.Series(values, index, values.dtype, name)
+    series = pd.Series(values, index, _dtype(values), name)
     series.attrs = attrs
     return series
 
@@ -102,7 +107,7 @@ def _series(values: Any, index: Any, name: Any, attrs: dict[Any, Any]) -> Any:
 def _index(values: Any, name: Any, frequency: str | None) -> Any:
     import pandas as pd
 
-    index = pd.Index(values, values.dtype, name=name, tupleize_cols=False)
+    index = pd.Index(values, _dtype(values), name=name, tupleize_cols=False)
     if frequency:
         # A name that this version of pandas lacks. The times themselves are all there.
         with contextlib.suppress(ValueError, TypeError):

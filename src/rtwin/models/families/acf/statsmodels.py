@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rtwin.message import Count, Message, Words
 from rtwin.models import RModel, Sheet, floats, register_counterpart
 from rtwin.models.kit.sheet import NOISE, Floats, largest
 
@@ -21,33 +22,39 @@ def _is_vector(result: Any) -> bool:
 
 @register_counterpart("acf", python=(np.ndarray, pd.Series, list, tuple), when=_is_vector)
 def pair_acf(in_r: RModel, result: Any) -> Sheet:
-    sheet, own, values = Sheet(in_r), floats(in_r["estimate"]), floats(_values(result))
+    sheet, r_values, values = Sheet(in_r), floats(in_r["estimate"]), floats(_values(result))
     is_partial, converted = in_r.get("type") == "partial", None
     if is_partial and values[0] == 1:
-        values, converted = values[1:], "without lag 0, as in R"
-    lags = len(own) - (not is_partial)
+        values, converted = values[1:], Message("without lag 0, as in R")
+    lags = len(r_values) - (not is_partial)
     option = "nlag" if in_r.get("type") == "covariance" else "nlags"
-    sheet.setting("lags", len(values) - (not is_partial), f"pass {option}={lags}", r=lags)
-    own, values = own[: len(values)], values[: len(own)]
+    sheet.setting(
+        "lags", len(values) - (not is_partial), Message("pass {}={}", Words(option), Count(lags)), r=lags
+    )
+    r_values, values = r_values[: len(values)], values[: len(r_values)]
     if len(values) <= (in_r.get("type") == "correlation"):
-        sheet.require("estimate", "the two share no lag but 0")
+        sheet.require("estimate", Message("the two share no lag but 0"))
         return sheet
     # Sums of products lose this much of the variance, and the recursion for partial ones some more.
-    floor = (1e3 if is_partial else 10) * NOISE * max(largest(own), is_partial)
-    sheet.add("estimate", values, r=own, floor=floor, converted=converted)
+    floor = (1e3 if is_partial else 10) * NOISE * max(largest(r_values), is_partial)
+    sheet.add("estimate", values, r=r_values, floor=floor, converted=converted)
     if "rows_used" in in_r:
-        _hint_at_divisor(sheet, own, values, is_partial)
-    sheet.skip("Python's array does not say")
+        _hint_at_divisor(sheet, r_values, values, is_partial)
+    sheet.skip(Message("Python's array does not say"))
     return sheet
 
 
-def _hint_at_divisor(sheet: Sheet, own: Floats, values: Floats, is_partial: bool) -> None:
+def _hint_at_divisor(sheet: Sheet, r_values: Floats, values: Floats, is_partial: bool) -> None:
     if is_partial:
-        own, values = _autocorrelations(own), _autocorrelations(values)
+        r_values, values = _autocorrelations(r_values), _autocorrelations(values)
     rows = sheet.in_r["rows_used"]
-    if np.allclose(own * rows / (rows - np.arange(len(own))), values, 1e-7, 1e-10):
-        mend = 'method="ywm"' if is_partial else "adjusted=False"
-        sheet.hint("estimate", "divisor", f"Python divides by n less the lag, and R by n; pass {mend}")
+    if np.allclose(r_values * rows / (rows - np.arange(len(r_values))), values, 1e-7, 1e-10):
+        fix = 'method="ywm"' if is_partial else "adjusted=False"
+        sheet.hint(
+            "estimate",
+            "divisor",
+            Message("Python divides by n minus the lag, and R by n; pass {}", Words(fix)),
+        )
 
 
 def _autocorrelations(partial: Floats) -> Floats:

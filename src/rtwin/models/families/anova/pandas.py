@@ -1,28 +1,26 @@
 """R's analysis of variance tables, against DataFrames such as statsmodels' anova_lm returns."""
 
-import re
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from rtwin.errors import RtwinError
-from rtwin.models.kit.sheet import NOISE, UNDERFLOW, Sheet, floats, largest
+from rtwin.message import Message, Words
+from rtwin.models.kit.headers import headers_by_field
+from rtwin.models.kit.sheet import NOISE, UNDERFLOW, Sheet, floats, largest, listed
 from rtwin.models.registry import register_counterpart
 from rtwin.values import RModel
 
-# Python's headers, in lower case and without punctuation, for each of R's fields.
+# The headers that Python's libraries give each of R's fields, besides the field's own name.
 _HEADERS = {
-    "df": ("dfdiff",),
-    "sum_sq": ("ssdiff", "sumofsq", "ss"),
-    "mean_sq": ("ms",),
-    "statistic": ("f", "fvalue", "chisq", "chi2", "lrt", "lrchisq"),
-    "p_value": ("prf", "prchi", "prchisq", "p", "punc"),
-    "df_residual": ("dfresid", "resdf", "residdf"),
+    "df": ("df_diff",),
+    "sum_sq": ("ss_diff", "Sum of Sq", "SS"),
+    "mean_sq": ("MS",),
+    "statistic": ("F", "F value", "Chisq", "chi2", "LRT", "LR Chisq"),
+    "p_value": ("PR(>F)", "Pr > F", "Pr(>Chi)", "Pr(>Chisq)", "p", "p-value", "p-unc", "p_unc"),
+    "df_residual": ("df_resid", "Res.Df", "Resid. Df"),
     "rss": ("ssr",),
-    "residual_deviance": ("residdev",),
+    "residual_deviance": ("Resid. Dev",),
 }
-_FIELDS = {header: name for name, headers in _HEADERS.items() for header in headers}
 
 
 @register_counterpart("anova", python=pd.DataFrame)
@@ -34,13 +32,16 @@ def pair_anova(in_r: RModel, table: pd.DataFrame) -> Sheet:
         and "Residual" in table.index
         and "sum_sq" in columns
     ):
-        columns, converted["rss"] = _as_deletions(columns), "each term's sum of squares plus the residual one"
-        sheet.skip("anova_lm does not have it", "aic")
+        columns, converted["rss"] = (
+            _as_deletions(columns),
+            Message("each term's sum of squares plus the residual one"),
+        )
+        sheet.skip(Message("anova_lm does not have it"), "aic")
     if "mean_sq" not in columns and {"sum_sq", "df"} <= columns.keys():
-        columns["mean_sq"], converted["mean_sq"] = columns["sum_sq"] / columns["df"], "sum_sq / df"
+        columns["mean_sq"], converted["mean_sq"] = columns["sum_sq"] / columns["df"], Message("sum_sq / df")
     if "df" in columns and "df_diff" in table and len(table) and columns["df"].iloc[0] == 0:
         columns["df"] = columns["df"].where(np.arange(len(table)) > 0)
-        converted["df"] = "the first model has none, where statsmodels has 0"
+        converted["df"] = Message("the first model has none, where statsmodels has 0")
 
     # Each row's share of a total is no more exact than the total.
     noise = NOISE * max(largest(in_r.get(name, 0.0)) for name in ("sum_sq", "rss", "residual_deviance"))
@@ -60,12 +61,10 @@ def pair_anova(in_r: RModel, table: pd.DataFrame) -> Sheet:
                 name, columns[name], rtol=rtol, floor=floors.get(name, 0.0), converted=converted.get(name)
             )
         elif not (name == "aic" and "rss" in converted):
-            sheet.require(
-                name, f"Python's table has no such column, only {', '.join(map(str, table.columns))}"
-            )
+            sheet.require(name, Message("Python's table has no such column, only {}", listed(table.columns)))
     for name in columns.keys() - in_r.keys():
         if name not in converted:
-            sheet.unavailable(name, "R's table has no such column")
+            sheet.unavailable(name, Message("R's table has no such column"))
     return sheet
 
 
@@ -78,15 +77,13 @@ def _as_deletions(columns: dict[str, pd.Series]) -> dict[str, pd.Series]:
 
 
 def _columns(in_r: RModel, table: pd.DataFrame) -> dict[str, pd.Series]:
-    fields = _FIELDS | {_key(name): name for name in (*_HEADERS, *in_r)}
-    columns: dict[str, pd.Series] = {}
-    for header, column in table.items():
-        name = fields.get(_key(header), str(header))
-        if name in columns:
-            raise RtwinError(f"Python's columns {columns[name].name!r} and {header!r} both stand for {name}.")
-        columns[name] = column
-    return columns
-
-
-def _key(header: Any) -> str:
-    return re.sub(r"[\W_]", "", str(header)).lower()
+    """Python's columns, under the names of R's fields where they match one."""
+    known = {name: (name, *_HEADERS.get(name, ())) for name in (*_HEADERS, *in_r)}
+    fields = {}
+    for name, headers in headers_by_field(table.columns, known).items():
+        if len(headers) > 1:
+            raise RtwinError(
+                Message("Python's columns {} all match R's {}. Keep one.", listed(headers), Words(name))
+            )
+        fields[headers[0]] = name
+    return {fields.get(header, str(header)): column for header, column in table.items()}

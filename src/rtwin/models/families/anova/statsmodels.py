@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from rtwin.errors import RtwinError
+from rtwin.message import Message
 from rtwin.models import RModel, Sheet, floats, register_counterpart
 from rtwin.models.families.anova._one_test import pair_one_test
 from rtwin.models.families.htest.bare import starts_with_a_test
@@ -14,7 +15,7 @@ from rtwin.models.families.htest.bare import starts_with_a_test
 def pair_contrast(in_r: RModel, test: Any) -> Sheet:
     """What f_test and wald_test return."""
     if np.size(test.pvalue) != 1 or test.distribution not in ("F", "chi2"):
-        raise RtwinError("Python's is a t or z test, and R's a joint one: use f_test or wald_test.")
+        raise RtwinError(Message("Python's is a t or z test, and R's a joint one: use f_test or wald_test."))
     is_f = test.distribution == "F"
     # For a chi-squared test, statsmodels keeps the number of restrictions as df_denom.
     sheet = pair_tuple(in_r, (test.statistic, test.pvalue, test.df_num if is_f else test.df_denom))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rtwin.message import Message
 from rtwin.models import (
     RModel,
     Sheet,
@@ -41,12 +42,40 @@ def pair_state_space(in_r: RModel, result: Any) -> Sheet:
         sheet.setting("terms", len(free), r=0)
         add_likelihood(sheet, log_likelihood=result.llf)
 
-    sigma2, note = table["estimate"].get("sigma2", result.scale), None
-    if in_r.details.get("corrected_sigma2"):
-        rows = _rows_used(model)
-        sigma2, note = sigma2 * rows / (rows - len(free)), "divided by the degrees of freedom, as in forecast"
-    sheet.add("sigma2", sigma2, rtol=tolerances.VARIANCES, converted=note)
+    sigma2 = table["estimate"].get("sigma2", result.scale)
+    _add_sigma2(sheet, sigma2, _rows_used(model), len(free))
+    _add_residuals(sheet, result, sigma2)
+    if sheet.has("aic"):
+        # statsmodels may count the states that start diffuse, or may not count sigma2.
+        extra = 2 * (len(free) + 1 - result.df_model)
+        note = Message("with R's count of parameters: the free terms and sigma2") if extra else None
+        add_likelihood(sheet, converted=note, aic=result.aic + extra)
     return sheet
+
+
+def _add_sigma2(sheet: Sheet, sigma2: float, rows: int, terms: int) -> None:
+    details = sheet.in_r.details
+    if not details.get("corrected_sigma2"):
+        sheet.add("sigma2", sigma2, rtol=tolerances.VARIANCES)
+    elif sheet.has("sigma2"):
+        note = Message(
+            "divided by the degrees of freedom, as in forecast; R's is without the residuals of the rows "
+            "that differencing uses up, which are about a thousandth of the series and measure no error"
+        )
+        in_r = sheet.in_r["sigma2"] - details.get("startup_variance", 0.0)
+        sheet.add("sigma2", sigma2 * rows / (rows - terms), r=in_r, rtol=tolerances.VARIANCES, converted=note)
+
+
+def _add_residuals(sheet: Sheet, result: Any, sigma2: float) -> None:
+    """In the order of time. Only these tell a series from its reverse, which has the same likelihood."""
+    if not sheet.has("residuals"):
+        return
+    with np.errstate(all="ignore"):
+        scaled = floats(result.resid) * np.sqrt(sigma2 / result.filter_results.forecasts_error_cov[0, 0])
+    observed = scaled[~np.isnan(floats(result.model.endog).ravel())]
+    kept = observed[max(len(observed) - _rows_used(result.model), 0) :]
+    note = Message("each scaled to the variance sigma2, as in R")
+    sheet.add("residuals", kept, within=tolerances.BY_ROW * np.sqrt(sigma2), converted=note)
 
 
 def _add_settings(sheet: Sheet, model: Any) -> None:
@@ -58,11 +87,13 @@ def _add_settings(sheet: Sheet, model: Any) -> None:
         order=f"({model.k_ar}, {model.orig_k_diff}, {model.k_ma})",
         seasonal_order="({}, {}, {}, {})".format(*seasonal, period if any(seasonal) else 0),
     )
-    sheet.setting("method", "ML", "statsmodels has no conditional sum of squares; use R's default method")
+    sheet.setting(
+        "method", "ML", Message("statsmodels has no conditional sum of squares; use R's default method")
+    )
 
 
 def _rows_used(model: Any) -> int:
-    """As R counts them: those that are not missing, less those that differencing uses up."""
+    """As R counts them: those that are not missing, minus those that differencing uses up."""
     used_up = model.orig_k_diff + model.orig_k_seasonal_diff * model.seasonal_periods
     return int(np.isfinite(floats(model.orig_endog)).sum() - used_up)
 
@@ -70,13 +101,15 @@ def _rows_used(model: Any) -> int:
 def _r_names(in_r: RModel, model: Any) -> list[str]:
     """R's name for each parameter. A lone regressor, and those that statsmodels numbered, go in order."""
     names = [_r_name(name, model.seasonal_periods) for name in model.param_names]
-    own = [at for at, name in enumerate(names) if not _R_TERM.fullmatch(name) and name != "sigma2"]
-    theirs = [name for name in in_r.get("estimate", pd.Series()).index if not _R_TERM.fullmatch(name)]
+    regressors = [at for at, name in enumerate(names) if not _R_TERM.fullmatch(name) and name != "sigma2"]
+    in_r_terms = [name for name in in_r.get("estimate", pd.Series()).index if not _R_TERM.fullmatch(name)]
     is_bare = not isinstance(getattr(model, "_input_exog", model.orig_exog), pd.DataFrame | pd.Series)
     # R names a lone regressor by the code that made it, such as "time(y) - 1920".
-    is_nameless = len(theirs) == 1 and (theirs[0] == "xreg" or not re.fullmatch(r"[\w.$]+", theirs[0]))
-    if len(own) == len(theirs) and (is_bare or is_nameless):
-        for at, name in zip(own, theirs, strict=True):
+    is_nameless = len(in_r_terms) == 1 and (
+        in_r_terms[0] == "xreg" or not re.fullmatch(r"[\w.$]+", in_r_terms[0])
+    )
+    if len(regressors) == len(in_r_terms) and (is_bare or is_nameless):
+        for at, name in zip(regressors, in_r_terms, strict=True):
             names[at] = name
     return names
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from rtwin.message import Message
 from rtwin.models import Sheet, floats, tolerances
 
 
@@ -14,8 +15,8 @@ def hint_at_tied_events(sheet: Sheet, event_times: Any, gap: float) -> None:
         and sheet.in_r.get("errors") == "robust"
         and gap < tolerances.ESTIMATES
     ):
-        text = (
-            "events are tied, and R's robust errors allow for that where Python's do not. No option changes "
-            "this: if the clusters are the same, declare it with known=, or use only="
+        text = Message(
+            "events are tied, and R's robust errors allow for that where Python's do not. No option "
+            "changes this: if the clusters are the same, declare it with known=, or use only="
         )
         sheet.hint("std_error", "tied_events", text)

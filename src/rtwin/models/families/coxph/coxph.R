@@ -20,6 +20,9 @@ function(model) {
       errors = if (is.null(model$naive.var)) "model-based" else "robust"
     ),
     wald_table(model$coefficients, sqrt(diag(as.matrix(model$var), names = FALSE))),
-    list(log_likelihood = model$loglik[[2]])
+    list(
+      log_likelihood = model$loglik[[2]],
+      concordance = if ("concordance" %in% names(model$concordance)) model$concordance[["concordance"]]
+    )
   )
 }

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from rtwin.message import Message
 from rtwin.models import RModel, Sheet, floats, register_counterpart
-from rtwin.models.families.density._curve import Estimate, add_curve
+from rtwin.models.families.density._curve import KernelEstimate, add_curve
 from rtwin.models.kit.sheet import Floats
 
 
@@ -25,6 +26,6 @@ def pair_kde(in_r: RModel, kde: Any) -> Sheet:
         return np.nan_to_num([floats(kde.evaluate(at)).item() for at in grid])
 
     sheet, unit = Sheet(in_r), np.sqrt(shape.kernel_var)
-    estimate = Estimate(floats(kde.endog), shape.weights, kernel, width * unit, curve)
-    add_curve(sheet, estimate, f"bw={in_r['bandwidth'] / unit:.12g}")
+    estimate = KernelEstimate(floats(kde.endog), shape.weights, kernel, width * unit, curve)
+    add_curve(sheet, estimate, Message("bw={:.12g}", in_r["bandwidth"] / unit))
     return sheet

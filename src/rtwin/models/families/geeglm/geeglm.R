@@ -15,6 +15,7 @@ function(model) {
     list(
       alpha = if (has_alpha) unname(fit$alpha),
       dispersion = unname(fit$gamma),
+      fitted = as.vector(model$fitted.values),
       .details = list(ids = length(unique(model$id)), alpha_error = if (has_alpha) sqrt(diag(fit$valpha)))
     )
   )

@@ -48,7 +48,7 @@ function(model) {
   rows <- ask("nobs")
   family <- ask("family")
   panel <- names(attr(member("model"), "index"))
-  swept <- if (inherits(model, "plm") && identical(member("args")$model, "within")) {
+  absorbed <- if (inherits(model, "plm") && identical(member("args")$model, "within")) {
     switch(member("args")$effect, individual = panel[1], time = panel[2], panel[1:2])
   }
   c(
@@ -59,8 +59,12 @@ function(model) {
       p_value = quietly(p_values()),
       log_likelihood = one_number(if (is.null(likelihood)) ask("logLik") else likelihood),
       .details = list(
+        adjusts_errors = if (inherits(model, "fixest")) {
+          correction <- attr(quietly(vcov(model, attr = TRUE)), "ssc")
+          isTRUE(correction$K.adj) || isTRUE(correction$adj)  # its name before fixest 0.13
+        },
         link = if (inherits(family, "family")) family$link,
-        absorbed = as.list(c(member("fixef_vars"), names(member("felevels")), names(member("fe")), swept))
+        absorbed = as.list(c(member("fixef_vars"), names(member("felevels")), names(member("fe")), absorbed))
       )
     )
   )

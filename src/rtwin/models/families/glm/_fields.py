@@ -5,46 +5,45 @@ from typing import Any
 
 import numpy as np
 
+from rtwin.message import Message, Words
 from rtwin.models.families.glm._hints import hint_at_glm, hint_at_stop
 from rtwin.models.families.glm._rounding import Rounding
 from rtwin.models.families.glm._solution import Solution
-from rtwin.models.kit import stopping
+from rtwin.models.kit import stopping, tolerances
 from rtwin.models.kit.classes import add_event, formula_event
 from rtwin.models.kit.distributions import add_family
 from rtwin.models.kit.kinds import is_a
 from rtwin.models.kit.reported import edits, excess
 from rtwin.models.kit.sheet import NOISE, Floats, Sheet, floats, largest, noted
-from rtwin.models.kit.terms import INFERENCE, LIKELIHOOD, Terms, has_intercept, hint_at_tests, wald
+from rtwin.models.kit.terms import LIKELIHOOD, Terms, has_intercept, hint_at_tests
+from rtwin.models.kit.wald import INFERENCE, LIMITS, wald_table
 from rtwin.values import RModel
-
-_HAS_DISPERSION = ("gaussian", "Gamma", "inverse.gaussian")
-_NEAR = 0.05  # in standard errors: no stopping rule leaves two fits further apart
 
 
 def pair_as_glm(in_r: RModel, result: Any) -> Sheet:
     fit = Solution.of(result, has_intercept(in_r))
     terms = Terms(in_r, fit.design.names, len(fit.estimates))
-    fields = Fields(fit, fit, terms, Rounding.of_glm(in_r))
+    fields = GlmFields(fit, fit, terms, Rounding.of_glm(in_r))
     reported = fields.of_glm(in_r)
     errors = in_r.get("std_error")
     gap = max(terms.distance(in_r.get(name), values, errors) for name, values in fit.table.items())
     r_optimum = stopping.r_optimum(in_r)
-    # The fits are carried on only if where they stopped is all that could part them.
-    if not (r_optimum and fit.classical and stopping.SAME_POINT < gap < _NEAR):
+    # The fits are continued only if where they stopped could explain the whole gap.
+    if not (r_optimum and fit.classical and stopping.SAME_POINT < gap < tolerances.NEAR):
         return reported
     optimum = fit.optimum(free_theta=bool(in_r.details.get("theta_estimated")))
     if optimum is None:
         return reported
-    if not fit.stopped_fairly(optimum):
+    if not fit.stopped_by_default_rule(optimum):
         hint_at_stop(reported, fit, optimum, r_optimum[0], terms)
         return reported
     note = stopping.note(r_optimum[1], stopping.shortfall(fit.table, optimum.table))
-    return replace(fields, fit=optimum, carried_on=note).of_glm(r_optimum[0]).in_place_of(reported)
+    return replace(fields, fit=optimum, continued=note).of_glm(r_optimum[0]).in_place_of(reported)
 
 
 def add_as_lm(sheet: Sheet, result: Any, rounding: Rounding) -> None:
     fit = Solution.of(result, has_intercept(sheet.in_r))
-    fields = Fields(fit, fit, Terms(sheet.in_r, fit.design.names, len(fit.estimates)), rounding)
+    fields = GlmFields(fit, fit, Terms(sheet.in_r, fit.design.names, len(fit.estimates)), rounding)
     fields.add_terms(sheet)
     floor = rounding.relative * largest(sheet.in_r.get("sigma", 0.0))
     sheet.add("sigma", np.sqrt(fit.dispersion), floor=floor)
@@ -52,18 +51,18 @@ def add_as_lm(sheet: Sheet, result: Any, rounding: Rounding) -> None:
     fitted, residuals = fields.by_row()
     sheet.add_rows("fitted", fitted, floor=rounding.fitted)
     sheet.add_rows("residuals", residuals, floor=10 * rounding.fitted)
-    sheet.skip("statsmodels' GLM does not report it")
+    sheet.skip(Message("statsmodels' GLM does not report it"))
 
 
 @dataclass(frozen=True)
-class Fields:
+class GlmFields:
     """Each is worked out from `fit`, and moved by what the result reports beyond what `stopped` implies."""
 
     stopped: Solution
     fit: Solution  # the same, or at its optimum
     terms: Terms
     rounding: Rounding
-    carried_on: str | None = None
+    continued: str | None = None
 
     @property
     def result(self) -> Any:
@@ -76,7 +75,7 @@ class Fields:
         floor = rounding.relative * largest(in_r.get("dispersion", 0.0))
         sheet.add("dispersion", fit.dispersion, rtol=rounding.rtol, floor=floor)
         if fit.model.name == "Negative Binomial":
-            sheet.add("theta", 1 / fit.model.family.alpha, rtol=rounding.rtol, converted="1 / alpha")
+            sheet.add("theta", 1 / fit.model.family.alpha, rtol=rounding.rtol, converted=Message("1 / alpha"))
         self.add_deviances(sheet)
         self.add_likelihood(sheet)
         fitted, residuals = self.by_row()
@@ -84,7 +83,12 @@ class Fields:
         floor = 1e-3 * rounding.rtol * largest(in_r.get("fitted", 0.0))
         sheet.add_rows("response_residuals", residuals, rtol=rounding.rtol, floor=floor)
         if in_r.details.get("t_tests") and (in_r.get("df_residual") == 0 or rounding.is_all_noise):
-            sheet.skip("the fit is perfect, so this is rounding noise", *INFERENCE, "dispersion", *LIKELIHOOD)
+            sheet.skip(
+                Message("the fit is perfect, so this is rounding noise"),
+                *INFERENCE,
+                "dispersion",
+                *LIKELIHOOD,
+            )
         hint_at_glm(sheet, fit, self.terms)
         return sheet
 
@@ -93,13 +97,13 @@ class Fields:
         sheet.settings(rows_used=len(fit.model.y))
         add_family(sheet, fit.model.name, fit.link)
         converted: dict[str, str | None] = dict.fromkeys(INFERENCE, fit.errors_note)
-        converted["estimate"] = noted(fit.design.note, self.carried_on)
-        df = limits_df = result.df_resid if result.use_t else None
+        converted["estimate"] = noted(fit.design.note, self.continued)
+        df = result.df_resid if result.use_t else None
+        table = wald_table(None, fit.estimates, fit.errors, df)
         if result.use_t and not is_lm:
             # No option gives tests from t and limits from the normal, as summary and confint.default do.
-            limits_df, converted["conf_low"] = None, "from the normal, as in R's confint.default"
-            converted["conf_high"] = converted["conf_low"]
-        table = wald(fit.estimates, fit.errors, df, limits_df)
+            table[list(LIMITS)] = wald_table(None, fit.estimates, fit.errors)[list(LIMITS)]
+            converted |= dict.fromkeys(LIMITS, Message("from the normal, as in R's confint.default"))
         for name, beyond in self._table_excess(df).items():
             table[name] = table[name] + beyond
         noise = self.rounding
@@ -110,14 +114,14 @@ class Fields:
 
         counted = getattr(result.model, "wnobs", len(result.model.endog))
         by_rows = len(fit.model.y) - round(counted - fit.df_residual)
-        note = None if by_rows == fit.df_residual else "counted in rows that have weight, as in R"
+        note = None if by_rows == fit.df_residual else Message("counted in rows that have weight, as in R")
         sheet.add("df_residual", by_rows, converted=note)
 
     def _table_excess(self, df: float | None) -> dict[str, Floats]:
         result, take = self.result, self.stopped.design.take
         if result.normalized_cov_params is None:
             return {}
-        implied = wald(self.stopped.estimates, take(result.bse), df, df)
+        implied = wald_table(None, self.stopped.estimates, take(result.bse), df)
         low, high = floats(result.conf_int())[self.stopped.design.columns].T
         reported = {
             "statistic": take(result.tvalues),
@@ -133,12 +137,14 @@ class Fields:
         deviance, null_deviance = model.deviance(self.fit.mean), model.null_deviance(intercept)
         note: str | None
         null_note: str | None
-        note = null_note = f"from the fitted values: a {type(self.result.model).__name__} reports none"
+        note = null_note = Message(
+            "from the fitted values: a {} reports none", Words(type(self.result.model).__name__)
+        )
         if is_a(self.result, "statsmodels.GLM"):
             before = self.stopped.model
             note, null_note = (
                 None,
-                None if intercept else "of the offset alone, as R has it with no intercept",
+                None if intercept else Message("of the offset alone, as R has it with no intercept"),
             )
             deviance += excess(self.result.deviance, before.deviance(self.stopped.mean)).item()
             if intercept and not model.offset.any():
@@ -156,7 +162,7 @@ class Fields:
         if not wanted:
             return
         result, model, details = self.result, self.fit.model, sheet.in_r.details
-        extra = "the dispersion" if model.name in _HAS_DISPERSION else None
+        extra = "the dispersion" if model.has_dispersion else None
         extra = "theta" if details.get("theta_estimated") else extra
         count = len(self.fit.estimates) if self.fit.classical else np.linalg.matrix_rank(model.x)
         count += extra is not None
@@ -167,12 +173,12 @@ class Fields:
         defined = (
             None
             if np.isclose(before, result.llf, 1e-6, 0)
-            else "as R defines it for this family and these weights"
+            else Message("as R defines it for this family and these weights")
         )
-        counts = defined or (extra and f"R counts {extra} as a parameter")
+        counts = defined or (extra and Message("R counts {} as a parameter", Words(extra)))
         unweighted = details.get("rows_of_no_weight", 0)
         bic = np.log(len(model.y) + unweighted) * count - 2 * value
-        bic_note = "R counts the rows of weight zero too" if unweighted else counts
+        bic_note = Message("R counts the rows of weight zero too") if unweighted else counts
         bic_name = "bic_llf" if is_a(result, "statsmodels.GLM") else "bic"
         options = {"rtol": self.rounding.rtol, "floor": (2 * self.rounding.relative + NOISE) * len(model.y)}
         sheet.add("log_likelihood", value + edits(result, "llf").item(), converted=defined, **options)
@@ -180,9 +186,9 @@ class Fields:
         sheet.add("bic", bic + edits(result, bic_name).item(), converted=bic_note, **options)
 
     def by_row(self) -> tuple[Floats, Floats]:
-        """The fitted means, and the response less those."""
+        """The fitted means, and the response minus those."""
         result, used, mean = self.result, self.stopped.used, self.fit.mean
-        # Logit and its kin call the linear predictor fitted, so their report has no mean to be held against.
+        # Logit and similar models call the linear predictor "fitted", so they report no mean.
         if is_a(result, "statsmodels.GLM", "statsmodels.OLS", "statsmodels.WLS"):
             beyond = excess(floats(result.fittedvalues)[used], self.stopped.mean)
         else:

@@ -1,22 +1,22 @@
-"""Any of statsmodels' generalised linear fits, read into one form."""
+"""A generalised linear model at the estimates where statsmodels stopped, or at its optimum."""
 
-import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from statsmodels.genmod import families
-from statsmodels.genmod.families import links
 
-from rtwin.errors import RtwinError
+from rtwin.message import Message
 from rtwin.models.kit import stopping
 from rtwin.models.kit.design import Design, has_converged
-from rtwin.models.kit.distributions import link_of
 from rtwin.models.kit.kinds import is_a
 from rtwin.models.kit.likelihood import Likelihood
 from rtwin.models.kit.sheet import Floats, floats, largest
+
+# The default rules for stopping: of IRLS, in both R and statsmodels, and of statsmodels' BFGS.
+_IRLS_TOLERANCE, _BFGS_GRADIENT = 1e-8, 1e-5
+_SAME_THETA = 1e-5  # relative, for a theta that the user gave to GLM
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Solution:
     @classmethod
     def of(cls, result: Any, intercept: bool) -> "Solution":
         design = Design.of(result, intercept)
-        model, used = _likelihood(result, design)
+        model, used = Likelihood.of(result, design.columns)
         rank = round(getattr(result.model, "wnobs", len(result.model.endog)) - result.df_resid)
         fit = cls(
             model,
@@ -52,7 +52,9 @@ class Solution:
         )
         # Only GLM has an option that gives R's standard errors.
         if fit.has_observed_errors and not is_a(result, "statsmodels.GLM"):
-            note = "from the expected information, as in R; statsmodels reports the observed information's"
+            note = Message(
+                "from the expected information, as in R; statsmodels reports the observed information's"
+            )
             return replace(fit, errors=fit.expected_errors, errors_note=note)
         return fit
 
@@ -76,14 +78,14 @@ class Solution:
 
     @property
     def link(self) -> str:
-        return link_of(self.model.family.link)
+        return self.model.family.link.name
 
     @property
     def table(self) -> dict[str, Floats]:
         return {"estimate": self.estimates, "std_error": self.errors}
 
     def optimum(self, *, free_theta: bool) -> "Solution | None":
-        """This fit carried on to its optimum, if it has one."""
+        """This fit continued to its optimum, if it has one."""
         free_theta &= self.model.name == "Negative Binomial"
         found = self.classical and self.model.optimum(self.estimates, self.dispersion, free_theta=free_theta)
         if not found:
@@ -96,10 +98,10 @@ class Solution:
         errors = model.unscaled_errors(estimates) * np.sqrt(dispersion)
         return replace(self, model=model, estimates=estimates, errors=errors, dispersion=dispersion)
 
-    def stopped_fairly(self, optimum: "Solution") -> bool:
+    def stopped_by_default_rule(self, optimum: "Solution") -> bool:
         """Whether it is at its optimum, or no further from it than a default rule leaves a fit."""
         if self.model.name == "Negative Binomial":
-            reach = stopping.THETA_REACH if self._stopped_by_bfgs() else 1e-5
+            reach = stopping.THETA_REACH if self._stopped_by_bfgs() else _SAME_THETA
             if largest(self.model.family.alpha / optimum.model.family.alpha - 1) > reach:
                 return False
         by_default = has_converged(self.result) and (self._stopped_by_irls() or self._stopped_by_bfgs())
@@ -119,7 +121,7 @@ class Solution:
         before, last = history["deviance"][-2:]
         previous, final = map(self.design.take, history["params"][-2:])
         return (
-            abs(last - before) <= 1e-8 * max(1, abs(last) + 0.1)
+            abs(last - before) <= _IRLS_TOLERANCE * max(1, abs(last) + 0.1)
             and self._equal(self.estimates, final)
             and self._equal(self.errors, self.model.unscaled_errors(previous) * np.sqrt(self.dispersion))
         )
@@ -132,39 +134,4 @@ class Solution:
             return False
         gradient = floats(self.result.mle_retvals["gopt"])
         score = self.model.score(self.estimates) / len(self.model.y)
-        return largest(gradient) <= 1e-5 and largest(self.design.take(gradient) + score) <= 1e-8
-
-
-def _likelihood(result: Any, design: Design) -> tuple[Likelihood, NDArray[np.bool_]]:
-    """That of the rows that have weight, and which they are: R leaves the others out of every count."""
-    model, rows = result.model, len(result.model.endog)
-
-    def column(name: str, default: float) -> Floats:
-        values = getattr(model, name, None)
-        return np.broadcast_to(floats(default if values is None else values), rows)
-
-    weights = column("iweights" if is_a(result, "statsmodels.GLM") else "weights", 1)
-    trials = column("n_trials", 1)
-    used = weights * trials > 0
-    offset = column("offset", 0) + column("exposure", 0)  # statsmodels keeps the exposure's logarithm
-    x = model.exog[np.ix_(used, design.columns)].astype(float)
-    y = floats(model.endog)[used]
-    return Likelihood(x, y, offset[used], weights[used], trials[used], _family(result)), used
-
-
-def _family(result: Any) -> Any:
-    model = result.model
-    if is_a(result, "statsmodels.GLM"):
-        family = copy.copy(model.family)
-        family.n = 1  # a Binomial remembers its trials; Likelihood counts them among the weights
-        return family
-    if is_a(result, "statsmodels.Logit", "statsmodels.Probit"):
-        return families.Binomial(links.Logit() if is_a(result, "statsmodels.Logit") else links.Probit())
-    if is_a(result, "statsmodels.Poisson"):
-        return families.Poisson()
-    if is_a(result, "statsmodels.OLS", "statsmodels.WLS"):
-        return families.Gaussian()
-    form = getattr(model, "loglike_method", None) or f"nb{model.parameterization:g}"
-    if form not in ("nb2", "geometric"):
-        raise RtwinError(f"R's negative binomial has the variance mu + mu^2/theta, which is nb2, not {form}.")
-    return families.NegativeBinomial(alpha=floats(result.params)[-1] if form == "nb2" else 1.0)
+        return largest(gradient) <= _BFGS_GRADIENT and largest(self.design.take(gradient) + score) <= 1e-8

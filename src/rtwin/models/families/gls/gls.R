@@ -17,7 +17,8 @@ function(model) {
       correlation = parameters(parts$corStruct),
       variance_function = parameters(parts$varStruct),
       residual_variance = model$sigma^2,
-      log_likelihood = as.numeric(model$logLik)
+      log_likelihood = as.numeric(model$logLik),
+      fitted = as.vector(model$fitted)
     )
   )
 }

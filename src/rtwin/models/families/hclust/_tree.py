@@ -5,6 +5,7 @@ The order of tied merges and of a node's two children changes neither.
 
 import numpy as np
 
+from rtwin.message import Message
 from rtwin.models.kit.sheet import NOISE, Floats, Sheet, floats, largest
 
 # hclust applies these to the dissimilarities as given, and Python to their squares.
@@ -15,18 +16,22 @@ def add_tree(sheet: Sheet, children: Floats, heights: Floats) -> None:
     """`children` has a row for each merge. Leaves count from 0, and the merges go on from there."""
     in_r, rows = sheet.in_r, len(children) + 1
     sheet.settings(rows_used=rows)
-    own, converted = floats(in_r["height"]), None
-    if in_r.get("method") in _ON_SQUARES and own.shape == heights.shape:
-        if np.allclose(own, heights**2, 1e-8, 0):
-            heights, converted = heights**2, "squared, since R was given squared distances"
-        elif in_r["method"] == "ward.D":
-            text = 'R\'s method is "ward.D"; Python\'s "ward" is R\'s "ward.D2"'
-            sheet.hint("height", "method", text)
-    floor = NOISE * largest(own)
-    sheet.add("height", heights, r=own, floor=floor, converted=converted)
-    if own.shape == heights.shape:
+    r_heights, converted = floats(in_r["height"]), None
+    if in_r.get("method") in _ON_SQUARES:
+        heights, converted = (
+            heights**2,
+            Message("squared: this method of R's is Python's only on squared distances"),
+        )
+        text = Message(
+            "Python applies this method to squared distances, and R to those that it is given; give R "
+            'dist(x)^2, or for Ward\'s method use "ward.D2"'
+        )
+        sheet.hint("height", "method", text)
+    floor = NOISE * largest(r_heights)
+    sheet.add("height", heights, r=r_heights, floor=floor, converted=converted)
+    if r_heights.shape == heights.shape:
         merge = floats(in_r.details["merge"]).reshape(-1, 2)
-        in_r_joined = _joined(np.where(merge < 0, -merge - 1, merge + rows - 1), own)
+        in_r_joined = _joined(np.where(merge < 0, -merge - 1, merge + rows - 1), r_heights)
         sheet.add("cophenetic", _joined(children, heights), r=in_r_joined, floor=floor)
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from rtwin.message import Message
 from rtwin.models import RModel, Sheet, register_counterpart
 from rtwin.models.families.hclust._tree import add_tree
 
@@ -18,5 +19,5 @@ def _is_linkage(array: Any) -> bool:
 def pair_linkage(in_r: RModel, linkage: Any) -> Sheet:
     sheet = Sheet(in_r)
     add_tree(sheet, linkage[:, :2], linkage[:, 2])
-    sheet.skip("linkage's array does not name it", "method")
+    sheet.skip(Message("linkage's array does not name it"), "method")
     return sheet

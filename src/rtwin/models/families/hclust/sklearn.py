@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from rtwin.message import Message, Words
 from rtwin.models import RModel, Sheet, floats, register_counterpart
 from rtwin.models.families.hclust._tree import add_tree
 from rtwin.models.kit.kinds import final_step
@@ -11,13 +12,17 @@ from rtwin.models.kit.kinds import final_step
 def pair_agglomerative(in_r: RModel, fitted: Any) -> Sheet:
     sheet, model = Sheet(in_r), final_step(fitted)
     if sheet.has("method"):
-        own = "ward" if in_r["method"].startswith("ward") else in_r["method"]
-        mend = "use scipy's linkage" if own in ("mcquitty", "centroid", "median") else f'pass linkage="{own}"'
-        sheet.setting("method", model.linkage, mend, r=own)
+        r_method = "ward" if in_r["method"].startswith("ward") else in_r["method"]
+        fix = (
+            Message("use scipy's linkage")
+            if r_method in ("mcquitty", "centroid", "median")
+            else Message('pass linkage="{}"', Words(r_method))
+        )
+        sheet.setting("method", model.linkage, fix, r=r_method)
     if hasattr(model, "distances_") and len(model.children_) + 1 == model.n_leaves_:
         add_tree(sheet, floats(model.children_), floats(model.distances_))
     else:
         sheet.require(
-            "height", "the fit did not keep it; pass compute_distances=True, compute_full_tree=True"
+            "height", Message("the fit did not keep it; pass compute_distances=True, compute_full_tree=True")
         )
     return sheet

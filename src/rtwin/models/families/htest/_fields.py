@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from rtwin.message import Message, Words
+from rtwin.models.families.htest._contingency import hint_at_chi_squared
 from rtwin.models.kit.kinds import libraries
 from rtwin.models.kit.sheet import NOISE, UNDERFLOW, Sheet, floats, largest
 from rtwin.values import RModel
@@ -13,7 +15,7 @@ from rtwin.values import RModel
 # The two libraries write the test's published approximations to different numbers of digits.
 SHAPIRO_RTOL = 1e-5
 _SCALE_FREE = 100 * NOISE  # the noise of a statistic or correlation that should be zero
-_DIFFERENCE = "the difference of R's two means"
+_DIFFERENCE = Message("the difference of R's two means")
 _ATTRIBUTES = {
     "alternative": ("alternative",),
     "df": ("df", "dof"),
@@ -24,7 +26,7 @@ _ATTRIBUTES = {
 
 
 def statistic(sheet: Sheet, result: Any) -> None:
-    sheet.add("statistic", floats(result.statistic).item(), floor=_SCALE_FREE * (result.pvalue > 1e-6))
+    sheet.add("statistic", floats(result.statistic).item(), floor=_SCALE_FREE if result.pvalue > 1e-6 else 0)
 
 
 def by_name(sheet: Sheet, result: Any) -> None:
@@ -58,11 +60,13 @@ def p_floor(in_r: RModel, result: Any) -> float:
 def discount_underflow(sheet: Sheet, p_value: Any) -> None:
     """Two p-values that have underflowed are equal whatever the data, so they are no evidence."""
     if floats(p_value).item() <= UNDERFLOW and sheet.in_r.get("p_value", 1) <= UNDERFLOW:
-        reason = "it has underflowed to zero on both sides"
+        reason = Message("it has underflowed to zero on both sides")
         if sheet.compares("statistic", "estimate"):
             sheet.skip(reason, "p_value")
         else:
-            sheet.require("p_value", f"{reason}, and no other number can be compared; check the tests' data")
+            sheet.require(
+                "p_value", Message("{}, and no other number can be compared; check the tests' data", reason)
+            )
 
 
 def shapiro(sheet: Sheet, result: Any) -> None:
@@ -83,18 +87,24 @@ def t_test(sheet: Sheet, result: Any) -> None:
     # An interval that covers nothing, or half of one side, ends at the estimate.
     point = result.confidence_interval(1e-300 if np.isfinite(interval).all() else 0.5)
     estimate = float(np.ravel(point)[np.isfinite(np.ravel(point))][0])
-    own, shift, converted = means[0] - means[1:].sum(), 0.0, None
+    r_value, shift, converted = means[0] - means[1:].sum(), 0.0, None
     null = in_r.details.get("null_value") or 0.0
-    if null and abs(own - null - estimate) < abs(own - estimate):
-        shift, converted = null, "less R's mu, which Python took from the data"
+    if null and _is_against_zero(result, estimate):
+        shift, converted = null, Message("minus R's mu, since Python's test is against 0")
     if sheet.has("estimate"):
         difference = _DIFFERENCE if len(means) == 2 else None
-        sheet.add("estimate", estimate, r=own - shift, floor=noise, converted=converted or difference)
+        sheet.add("estimate", estimate, r=r_value - shift, floor=noise, converted=converted or difference)
     if sheet.has("conf_int"):
         floor = noise + 1e-10 * largest(error)
         sheet.add("conf_int", interval, r=floats(in_r["conf_int"]) - shift, floor=floor, converted=converted)
     if "Welch" in in_r.get("test", "") and float(result.df).is_integer():
-        sheet.hint("df", "welch", "t.test does not pool the variances (Welch); pass equal_var=False")
+        sheet.hint("df", "welch", Message("t.test does not pool the variances (Welch); pass equal_var=False"))
+
+
+def _is_against_zero(result: Any, estimate: float) -> bool:
+    """scipy does not keep the value that it tested against, but the statistic gives it back."""
+    error = floats(result._standard_error).item()
+    return abs(estimate - floats(result.statistic).item() * error) <= 1e-9 * (abs(estimate) + error)
 
 
 def chi_squared(sheet: Sheet, result: Any) -> None:
@@ -102,19 +112,19 @@ def chi_squared(sheet: Sheet, result: Any) -> None:
     statistic(sheet, result)
     sheet.add("df", int(result.dof))
     if sheet.has("expected"):
-        own, expected = (
+        r_value, expected = (
             np.sort(floats(side), axis=None) for side in (in_r["expected"], result.expected_freq)
         )
         sheet.add(
-            "expected", expected, r=own, converted="sorted: the order of levels does not change the test"
+            "expected",
+            expected,
+            r=r_value,
+            converted=Message("sorted: the order of levels does not change the test"),
         )
-        same_margins = own.shape == expected.shape and np.allclose(own, expected, 1e-9, 0)
-        if same_margins and result.dof == 1:
-            corrected = "continuity correction" in in_r.get("test", "")
-            if corrected == (result.statistic > floats(in_r.get("statistic", np.nan))[0]):
-                text = f"R {'applied' if corrected else 'did not apply'} Yates' continuity correction"
-                sheet.hint("statistic", "yates", f"{text}; pass correction={corrected}")
-    sheet.skip("chi2_contingency has only the test", "estimate", "conf_int")
+        same_margins = r_value.shape == expected.shape and np.allclose(r_value, expected, 1e-9, 0)
+        if same_margins:
+            hint_at_chi_squared(sheet, float(result.statistic))
+    sheet.skip(Message("chi2_contingency has only the test"), "estimate", "conf_int")
 
 
 def rank_sum(sheet: Sheet, result: Any) -> None:
@@ -124,48 +134,51 @@ def rank_sum(sheet: Sheet, result: Any) -> None:
 
 
 def signed_rank(sheet: Sheet, result: Any) -> None:
-    own, smaller = sheet.in_r.get("statistic", np.nan), floats(result.statistic).item()
+    r_value, smaller = sheet.in_r.get("statistic", np.nan), floats(result.statistic).item()
     # The sums of the positive and of the negative ranks add up to 1 + 2 + ... + n.
-    complementary = smaller < own and math.sqrt(8 * (own + smaller) + 1).is_integer()
+    complementary = smaller < r_value and math.sqrt(8 * (r_value + smaller) + 1).is_integer()
     if complementary and sheet.in_r.get("alternative") == "two-sided":
         sheet.skip(
-            "R gives the sum of the positive ranks, and scipy the smaller of the two sums", "statistic"
+            Message("R gives the sum of the positive ranks, and scipy the smaller of the two sums"),
+            "statistic",
         )
     else:
         statistic(sheet, result)
-    if complementary or smaller == own:
+    if complementary or smaller == r_value:
         _hint_at_method(sheet, "correction")
 
 
 def fisher(sheet: Sheet, result: Any) -> None:
-    reason = "R estimates the odds ratio by conditional likelihood, and scipy gives the sample's"
+    reason = Message("R estimates the odds ratio by conditional likelihood, and scipy gives the sample's")
     sheet.skip(reason, "estimate", "conf_int")
     if "estimate" in sheet.in_r.inapplicable:
-        text = "beyond 2 x 2, scipy estimates the p-value from random tables, and R's is exact"
+        text = Message("beyond 2 x 2, scipy estimates the p-value from random tables, and R's is exact")
         sheet.hint("p_value", "random", text)
     elif "estimate" in sheet.in_r and not np.isnan(result.statistic):
         # The two lie on the same side of 1, R's the nearer. R's search for it is good to about four digits.
-        own = sheet.in_r["estimate"]
-        margin = 1e-2 if abs(own - 1) <= 1e-3 else 0
-        sheet.add("direction", _side_of_one(result.statistic, margin), r=_side_of_one(own, margin))
+        r_value = sheet.in_r["estimate"]
+        margin = 1e-2 if abs(r_value - 1) <= 1e-3 else 0
+        sheet.add("direction", _side_of_one(result.statistic, margin), r=_side_of_one(r_value, margin))
 
 
 def _side_of_one(ratio: float, margin: float) -> str:
-    return f"odds ratio {'near' if abs(ratio - 1) <= margin else 'above' if ratio > 1 else 'below'} 1"
+    if abs(ratio - 1) <= margin:
+        return "odds ratio near 1"
+    return "odds ratio above 1" if ratio > 1 else "odds ratio below 1"
 
 
 def pearson(sheet: Sheet, result: Any) -> None:
     _add_correlation(sheet, result)
     if not np.isnan(result.pvalue):
         sheet.add("conf_int", _add_interval(sheet, result, -1, 1), floor=_SCALE_FREE)
-    sheet.skip("scipy gives the correlation in its place", "statistic")
+    sheet.skip(Message("scipy gives the correlation in its place"), "statistic")
 
 
 def rank_correlation(sheet: Sheet, result: Any) -> None:
     _add_correlation(sheet, result)
-    sheet.skip("scipy gives the correlation in its place", "statistic")
+    sheet.skip(Message("scipy gives the correlation in its place"), "statistic")
     if np.isclose(sheet.in_r.get("estimate", np.nan), result.statistic, 1e-9, _SCALE_FREE):
-        text = (
+        text = Message(
             "the correlations agree, so the p-values come from different approximations or alternatives; "
             "cor.test(exact = FALSE) is scipy's for Spearman's, and kendalltau takes method="
         )
@@ -174,7 +187,7 @@ def rank_correlation(sheet: Sheet, result: Any) -> None:
 
 def binomial(sheet: Sheet, result: Any) -> None:
     sheet.add("alternative", result.alternative)
-    sheet.add("statistic", int(result.k), converted="the count of successes")
+    sheet.add("statistic", int(result.k), converted=Message("the count of successes"))
     sheet.add("estimate", float(result.statistic))
     interval = result.proportion_ci(sheet.in_r.details.get("level") or 0.95)
     # scipy finds each end by a root search, to 2e-12.
@@ -182,10 +195,12 @@ def binomial(sheet: Sheet, result: Any) -> None:
 
 
 def _add_correlation(sheet: Sheet, result: Any) -> None:
-    sheet.add("estimate", floats(result.statistic).item(), floor=_SCALE_FREE, converted="scipy's statistic")
+    sheet.add(
+        "estimate", floats(result.statistic).item(), floor=_SCALE_FREE, converted=Message("scipy's statistic")
+    )
     vanishing = max(sheet.in_r.get("p_value", 1), result.pvalue) < 1e-7
     if vanishing and abs(sheet.in_r.get("estimate", 0)) > 1 - _SCALE_FREE:
-        sheet.skip("the correlation is perfect, so this is rounding noise", "p_value")
+        sheet.skip(Message("the correlation is perfect, so this is rounding noise"), "p_value")
 
 
 def _add_interval(sheet: Sheet, result: Any, lowest: float, highest: float) -> Any:
@@ -202,5 +217,7 @@ def _hint_at_method(sheet: Sheet, continuity: str) -> None:
     method = 'method="exact"'
     if "exact" not in test:
         method = f'method="asymptotic", {continuity}={"continuity correction" in test}'
-    text = f'the ranks agree; R\'s p-value is that of {method}, alternative="{alternative}"'
+    text = Message(
+        'the ranks agree; R\'s p-value is that of {}, alternative="{}"', Words(method), Words(alternative)
+    )
     sheet.hint("p_value", "exact", text)

@@ -3,7 +3,10 @@
 import re
 from typing import Any
 
+import numpy as np
 import pandas as pd
+
+_ROUND_LEVEL = 1e-9  # how near to four decimals a level must be, to have been typed
 
 
 def tidy_fields(value: Any) -> dict[str, Any] | None:
@@ -21,8 +24,39 @@ def tidy_fields(value: Any) -> dict[str, Any] | None:
         "statistic": row.get("statistic"),
         "df": row.get("parameter") if re.search("t-test|Chi-squared|proportions", title) else None,
         "p_value": row["p.value"],
-        # The row does not keep the level of its limits, nor the expected counts.
-        "conf_int": None,
+        "conf_int": [row["conf.low"], row["conf.high"]] if "conf.low" in row else None,
         "expected": None,
         "estimate": estimates or row.get("estimate"),
+        ".details": {"level": _level(row, title)},
     }
+
+
+def _level(row: pd.Series, title: str) -> float | None:
+    """The level of the limits, which the row does not keep. None if its own numbers do not show it."""
+    from scipy import special
+
+    if "conf.low" not in row or row.get("alternative") not in ("two.sided", "less", "greater"):
+        return None
+    low, high = float(row["conf.low"]), float(row["conf.high"])
+    end = high if row["alternative"] == "less" else low
+    with np.errstate(all="ignore"):
+        if title.endswith("t-test"):
+            estimate = row["estimate"] if "estimate" in row else row["estimate1"] - row["estimate2"]
+            # With a mu other than 0 this is no level that anyone chose, and is dropped below.
+            beyond = special.stdtr(row["parameter"], -abs((end - estimate) * row["statistic"] / estimate))
+        elif "product-moment" in title:
+            beyond = special.ndtr(
+                -abs(np.arctanh(end) - np.arctanh(row["estimate"])) * np.sqrt(row["parameter"] - 1)
+            )
+        elif title.startswith("Exact binomial"):
+            successes, trials = row["statistic"], row["parameter"]
+            is_lower = end == low and successes > 0
+            beyond = (
+                special.bdtrc(successes - 1, int(trials), low)
+                if is_lower
+                else special.bdtr(successes, int(trials), high)
+            )
+        else:
+            return None
+    level = float(1 - beyond * (2 if row["alternative"] == "two.sided" else 1))
+    return round(level, 4) if abs(level - round(level, 4)) < _ROUND_LEVEL else None

@@ -14,6 +14,7 @@ function(model) {
     conf_int = numbers(model$conf.int),
     expected = if (is.numeric(model$expected)) unname(unclass(model$expected)),
     .details = list(
+      observed = if (is.numeric(model$observed)) unname(unclass(model$observed)),
       level = attr(model$conf.int, "conf.level"),
       null_value = numbers(model$null.value),
       std_error = numbers(model$stderr)

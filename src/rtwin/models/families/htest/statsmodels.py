@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from rtwin.message import Message
 from rtwin.models import RModel, Sheet, floats, register_counterpart
 from rtwin.models.families.htest._fields import discount_underflow, p_floor
 
@@ -13,8 +14,8 @@ _TEST = "Mantel-Haenszel chi-squared test"
 @register_counterpart("htest", python="statsmodels.StratifiedTable")
 def pair_stratified_table(in_r: RModel, table: Any) -> Sheet:
     sheet, title = Sheet(in_r), in_r.get("test", "")
-    mend = "a StratifiedTable is mantelhaen.test of 2 x 2 tables, with exact = FALSE"
-    sheet.setting("test", _TEST, mend, r=_TEST if title.startswith(_TEST) else title)
+    fix = Message("a StratifiedTable is mantelhaen.test of 2 x 2 tables, with exact = FALSE")
+    sheet.setting("test", _TEST, fix, r=_TEST if title.startswith(_TEST) else title)
     # The correction, the level and the side are arguments of the table's methods, so they are R's.
     test = table.test_null_odds(correction="with continuity correction" in title)
     alternative, alpha = in_r.get("alternative", "two-sided"), 1 - (in_r.details.get("level") or 0.95)
@@ -23,12 +24,12 @@ def pair_stratified_table(in_r: RModel, table: Any) -> Sheet:
     if alternative != "two-sided":
         greater = alternative == "greater"
         p_value = p_value / 2 if (table.oddsratio_pooled > 1) == greater else 1 - p_value / 2
-        limits[int(greater)], converted = np.inf if greater else 0, "one side of statsmodels' two"
+        limits[int(greater)], converted = np.inf if greater else 0, Message("one side of statsmodels' two")
     sheet.add("statistic", float(test.statistic), floor=1e-12)
     sheet.add("df", 1)
     sheet.add("p_value", p_value, rtol=1e-7, floor=p_floor(in_r, test), converted=converted)
     sheet.add("estimate", float(table.oddsratio_pooled))
     sheet.add("conf_int", limits, converted=converted)
     discount_underflow(sheet, p_value)
-    sheet.skip("a StratifiedTable does not have it")
+    sheet.skip(Message("a StratifiedTable does not have it"))
     return sheet

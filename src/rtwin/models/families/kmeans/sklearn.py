@@ -6,11 +6,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from rtwin.message import Message, Words
 from rtwin.models.kit import pipelines
 from rtwin.models.kit.kinds import final_step, is_a
 from rtwin.models.kit.sheet import NOISE, Floats, Sheet, floats, largest
 from rtwin.models.registry import register_counterpart
 from rtwin.values import RModel
+
+_MOST_SHOWN = 10
 
 
 @register_counterpart("kmeans", python=("sklearn.KMeans", "rtwin.HartiganKMeans"))
@@ -22,22 +25,27 @@ def pair_kmeans(in_r: RModel, in_python: Any) -> Sheet:
     order = _order(in_r, labels, centers)
     # The port numbers its clusters as R does; scikit-learn does so only by luck.
     if is_a(model, "sklearn.KMeans") or (order != np.arange(len(order))).any():
-        pairs = ", ".join(f"{own + 1} = {label}" for own, label in enumerate(order[:10]))
-        sheet.invariance(f"clusters relabelled, R's = Python's: {pairs}{', ...' * (len(order) > 10)}")
+        pairs = [f"{position + 1} = {label}" for position, label in enumerate(order)]
+        shown = pairs if len(pairs) <= _MOST_SHOWN else [*pairs[:_MOST_SHOWN], "..."]
+        sheet.invariance(Message("clusters relabelled, R's = Python's: {}", Words(", ".join(shown))))
     cluster = np.argsort(order)[labels] + 1
     sizes = np.bincount(labels, minlength=len(order))[order]
-    sheet.add("cluster", cluster, converted="numbered from 1")
+    sheet.add("cluster", cluster, converted=Message("numbered from 1"))
     sheet.add("sizes", sizes)
 
     total = largest(in_r.get("total_ss", in_r.get("between_ss", 0.0)))
     if sheet.has("centers"):
-        own, names = in_r["centers"], pipelines.feature_names(in_python)
-        floor = NOISE * (np.abs(floats(own)).max(axis=0) + np.sqrt(total / in_r.get("rows_used", 1)))
-        if names and isinstance(own, pd.DataFrame) and all(isinstance(name, str) for name in own.columns):
+        r_centers, names = in_r["centers"], pipelines.feature_names(in_python)
+        floor = NOISE * (np.abs(floats(r_centers)).max(axis=0) + np.sqrt(total / in_r.get("rows_used", 1)))
+        if (
+            names
+            and isinstance(r_centers, pd.DataFrame)
+            and all(isinstance(name, str) for name in r_centers.columns)
+        ):
             python = pd.DataFrame(centers[order], columns=names)
-            sheet.add("centers", python, r=own.reset_index(drop=True), floor=floor)
+            sheet.add("centers", python, r=r_centers.reset_index(drop=True), floor=floor)
         else:
-            sheet.add("centers", centers[order], r=floats(own), floor=floor)
+            sheet.add("centers", centers[order], r=floats(r_centers), floor=floor)
 
     floor = NOISE * total
     between = sizes @ np.sum((centers[order] - np.average(centers[order], 0, sizes)) ** 2, axis=1)
@@ -47,9 +55,9 @@ def pair_kmeans(in_r: RModel, in_python: Any) -> Sheet:
         sheet.add_all({"between_ss": model.betweenss_, "total_ss": model.totss_}, floor=floor)
     else:
         sums = {"between_ss": between, "total_ss": between + model.inertia_}
-        sheet.add_all(sums, floor=floor, converted="from the centres and sizes")
-        sheet.skip("scikit-learn keeps only the total", "within_ss")
-    sheet.skip("it depends on the start and the algorithm, not on the partition", "iterations")
+        sheet.add_all(sums, floor=floor, converted=Message("from the centres and sizes"))
+        sheet.skip(Message("scikit-learn keeps only the total"), "within_ss")
+    sheet.skip(Message("it depends on the start and the algorithm, not on the partition"), "iterations")
     if not np.array_equal(floats(in_r.get("cluster", [])), cluster):
         _hint(sheet, len(order), model.inertia_, float(between))
     return sheet
@@ -61,12 +69,12 @@ def _order(in_r: RModel, labels: NDArray[np.intp], centers: Floats) -> NDArray[n
 
     count = len(centers)
     cluster = floats(in_r.get("cluster", [])).astype(int) - 1
-    own = floats(in_r.get("centers", []))
+    r_centers = floats(in_r.get("centers", []))
     same_centers = None
-    if own.shape == centers.shape:
-        distances = np.linalg.norm(own[:, None] - centers, axis=2)
+    if r_centers.shape == centers.shape:
+        distances = np.linalg.norm(r_centers[:, None] - centers, axis=2)
         same_centers = linear_sum_assignment(distances)[1]
-        if largest(own - centers[same_centers]) <= 1e-9 * largest(own):
+        if largest(r_centers - centers[same_centers]) <= 1e-9 * largest(r_centers):
             return same_centers
     if len(cluster) == len(labels):
         shared = np.zeros((cluster.max() + 1, count))
@@ -84,12 +92,13 @@ def _hint(sheet: Sheet, count: int, inertia: float, between: float) -> None:
     if len(floats(in_r.get("sizes", []))) != count or not np.isclose(total, inertia + between, 1e-3, 0):
         return
     if np.isclose(within, inertia, 1e-12, 0):
-        text = "the two partitions fit equally well: the rows are in another order, or it is a tie"
+        text = Message("the two partitions fit equally well: the rows are in another order, or it is a tie")
         sheet.hint("cluster", "order", text)
     else:
         better = "R's" if within < inertia else "Python's"
-        text = (
-            f"the data have the same spread, and {better} partition is the better local optimum; use more "
-            "starts on both sides, or rtwin.ports.HartiganKMeans with R's seed"
+        text = Message(
+            "the data have the same spread, and {} partition is the better local optimum; use more "
+            "starts on both sides, or rtwin.ports.HartiganKMeans with R's seed",
+            Words(better),
         )
         sheet.hint("cluster", "local_optimum", text)

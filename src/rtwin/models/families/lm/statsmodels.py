@@ -5,14 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from rtwin.message import Message, Words
 from rtwin.models.families.glm._rounding import Rounding
 from rtwin.models.families.lm._rounding import rounding
 from rtwin.models.kit import estimators
 from rtwin.models.kit.design import Design, hint_at_conditioning, hint_at_options, is_penalised
 from rtwin.models.kit.kinds import is_a
-from rtwin.models.kit.reported import edits
+from rtwin.models.kit.reported import edits, without_cache
 from rtwin.models.kit.sheet import UNDERFLOW, Sheet, floats, largest, noted
-from rtwin.models.kit.terms import INFERENCE, LIKELIHOOD, Terms, has_intercept, hint_at_tests
+from rtwin.models.kit.terms import LIKELIHOOD, Terms, has_intercept, hint_at_tests
+from rtwin.models.kit.wald import INFERENCE
 from rtwin.models.registry import register_counterpart
 from rtwin.values import RModel
 
@@ -33,7 +35,8 @@ _REPORTED = (
     "fittedvalues",
     "resid",
 )
-_MOST_ROUNDING = 1e-4  # in standard errors
+# A step of refinement between these sizes, in standard errors, corrects rounding and nothing else.
+_LEAST_ROUNDING, _MOST_ROUNDING = 1e-12, 1e-4
 
 
 @register_counterpart("lm", python=(*LEAST_SQUARES, "statsmodels.GLM"))
@@ -59,16 +62,16 @@ def pair_lm(in_r: RModel, in_python: Any) -> Sheet:
         else:
             _add_least_squares(sheet, result, design, terms, noise, relative, row_noise)
         if perfect:
-            reason = "the fit is perfect, so this is rounding noise"
+            reason = Message("the fit is perfect, so this is rounding noise")
             sheet.skip(reason, *INFERENCE, "sigma", *_R_SQUARED, *LIKELIHOOD)
         return sheet
 
-    gap = terms.distance(in_r.get("estimate"), design.take(in_python.params), in_r.get("std_error"))
     with np.errstate(all="ignore"):
         reported = against(in_python, design)
-        if 1e-12 < gap < _MOST_ROUNDING and (refined := _refined(in_python, relative)) is not None:
+        if (refined := _refined(in_python, relative)) is not None:
             note = noted(
-                design.note, "refined on its own residuals, since pinv loses digits on badly scaled data"
+                design.note,
+                Message("refined on its own residuals, since pinv loses digits on badly scaled data"),
             )
             return against(refined, replace(design, note=note)).in_place_of(reported)
     return reported
@@ -88,50 +91,57 @@ def _add_least_squares(
     sheet.add("df_residual", int(result.df_resid))
     sheet.add("sigma", np.sqrt(result.scale), floor=relative * largest(in_r.get("sigma", 0.0)))
     if not used.all():
-        text = "statsmodels counts rows of weight zero and R does not; drop them"
+        text = Message("statsmodels counts rows of weight zero and R does not; drop them")
         sheet.hint("df_residual", "zero_weights", text)
 
     row_noise += 1e-11 * largest(in_r.get("sigma", 0.0))  # what a gap too small to refine leaves
     offset, converted = in_r.details.get("offset"), None
-    if offset is None:
-        _add_r_squared(sheet, result, relative)
-    else:
-        sheet.skip("R's versions define it differently for a model with an offset", *_R_SQUARED)
-        converted = "less R's offset, which least squares in statsmodels takes from the response"
+    add_r_squared(sheet, result, relative)
+    if offset is not None:
+        text = Message(
+            "older versions of R count the offset as explained variation, and statsmodels does not. If "
+            "the rest agrees, pass ignore={}",
+            Words(str(list(_R_SQUARED))),
+        )
+        sheet.hint("r_squared", "offset_in_r_squared", text)
+        converted = Message("minus R's offset, which least squares in statsmodels takes from the response")
 
     floor = relative * used.sum()
-    counts_sigma = "R counts sigma as a parameter"
     sheet.add("log_likelihood", result.llf, floor=floor)
-    sheet.add("aic", result.aic + 2, floor=2 * floor, converted=f"{counts_sigma}: + 2")
-    sheet.add("bic", result.bic + np.log(result.nobs), floor=2 * floor, converted=f"{counts_sigma}: + log(n)")
+    sheet.add("aic", result.aic + 2, floor=2 * floor, converted=Message("R counts sigma as a parameter: + 2"))
+    sheet.add(
+        "bic",
+        result.bic + np.log(result.nobs),
+        floor=2 * floor,
+        converted=Message("R counts sigma as a parameter: + log(n)"),
+    )
     if sheet.has("fitted"):
-        own = floats(in_r["fitted"]) - (0 if offset is None else floats(offset))
+        r_fitted = floats(in_r["fitted"]) - (0 if offset is None else floats(offset))
         sheet.add_rows(
-            "fitted", floats(result.fittedvalues)[used], r=own, floor=row_noise, converted=converted
+            "fitted", floats(result.fittedvalues)[used], r=r_fitted, floor=row_noise, converted=converted
         )
     sheet.add_rows("residuals", floats(result.resid)[used], floor=10 * row_noise)
 
 
 def _refined(result: Any, relative: float) -> Any:
-    """Python's fit after one step of iterative refinement, if that only mends rounding."""
-    from statsmodels.regression.linear_model import RegressionResults
-
+    """Python's fit after one step of iterative refinement, if that only corrects rounding."""
     model = result.model
     if is_a(result, "statsmodels.GLM") or not np.array_equal(
         result.params, np.dot(model.pinv_wexog, model.wendog)
     ):
         return None
-    if any(edits(result, name).any() for name in _REPORTED):
-        return None
     step = model.pinv_wexog @ floats(result.wresid)
     moved = np.linalg.norm(model.wexog @ step) / np.sqrt(result.scale)  # bounds each move in standard errors
-    if result.cov_type != "nonrobust" or not max(1e-12, relative) < moved < _MOST_ROUNDING:
+    if result.cov_type != "nonrobust" or not max(_LEAST_ROUNDING, relative) < moved < _MOST_ROUNDING:
         return None
-    covariance = floats(result.normalized_cov_params).reshape(len(step), len(step))
-    return RegressionResults(model, floats(result.params) + step, covariance, use_t=result.use_t)
+    if any(edits(result, name).any() for name in _REPORTED):
+        return None
+    refined = without_cache(result)
+    refined.params = floats(result.params) + step
+    return refined
 
 
-def _add_r_squared(sheet: Sheet, result: Any, relative: float) -> None:
+def add_r_squared(sheet: Sheet, result: Any, relative: float) -> None:
     from scipy import special
 
     values, converted = [result.rsquared, result.rsquared_adj, result.fvalue, result.f_pvalue], None
@@ -140,8 +150,9 @@ def _add_r_squared(sheet: Sheet, result: Any, relative: float) -> None:
         f = (1 / share - 1) * result.df_resid / df_model
         adjusted = 1 - share * result.nobs / result.df_resid
         values = [1 - share, adjusted, f, special.fdtrc(df_model, result.df_resid, f)]
-        converted = "about zero, not the mean, as R has it for a formula with no intercept"
+        converted = Message("about zero, not the mean, as R has it for a formula with no intercept")
     f_floor = relative * (result.df_resid + largest(sheet.in_r.get("f_statistic", 0.0)))
     for name, value, floor in zip(_R_SQUARED, values, [relative, relative, f_floor, UNDERFLOW], strict=True):
         rtol = 1e-6 if name == "f_p_value" else 1e-8
-        sheet.add(name, float(value), rtol=rtol, floor=floor, converted=converted)
+        if name not in sheet.in_r.inapplicable:
+            sheet.add(name, float(value), rtol=rtol, floor=floor, converted=converted)

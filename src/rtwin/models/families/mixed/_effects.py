@@ -1,4 +1,4 @@
-"""MixedLM's random effects, in R's words.
+"""MixedLM's random effects, under R's names.
 
 statsmodels does not know what R calls a grouping factor, and the names of its variance components are the
 user's. So an effect is known by its term and by how many levels its factor has.

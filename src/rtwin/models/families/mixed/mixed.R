@@ -42,6 +42,7 @@ local({
         variances = variances$values,
         residual_variance = if (lme4::getME(model, "devcomp")$dims[["useSc"]]) sigma(model)^2,
         log_likelihood = as.numeric(logLik(model)),
+        fitted = as.vector(lme4::getME(model, "mu")),
         .details = list(effects = variances$effects)
       )
     )
@@ -67,6 +68,7 @@ local({
         variances = variances$values,
         residual_variance = model$sigma^2,
         log_likelihood = as.numeric(model$logLik),
+        fitted = as.vector(model$fitted[, ncol(model$fitted)]),
         .details = list(effects = variances$effects, inflated_errors = model$method == "ML")
       )
     )

@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from rtwin.message import Message, Words
 from rtwin.models import (
     RModel,
     Sheet,
     add_coefficients,
+    add_fitted,
     floats,
     read_fit,
     register_counterpart,
@@ -18,11 +20,14 @@ from rtwin.models import (
     wald_table,
 )
 from rtwin.models.families.mixed import _effects
+from rtwin.models.kit.any_fit import hint_at_mixed_tests
 from rtwin.models.kit.sheet import Floats
 
 _LEAST_RISE = 1e-7  # above the rounding of a log-likelihood
-_TIGHTEN = 'try fit(method="powell", ftol=1e-12, xtol=1e-10)'
-_ERRORS = "from Python's own variances, taken as known as in R; statsmodels' bse allows for their error"
+_TIGHTEN = Message('try fit(method="powell", ftol=1e-12, xtol=1e-10)')
+_ERRORS = Message(
+    "from Python's own variances, taken as known as in R; statsmodels' bse allows for their error"
+)
 
 
 @register_counterpart(("lmer", "lme"), python="statsmodels.MixedLM")
@@ -31,30 +36,39 @@ def pair_mixed_lm(in_r: RModel, result: Any) -> Sheet:
     effects = _effects.with_r_names(_effects.read_effects(result), in_r.details["effects"], in_r.renames)
     sheet.setting("rows_used", fit.rows)
     _add_groups(sheet, [effect.levels for effect in effects])
-    sheet.setting("method", result.method, f"pass fit(reml={in_r.get('method') == 'REML'})")
+    sheet.setting(
+        "method", result.method, Message("pass fit(reml={})", Words(str(in_r.get("method") == "REML")))
+    )
     if "residual_structure" in in_r:
-        sheet.setting("residual_structure", "independent", "MixedLM has no other")
+        sheet.setting("residual_structure", "independent", Message("MixedLM has no other"))
     if not fit.converged or _is_short_of_its_optimum(result):
-        sheet.hint("variances", "convergence", f"MixedLM stopped before it converged; {_TIGHTEN}")
+        sheet.hint("variances", "convergence", Message("MixedLM stopped before it converged; {}", _TIGHTEN))
 
     if fit.log_likelihood is None:
-        sheet.skip("statsmodels cannot evaluate it at this singular covariance", "log_likelihood")
+        sheet.skip(Message("statsmodels cannot evaluate it at this singular covariance"), "log_likelihood")
 
     errors = _errors(result)
     if in_r.details.get("inflated_errors"):  # as summary(lme) does after ML
         errors *= np.sqrt(model.nobs / (model.nobs - model.k_fe))
     table = wald_table(None, result.fe_params, errors).set_axis(fit.table.index[: model.k_fe])
-    table = table[["estimate", "std_error", "statistic"]]
+    table = table[[name for name in table if name not in in_r.inapplicable]]
     add_coefficients(
         sheet, table, log_likelihood=fit.log_likelihood, converted={"std_error": _ERRORS}, tighten=_TIGHTEN
     )
-    sheet.skip("statsmodels takes it from z, and R from t", "p_value", "conf_low", "conf_high")
+    hint_at_mixed_tests(sheet)
 
     if sheet.has("variances"):
         values, units = _effects.variances(result, effects, in_r["variances"])
         within = tolerances.VARIANCES * floats(units.reindex(in_r["variances"].index).fillna(0))
         sheet.add("variances", values, within=within)
     sheet.add("residual_variance", result.scale, rtol=tolerances.VARIANCES)
+    if sheet.has("fitted"):
+        try:
+            add_fitted(sheet, result.fittedvalues, np.sqrt(result.scale))
+        except (ValueError, np.linalg.LinAlgError):
+            sheet.skip(
+                Message("statsmodels cannot predict random effects at a singular covariance"), "fitted"
+            )
     return sheet
 
 
@@ -62,19 +76,19 @@ def pair_mixed_lm(in_r: RModel, result: Any) -> Sheet:
 def pair_least_squares(in_r: RModel, result: Any) -> Sheet:
     """Never an agreement, though on balanced data the estimates are the same."""
     sheet = Sheet(in_r)
-    _add_groups(sheet, [], "least squares has no random effects; use MixedLM")
+    _add_groups(sheet, [], Message("least squares has no random effects; use MixedLM"))
     add_coefficients(sheet, read_fit(result).table[["estimate", "std_error"]])
-    sheet.skip("least squares is another model")
+    sheet.skip(Message("least squares is another model"))
     return sheet
 
 
-def _add_groups(sheet: Sheet, levels: list[int], mend: str | None = None) -> None:
-    def spelled(counts: Any) -> str:
+def _add_groups(sheet: Sheet, levels: list[int], fix: str | None = None) -> None:
+    def formatted(counts: Any) -> str:
         return " and ".join(str(count) for count in sorted(set(counts))) or "none"
 
     if sheet.has("n_groups"):
         sheet.setting(
-            "n_groups", spelled(levels), mend, r=spelled(floats(sheet.in_r["n_groups"]).astype(int))
+            "n_groups", formatted(levels), fix, r=formatted(floats(sheet.in_r["n_groups"]).astype(int))
         )
 
 
@@ -99,7 +113,7 @@ def _is_short_of_its_optimum(result: Any) -> bool:
 def _errors(result: Any) -> Floats:
     """The square roots of the diagonal of the inverse of X' V^-1 X.
 
-    V is the residual variance times I + U U', and Woodbury's identity spares its inverse.
+    V is the residual variance times I + U U', and Woodbury's identity avoids its inverse.
     """
     model = result.model
     spread, axes = np.linalg.eigh(floats(result.cov_re)) if model.k_re else (np.empty(0), np.empty((0, 0)))

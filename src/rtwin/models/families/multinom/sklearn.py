@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rtwin.message import Message
 from rtwin.models.families.multinom._tables import (
     add_classes,
     add_table,
@@ -27,37 +28,34 @@ def pair_multinom(in_r: RModel, in_python: Any) -> Sheet:
     return at_optimum(_pair, in_r, in_python)
 
 
-def _pair(in_r: RModel, fitted: Any, carried_on: str | None) -> tuple[Sheet, pd.DataFrame]:
+def _pair(in_r: RModel, fitted: Any, continued: str | None) -> tuple[Sheet, pd.DataFrame]:
     model = final_step(fitted)
     levels = list(in_r.get("classes", ()))
     classes, coded = as_levels(in_r, levels, model.classes_)
-    names, candidates = sklearn_estimates(fitted)
+    names, rows, unscaled = sklearn_estimates(fitted)
     against_first = None
     if len(classes) > 2:
         # A softmax has a row for every class, and adding one row to all changes nothing.
         first = classes.index(levels[0]) if levels and levels[0] in classes else 0
-        candidates = {how: np.delete(rows - rows[first], first, axis=0) for how, rows in candidates.items()}
+        rows = np.delete(rows - rows[first], first, axis=0)
         classes.insert(0, classes.pop(first))
-        against_first = "each class's row less that of R's first class"
-    tables = {how: by_term(in_r, rows.T, names, classes[1:]) for how, rows in candidates.items()}
-    scaled = min(tables, key=lambda how: distance(in_r, tables[how]))
+        against_first = Message("each class's row minus that of R's first class")
+    table = by_term(in_r, rows.T, names, classes[1:])
     sheet = Sheet(in_r)
 
     if len(classes) > 2 and _is_one_against_rest(model):
-        sheet.setting("method", "one against the rest", 'pass solver="newton-cg", tol=1e-12', r="softmax")
+        sheet.setting(
+            "method", "one against the rest", Message('pass solver="newton-cg", tol=1e-12'), r="softmax"
+        )
     add_classes(sheet, classes, coded)
-    add_table(
-        sheet, "estimate", tables[scaled], noted(naming(in_r, names), against_first, scaled, carried_on)
-    )
-    sheet.skip("scikit-learn keeps only the estimates")
+    add_table(sheet, "estimate", table, noted(naming(in_r, names), against_first, unscaled, continued))
+    sheet.skip(Message("scikit-learn keeps only the estimates"))
     hint_at_decay(sheet)
-    hint_at_sklearn(sheet, model, distance(sheet.in_r, tables[scaled]))
-    return sheet, tables[scaled]
+    hint_at_sklearn(sheet, model, distance(sheet.in_r, table))
+    return sheet, table
 
 
 def _is_one_against_rest(model: Any) -> bool:
-    import sklearn
-
-    is_old = tuple(map(int, sklearn.__version__.split(".")[:2])) < (1, 6)
+    is_old = "__sklearn_tags__" not in dir(model)  # before 1.6, in whichever Python made the fit
     without_softmax = ("liblinear", "newton-cholesky") if is_old else ("liblinear",)
     return getattr(model, "multi_class", None) == "ovr" or model.solver in without_softmax

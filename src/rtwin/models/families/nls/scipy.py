@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rtwin.message import Message
 from rtwin.models import RModel, Sheet, add_coefficients, floats, register_counterpart, tolerances, wald_table
 
 
@@ -23,16 +24,18 @@ def pair_least_squares(in_r: RModel, result: Any) -> Sheet:
     sheet, residuals = Sheet(in_r), floats(result.fun)
     rss, df = _add_residuals(sheet, residuals), len(residuals) - len(result.x)
     if not np.isclose(2 * result.cost, rss, rtol=1e-9, atol=0):
-        sheet.hint("estimate", "loss", 'a robust loss is another estimator than R\'s; pass loss="linear"')
+        sheet.hint(
+            "estimate", "loss", Message('a robust loss is another estimator than R\'s; pass loss="linear"')
+        )
     elif not result.success:
-        sheet.hint("estimate", "convergence", "scipy did not converge; raise max_nfev")
+        sheet.hint("estimate", "convergence", Message("scipy did not converge; raise max_nfev"))
 
     jacobian = result.jac @ np.eye(len(result.x))  # it may be sparse, or an operator
     with np.errstate(all="ignore"):
         sizes = np.linalg.norm(jacobian, axis=0)  # taken out first, so that units cost no digits
         _, spread, axes = np.linalg.svd(np.nan_to_num(jacobian / sizes), full_matrices=False)
         errors = np.linalg.norm(axes.T / spread, axis=1) / sizes * np.sqrt(rss / df)
-    converted = {"std_error": "from scipy's Jacobian and residuals, since it reports none"}
+    converted = {"std_error": Message("from scipy's Jacobian and residuals, since it reports none")}
     add_coefficients(
         sheet, wald_table(None, result.x, errors, df), iterative=_is_search(in_r), converted=converted
     )
@@ -48,7 +51,7 @@ def pair_curve_fit(in_r: RModel, result: tuple[Any, ...]) -> Sheet:
     _hint_at_unscaled(sheet, errors)
     table = pd.DataFrame({"estimate": estimates, "std_error": errors})
     add_coefficients(sheet, table, iterative=_is_search(in_r))
-    sheet.skip("curve_fit gives no tests, and its rows and residuals only with full_output=True")
+    sheet.skip(Message("curve_fit gives no tests, and its rows and residuals only with full_output=True"))
     return sheet
 
 
@@ -63,9 +66,9 @@ def _hint_at_unscaled(sheet: Sheet, errors: Any) -> None:
         return
     sigma = np.sqrt(in_r["rss"] / (in_r["rows_used"] - len(errors)))
     if np.allclose(errors * sigma, floats(in_r["std_error"]), tolerances.ERRORS, 0):
-        text = (
-            "Python's covariance lacks the factor of the residual variance, as leastsq's does; "
-            "use curve_fit, without absolute_sigma"
+        text = Message(
+            "Python's covariance lacks the factor of the residual variance, as leastsq's does; use "
+            "curve_fit, without absolute_sigma"
         )
         sheet.hint("std_error", "covariance", text)
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from rtwin.message import Message
 from rtwin.models import RModel, Sheet, floats, register_counterpart, tolerances
 from rtwin.models.kit.sheet import Floats, largest
 
@@ -24,23 +25,39 @@ def pair_minimize(in_r: RModel, result: Any) -> Sheet:
     sheet.add("par", floats(result.x), within=tolerances.ESTIMATES * _units(in_r))
 
     allowed = np.clip(tolerances.LOG_LIKELIHOOD, *np.multiply(_VALUE_SHARES, size))
-    is_negated = in_r.details["may_be_maximum"] and abs(value + in_r["value"]) <= allowed < size
-    note = "negated: scipy can only minimise, and R maximised" if is_negated else None
-    sheet.add("value", -value if is_negated else value, within=allowed, converted=note)
+    note = None
+    if _has_maximised(in_r):
+        value, note = -value, Message("negated: scipy can only minimise, and R maximised")
+    sheet.add("value", value, within=allowed, converted=note)
+    if in_r.details["function"] == "optim" and abs(value + in_r["value"]) <= allowed < size:
+        text = Message(
+            "the values have opposite signs. optim's result does not say whether it maximised. If it "
+            "did, give it hessian = TRUE, which shows that, or check its value against -result.fun"
+        )
+        sheet.hint("value", "sign", text)
     if max(size, abs(value)) < _NEAR_ZERO and abs(value - in_r["value"]) > allowed:
-        sheet.skip("both are so near zero that they show only where each search stopped", "value")
+        sheet.skip(Message("both are so near zero that they show only where each search stopped"), "value")
 
     if not in_r.details["converged"]:
-        sheet.hint("par", "convergence", "R's search did not converge; allow it more iterations")
+        sheet.hint("par", "convergence", Message("R's search did not converge; allow it more iterations"))
     elif not result.get("success", True):
-        sheet.hint("par", "convergence", "scipy did not converge; see its message")
-    elif abs(value - in_r["value"]) <= allowed or is_negated or max(size, abs(value)) < _NEAR_ZERO:
-        text = (
+        sheet.hint("par", "convergence", Message("scipy did not converge; see its message"))
+    elif abs(value - in_r["value"]) <= allowed or max(size, abs(value)) < _NEAR_ZERO:
+        text = Message(
             "the two reach the same value. If they mean the same by each parameter, in the same order, "
             "tighten both searches: for optim, control = list(reltol = 1e-14); for minimize, tol=1e-12"
         )
         sheet.hint("par", "same_value", text)
     return sheet
+
+
+def _has_maximised(in_r: RModel) -> bool:
+    """optim does not keep its fnscale, so only its Hessian can show a maximum."""
+    hessian = in_r.details["hessian"]
+    if in_r.details["function"] == "optim" and hessian is not None:
+        count = len(floats(in_r["par"]))
+        return bool((np.diag(floats(hessian).reshape(count, count)) < 0).all())
+    return in_r.details["function"] == "maximise"
 
 
 def _units(in_r: RModel) -> Floats:

@@ -1,4 +1,4 @@
-"""Principal axes, up to what the data leave open: each one's sign, and turns among those of one variance."""
+"""Principal axes, up to each one's sign, and up to rotations among those of equal variance."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from rtwin.labels import match_labels
+from rtwin.message import Message, Words
 from rtwin.models.kit.sheet import NOISE, Floats, Sheet, floats
 from rtwin.values import RModel
 
@@ -22,39 +23,46 @@ def is_null(in_r: RModel) -> NDArray[np.bool_]:
 
 def add_loadings(sheet: Sheet, axes: Floats, names: list[str] | None) -> None:
     table = pd.DataFrame(sheet.in_r["loadings"])
-    own, count = floats(table), min(table.shape[1], axes.shape[1])
+    r_values, count = floats(table), min(table.shape[1], axes.shape[1])
     labels = [label if isinstance(label, str) else f"PC{label + 1}" for label in table.columns]
     index: tuple[Any, Any]
     if names and all(isinstance(name, str) for name in table.index):
         matched = match_labels(table.index, names, sheet.in_r.renames)
         shared, index = (matched.r, matched.python), (table.index, names)
     else:
-        shared, index = (np.arange(min(len(own), len(axes))),) * 2, (None, None)
+        shared, index = (np.arange(min(len(r_values), len(axes))),) * 2, (None, None)
 
     axes, flipped = axes.copy(), []
     floors: dict[int, float] = {}
-    for block, floor, closed in _blocks(sheet.in_r, len(own), table.shape[1]):
+    for block, floor, closed in _blocks(sheet.in_r, len(r_values), table.shape[1]):
         if block[-1] >= count or not closed:
             for at in block[block < count]:
-                reason = "its variance is also that of an axis that is left out, so it is arbitrary"
+                reason = Message("its variance is also that of an axis that is left out, so it is arbitrary")
                 sheet.unavailable(f"loadings.{labels[at]}", reason)
             continue
-        # The turn, or for one axis the sign, that brings Python's axes nearest to R's.
-        left, _, right = np.linalg.svd(axes[np.ix_(shared[1], block)].T @ own[np.ix_(shared[0], block)])
+        # The rotation, or for one axis the sign, that brings Python's axes nearest to R's.
+        left, _, right = np.linalg.svd(axes[np.ix_(shared[1], block)].T @ r_values[np.ix_(shared[0], block)])
         axes[:, block] = axes[:, block] @ left @ right
         floors |= dict.fromkeys(block, floor)
         if len(block) > 1:
-            sheet.invariance(f"{', '.join(labels[at] for at in block)} have one variance, and turn together")
+            sheet.invariance(
+                Message(
+                    "{} have one variance, and rotate together",
+                    Words(", ".join(labels[at] for at in block)),
+                )
+            )
         elif (left @ right).item() < 0:
             flipped.append(labels[block[0]])
-    sheet.invariance(f"each axis up to its sign (flipped: {', '.join(flipped) or 'none'})")
+    sheet.invariance(Message("each axis up to its sign (flipped: {})", Words(", ".join(flipped) or "none")))
     if not floors:
-        sheet.require("loadings", "every axis that both sides have is arbitrary; keep all the components")
+        sheet.require(
+            "loadings", Message("every axis that both sides have is arbitrary; keep all the components")
+        )
         return
     kept = list(floors)
     columns = [labels[at] for at in kept]
     r, python = (
-        pd.DataFrame(side[:, kept], rows, columns) for side, rows in zip((own, axes), index, strict=True)
+        pd.DataFrame(side[:, kept], rows, columns) for side, rows in zip((r_values, axes), index, strict=True)
     )
     sheet.add("loadings", python, r=r, floor=floats(list(floors.values())))
 

@@ -21,6 +21,8 @@ function(model) {
     if (is.null(errors)) list(estimate = estimate) else wald_table(estimate, errors),
     list(
       log_likelihood = -model$deviance / 2,
+      # Python repeats each row for a weight.
+      fitted = if (is.null(model$call$weights)) unname(model$fitted.values),
       .details = list(weighted = !is.null(model$call$weights), finer_errors = finer_errors)
     )
   )

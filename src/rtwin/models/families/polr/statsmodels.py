@@ -6,17 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtwin.labels.spelling import spell
+from rtwin.message import Count, Message, Words
 from rtwin.models import (
     RModel,
     Sheet,
     add_coefficients,
+    add_fitted,
     floats,
     read_fit,
     register_counterpart,
     tolerances,
 )
 from rtwin.models.kit import thresholds
+from rtwin.models.kit.classes import as_levels
 
 # R's name for each of scipy's distributions, and how to ask OrderedModel for it.
 _LINKS = {
@@ -27,7 +29,8 @@ _LINKS = {
     "cauchy": ("cauchit", "scipy.stats.cauchy"),
 }
 _SAME_FIT = 0.1  # standard errors: polr's search is coarse too where its Hessian is
-_TIGHTEN = "give polr control = list(reltol = 1e-12), and fit gtol=1e-8"
+_SPREAD_OF_A_CLASS = 0.5  # the most that the standard deviation of a yes or no can be
+_TIGHTEN = Message("give polr control = list(reltol = 1e-12), and fit gtol=1e-8")
 
 
 @register_counterpart("polr", python="statsmodels.OrderedModel")
@@ -35,18 +38,22 @@ def pair_ordered_model(in_r: RModel, result: Any) -> Sheet:
     sheet, model, fit = Sheet(in_r), result.model, read_fit(result)
     is_weighted = in_r.details.get("weighted")
     sheet.setting(
-        "rows_used", fit.rows, "R counts weights as rows, so repeat each row" if is_weighted else None
+        "rows_used",
+        fit.rows,
+        Message("R counts weights as rows, so repeat each row") if is_weighted else None,
     )
     levels = _add_levels(sheet, model.labels)
     name = getattr(model.distr, "name", type(model.distr).__name__)
-    mend = f"pass distr={dict(_LINKS.values()).get(in_r.get('link', ''))}"
-    sheet.setting("link", _LINKS[name][0] if name in _LINKS else name, mend)
+    fix = Message("pass distr={}", Words(dict(_LINKS.values()).get(in_r.get("link", ""), "")))
+    sheet.setting("link", _LINKS[name][0] if name in _LINKS else name, fix)
 
     if not fit.converged:
-        text = 'statsmodels did not converge; pass method="bfgs", and a larger maxiter'
+        text = Message('statsmodels did not converge; pass method="bfgs", and a larger maxiter')
         sheet.hint("estimate", "convergence", text)
     elif result.mle_settings["optimizer"] == "nm" and sheet.same_settings:
-        text = 'Nelder-Mead, the default search, often stops short of the optimum; pass method="bfgs"'
+        text = Message(
+            'Nelder-Mead, the default search, often stops short of the optimum; pass method="bfgs"'
+        )
         sheet.hint("estimate", "convergence", text)
     terms = list(fit.table.index[: model.k_vars])
     cuts = [f"{lower}|{upper}" for lower, upper in pairwise(levels)]
@@ -55,28 +62,28 @@ def pair_ordered_model(in_r: RModel, result: Any) -> Sheet:
     gap = add_coefficients(
         sheet, table, log_likelihood=fit.log_likelihood, converted=converted, tighten=_TIGHTEN
     )
+    if sheet.has("fitted"):
+        add_fitted(sheet, result.predict(), _SPREAD_OF_A_CLASS)
     if sheet.same_settings and gap < _SAME_FIT:
         _hint_at_coarse_hessian(sheet, table)
     return sheet
 
 
 def _add_levels(sheet: Sheet, labels: Any) -> list[str]:
-    """Compare the response's levels and their order. Returns them, in R's words where they are codes."""
-    in_r, levels = [str(level) for level in sheet.in_r.get("levels", ())], [spell(label) for label in labels]
-    spelled = [spell(level) for level in in_r]
-    are_codes = pd.api.types.is_numeric_dtype(pd.Index(labels)) and sorted(levels) != sorted(spelled)
-    if are_codes and len(levels) == len(in_r):
-        sheet.skip("Python has numbers for them, which are taken as R's levels in order", "levels")
-        return in_r
-    sheet.setting("levels", levels, "give the response an ordered Categorical with R's levels", r=spelled)
-    return in_r if levels == spelled else levels
+    """Compare the response's levels and their order. Returns them, under R's names where they are codes."""
+    r_levels = [str(level) for level in sheet.in_r.get("levels", ())]
+    levels, coded = as_levels(sheet.in_r, r_levels, list(labels))
+    fix = Message("give the response an ordered Categorical with R's levels")
+    sheet.setting("levels", levels, fix, r=r_levels, converted=coded)
+    return levels
 
 
 def _hint_at_coarse_hessian(sheet: Sheet, table: pd.DataFrame) -> None:
     finer, errors = floats(sheet.in_r.details.get("finer_errors", np.nan)), floats(table["std_error"])
     if len(finer) == len(errors) and np.allclose(np.sort(finer), np.sort(errors), tolerances.ERRORS, 0):
-        text = (
+        text = Message(
             "R takes the Hessian by differences that are too coarse for these units, and gives Python's "
-            f"errors with control = list(ndeps = rep(1e-6, {len(finer)})), Hess = TRUE"
+            "errors with control = list(ndeps = rep(1e-6, {})), Hess = TRUE",
+            Count(len(finer)),
         )
         sheet.hint("std_error", "coarse_hessian", text)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from rtwin.message import Message, Words
 from rtwin.models import RModel, Sheet, register_counterpart
 from rtwin.models.kit.estimators import SOLVER_RTOL, estimates_for, penalty_of
 from rtwin.models.kit.kinds import final_step
@@ -10,10 +11,10 @@ from rtwin.models.kit.kinds import final_step
 @register_counterpart("rq", python="sklearn.QuantileRegressor")
 def pair_regressor(in_r: RModel, fitted: Any) -> Sheet:
     sheet, model = Sheet(in_r), final_step(fitted)
-    sheet.setting("tau", float(model.quantile), f"pass quantile={in_r['tau']}")
+    sheet.setting("tau", float(model.quantile), Message("pass quantile={}", in_r["tau"]))
     if penalty := penalty_of(model):
-        sheet.setting("penalty", penalty[0], f"pass {penalty[1]}", r="none")
+        sheet.setting("penalty", penalty[0], Message("pass {}", Words(penalty[1])), r="none")
     terms, estimates, scaled = estimates_for(in_r, fitted)
     terms.add(sheet, {"estimate": estimates}, 0.0, rtol=SOLVER_RTOL, converted={"estimate": scaled})
-    sheet.skip("scikit-learn keeps only the estimates")
+    sheet.skip(Message("scikit-learn keeps only the estimates"))
     return sheet

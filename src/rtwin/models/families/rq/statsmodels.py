@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from rtwin.message import Message
 from rtwin.models import RModel, Sheet, Terms, floats, read_fit, register_counterpart, tolerances
 
 # QuantReg iterates until the estimates move by 1e-6, where R solves a linear programme exactly.
@@ -14,7 +15,7 @@ _OBJECTIVE = 1e-6
 def pair_quantile_regression(in_r: RModel, result: Any) -> Sheet:
     sheet, fit, residuals = Sheet(in_r), read_fit(result), floats(result.resid)
     sheet.settings(rows_used=fit.rows)
-    sheet.setting("tau", float(result.q), f"pass q={in_r['tau']}")
+    sheet.setting("tau", float(result.q), Message("pass q={}", in_r["tau"]))
     terms, objective = Terms.of(in_r, fit.table), float(residuals @ (result.q - (residuals < 0)))
     # R has no standard errors, so Python's are the unit.
     units = tolerances.units(floats(fit.table["estimate"]), floats(fit.table["std_error"]))
@@ -22,9 +23,14 @@ def pair_quantile_regression(in_r: RModel, result: Any) -> Sheet:
     terms.add(
         sheet, {"estimate": floats(fit.table["estimate"])}, 0.0, options={"estimate": {"within": within}}
     )
-    sheet.add("objective", objective, rtol=_OBJECTIVE, converted="the sum of the weighted absolute residuals")
+    sheet.add(
+        "objective",
+        objective,
+        rtol=_OBJECTIVE,
+        converted=Message("the sum of the weighted absolute residuals"),
+    )
     if sheet.same_settings and terms.complete and np.isclose(objective, in_r["objective"], _OBJECTIVE, 0):
-        text = "both fits reach the same objective, as they do where the solution is not unique"
+        text = Message("both fits reach the same objective, as they do where the solution is not unique")
         sheet.hint("estimate", "tie", text)
-    sheet.unavailable("std_error", "R and statsmodels have no estimator of it in common")
+    sheet.unavailable("std_error", Message("R and statsmodels have no estimator of it in common"))
     return sheet

@@ -1,18 +1,20 @@
 """R's stl and decompose, against what statsmodels' STL and seasonal_decompose return."""
 
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from rtwin.message import Count, Message, Words
 from rtwin.models import RModel, Sheet, floats, register_counterpart
 from rtwin.models.kit.sheet import NOISE, largest
 
-_PERIODIC = 'averaged over the cycles, as s.window = "periodic" does after the fit'
-_MEDIAN = (
-    "the data and the settings are R's. For an even number of values, R's robustness weights can rest on a "
-    "residual that is not the median, and statsmodels' never do; no option mends that. Compare the fits "
-    "without robust, or on an odd number of values"
+_PERIODIC = Message('averaged over the cycles, as s.window = "periodic" does after the fit')
+_MEDIAN = Message(
+    "the data and the settings are R's. For an even number of values, R's robustness weights can rest on "
+    "a residual that is not the median, and statsmodels' never do; no option changes that. Compare the "
+    "fits without robust, or on an odd number of values"
 )
 _SMOOTHERS = {"s": "seasonal", "t": "trend", "l": "low_pass"}
 
@@ -42,6 +44,8 @@ def pair_decomposition(in_r: RModel, result: Any) -> Sheet:
 
 def _hint_at_arguments(sheet: Sheet, result: Any, floor: float) -> None:
     """A result keeps no settings. Its data, decomposed with R's, show whether those are the cause."""
+    if find_spec("statsmodels") is None:  # the result came from the port's Python
+        return
     from statsmodels.tsa.seasonal import STL
 
     details = sheet.in_r.details
@@ -51,15 +55,16 @@ def _hint_at_arguments(sheet: Sheet, result: Any, floor: float) -> None:
         arguments |= {f"{name}_deg": int(details["degrees"][key]), f"{name}_jump": int(details["jumps"][key])}
     passes = {"inner_iter": int(details["inner"]), "outer_iter": int(details["outer"])}
     if arguments["low_pass"] <= arguments["period"]:
-        text = (
-            f"STL cannot take R's l.window, which is the period; give R l.window = {arguments['period'] + 2}"
+        text = Message(
+            "STL cannot take R's l.window, which is the period; give R l.window = {}",
+            Count(arguments["period"] + 2),
         )
         sheet.hint("seasonal", "settings", text)
     elif arguments["trend"] > arguments["period"]:
         again = STL(floats(result.observed), **arguments).fit(**passes)
         if largest(again.trend - floats(sheet.in_r["trend"])) <= floor:
-            call = f"STL(y, {_spelled(arguments)}).fit({_spelled(passes)})"
-            sheet.hint("seasonal", "settings", f"Python's data give R's trend with {call}")
+            call = Words(f"STL(y, {_as_code(arguments)}).fit({_as_code(passes)})")
+            sheet.hint("seasonal", "settings", Message("Python's data give R's trend with {}", call))
         elif arguments["robust"] and len(again.trend) % 2 == 0:
             in_r = sum(floats(sheet.in_r[name]) for name in ("seasonal", "trend", "remainder"))
             gaps = in_r - floats(result.observed), again.trend - floats(result.trend)
@@ -67,5 +72,5 @@ def _hint_at_arguments(sheet: Sheet, result: Any, floor: float) -> None:
                 sheet.hint("seasonal", "median", _MEDIAN)
 
 
-def _spelled(arguments: dict[str, Any]) -> str:
+def _as_code(arguments: dict[str, Any]) -> str:
     return ", ".join(f"{name}={value}" for name, value in arguments.items())

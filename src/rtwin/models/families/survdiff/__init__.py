@@ -1,4 +1,4 @@
-"""The log-rank test, and its weighted kin."""
+"""The log-rank test, and its weighted forms."""
 
 from rtwin.models.registry import register_r_side
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from rtwin.message import Message
 from rtwin.models import RModel, Sheet, floats, register_counterpart
 from rtwin.models.families.survdiff._test import add_test
 
@@ -14,10 +15,19 @@ def _is_one_test(result: Any) -> bool:
 def pair_result(in_r: RModel, result: Any) -> Sheet:
     sheet = Sheet(in_r)
     sheet.setting("df", result.degrees_of_freedom)
-    rho, weights = in_r.get("rho"), (getattr(result, "p", None), getattr(result, "q", None))
-    if rho and weights != (rho, 0):
-        text = f'R\'s rho = {rho:g} is weightings="fleming-harrington", p={rho:g}, q=0'
-        sheet.hint("statistic", "weights", text)
-    elif rho == 0 and "logrank" not in result.test_name and weights != (0, 0):
-        sheet.hint("statistic", "weights", "R's test weighs all times alike; leave out weightings=")
+    rho = in_r.get("rho", 0)
+    fix = (
+        Message('pass weightings="fleming-harrington", p={:g}, q=0', rho)
+        if rho
+        else Message("leave out weightings=")
+    )
+    if "rho" in in_r:
+        sheet.setting("rho", _rho(result), fix)
     return add_test(sheet, floats(result.test_statistic)[0], floats(result.p_value)[0])
+
+
+def _rho(result: Any) -> float | str:
+    """R's rho for the test's weights or, if there is none, the name of the test."""
+    if getattr(result, "q", None) == 0:
+        return float(result.p)
+    return 0 if "logrank" in result.test_name else str(result.test_name)

@@ -7,19 +7,14 @@ import pandas as pd
 
 from rtwin.models.kit.sheet import floats
 
-_OF_SUMMARY = {
-    "time": "time",
-    "n.risk": "at_risk",
-    "n.event": "events",
+_COUNTS = {"time": "time", "n.risk": "at_risk", "n.event": "events", "n.censor": "censored"}
+_OF_SUMMARY = _COUNTS | {
     "surv": "survival",
     "std.err": "std_error",
     "lower": "conf_low",
     "upper": "conf_high",
 }
-_OF_TIDY = {
-    "time": "time",
-    "n.risk": "at_risk",
-    "n.event": "events",
+_OF_TIDY = _COUNTS | {
     "estimate": "survival",
     "std.error": "std_error",
     "conf.low": "conf_low",
@@ -45,9 +40,12 @@ def _of_summary(summary: Any) -> dict[str, Any] | None:
     curves = _by_group(table, summary.get("strata"))
     totals = {name: floats(summary["table"][name]) for name in ("events", "median")}
     totals["rows_used"] = floats(summary["n"]).astype(int)
-    is_whole = np.isclose(table["events"].sum(), totals["events"].sum()) and _has_each_event(curves)
+    if np.isclose(table["events"].sum(), totals["events"].sum()) and _has_each_event(curves):
+        totals["event_time"] = [floats(curve["time"][curve["events"] > 0]) for curve in curves.values()]
     limits = {"conf_type": summary.get("conf.type"), "conf_level": summary.get("conf.int")}
-    return _fields(curves, totals, is_whole) | (limits if "conf_low" in table else {})
+    # A summary counts the events and the censored rows since its previous time.
+    counted = {name: curve.rename(columns={"events": "new_events"}) for name, curve in curves.items()}
+    return _fields(counted, totals, at_own_times=True) | (limits if "conf_low" in table else {})
 
 
 def _of_tidy(tidy: pd.DataFrame) -> dict[str, Any] | None:
@@ -60,7 +58,13 @@ def _of_tidy(tidy: pd.DataFrame) -> dict[str, Any] | None:
         "events": [curve["events"].sum() for curve in curves.values()],
         "last_time": [curve["time"].max() for curve in curves.values()],
     }
-    return _fields(curves, totals, is_whole=True) | _kind_of_limits(table)
+    for name, column in ("censor_time", "time"), ("censored", "censored"):
+        totals[name] = [floats(curve[column][curve["censored"] > 0]) for curve in curves.values()]
+    at_events = {
+        name: curve[curve["events"] > 0].drop(columns=["events", "censored"])
+        for name, curve in curves.items()
+    }
+    return _fields(at_events, totals, at_own_times=False) | _kind_of_limits(table)
 
 
 def _by_group(table: pd.DataFrame, strata: pd.Series | None) -> dict[str | None, pd.DataFrame]:
@@ -78,20 +82,24 @@ def _has_each_event(curves: dict[str | None, pd.DataFrame]) -> bool:
     )
 
 
-def _fields(curves: dict[str | None, pd.DataFrame], totals: dict[str, Any], is_whole: bool) -> dict[str, Any]:
+def _fields(
+    curves: dict[str | None, pd.DataFrame], totals: dict[str, Any], at_own_times: bool
+) -> dict[str, Any]:
+    """With `at_own_times`, Python's curves are to be read at these tables' times, and not at their events."""
+
     def by_group(values: Any) -> Any:
         return values[0] if None in curves else dict(zip(curves, values, strict=True))
 
-    tables = [curve[curve["events"] > 0] if is_whole else curve for curve in curves.values()]
-    columns = {name: [floats(table[name]) for table in tables] for name in tables[0] if name != "events"}
+    tables = list(curves.values())
+    columns = {name: [floats(table[name]) for table in tables] for name in tables[0]}
     # A curve has no spread where it is at zero, nor before its first step.
     for name in columns.keys() & SPREAD:
         columns[name] = [floats(table[name].where(table["survival"] % 1 > 0)) for table in tables]
     times, details = columns.pop("time"), {"labels": [label for label in curves if label is not None]}
-    if is_whole:
-        columns["event_time"] = times
-    else:
+    if at_own_times:
         details["times"] = by_group(times)
+    else:
+        columns["event_time"] = times
     fields = {name: by_group(values) for name, values in (totals | columns).items()}
     return {"groups": len(curves), **fields, ".details": details}
 
@@ -105,12 +113,12 @@ def _kind_of_limits(table: pd.DataFrame) -> dict[str, Any]:
         return {}
     survival, low, error = (floats(rows[name]) for name in ("survival", "conf_low", "std_error"))
     of_log = error / survival
-    reaches = {
+    distances = {
         "plain": (survival - low) / error,
         "log": np.log(survival / low) / of_log,
         "log-log": np.log(np.log(low) / np.log(survival)) * -np.log(survival) / of_log,
     }
-    for kind, reach in reaches.items():
-        if np.allclose(reach, reach[0], rtol=1e-9):
-            return {"conf_type": kind, "conf_level": round(2 * special.ndtr(reach[0]) - 1, 9)}
+    for kind, distance in distances.items():
+        if np.allclose(distance, distance[0], rtol=1e-9):
+            return {"conf_type": kind, "conf_level": round(2 * special.ndtr(distance[0]) - 1, 9)}
     return {"conf_type": "another kind"}

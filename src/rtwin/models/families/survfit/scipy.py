@@ -3,6 +3,9 @@
 import warnings
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from rtwin.models import RModel
 from rtwin.models.families.survfit._curves import Curve, register_curve
 
@@ -29,4 +32,7 @@ def read_ecdf(in_r: RModel, result: Any) -> Curve:
             limits = curve.confidence_interval(in_r["conf_level"], method=method)
         fields["conf_low"] = limits.low.probabilities[events > 0]
         fields["conf_high"] = limits.high.probabilities[events > 0]
-    return Curve(fields)
+    censored = -np.diff(at_risk, append=0) - events
+    return Curve(
+        fields, pd.DataFrame({"at_risk": at_risk, "events": events, "censored": censored}, curve.quantiles)
+    )

@@ -7,9 +7,11 @@ function(model) {
 
   # With groups, each field has an entry for each of them.
   by_group <- function(values) if (is.null(labels)) values[[1]] else setNames(as.list(values), labels)
-  at_events <- function(values) {
-    if (length(values)) by_group(lapply(rows, function(at) I(values[at][model$n.event[at] > 0])))
+  where <- function(counts) function(values) {
+    if (length(values)) by_group(lapply(rows, function(at) I(values[at][counts[at] > 0])))
   }
+  at_events <- where(model$n.event)
+  at_censorings <- where(model$n.censor)
   # Where a curve has reached zero, it has no error and no limits.
   spread <- function(values) if (length(values)) at_events(replace(values, model$surv == 0, NA))
   has_limits <- !is.null(model$lower)
@@ -26,6 +28,8 @@ function(model) {
     std_error = spread(model$std.err * if (isFALSE(model$logse)) 1 else model$surv),
     conf_low = spread(model$lower),
     conf_high = spread(model$upper),
+    censor_time = at_censorings(model$time),
+    censored = at_censorings(model$n.censor),
     median = by_group(unname(rbind(summary(model)$table)[, "median"])),
     last_time = by_group(vapply(rows, function(at) max(model$time[at]), 0)),
     .details = list(labels = as.list(labels))

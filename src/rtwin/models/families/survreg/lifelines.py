@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rtwin.labels.terms import INTERCEPT
+from rtwin.message import Message, Words
 from rtwin.models import (
     RModel,
     Sheet,
@@ -16,6 +17,7 @@ from rtwin.models import (
     register_counterpart,
     wald_table,
 )
+from rtwin.models.kit.fits import add_level
 
 LOG_SCALE = "Log(scale)"
 # R's name for the distribution, and the sign that makes Log(scale) of the logarithm of lifelines' shape.
@@ -39,20 +41,26 @@ def pair_fitter(in_r: RModel, fitter: Any) -> Sheet:
         events=int(np.sum(fitter.event_observed)),
         distribution=distribution,
     )
-    sheet.setting("penalised", fit.penalised, "pass penalizer=0")
+    sheet.setting("penalised", fit.penalised, Message("pass penalizer=0"))
     sheet.setting(
-        "errors", "robust" if fit.covariance == "robust" else "model-based", "robust=True gives robust ones"
+        "errors",
+        "robust" if fit.covariance == "robust" else "model-based",
+        Message("robust=True gives robust ones"),
     )
+    add_level(sheet, fit)
     if is_a(fitter, *_REGRESSIONS):
         table, note = _regression(fit.table, fitter._ancillary_parameter_name, sign)
     else:
-        table, note = _without_terms(fit.table, sign), "the logarithms of lifelines' positive parameters"
+        table, note = (
+            _without_terms(fit.table, sign),
+            Message("the logarithms of lifelines' positive parameters"),
+        )
     add_coefficients(
         sheet,
         table,
         log_likelihood=fit.log_likelihood,
         converted={"estimate": note},
-        tighten='pass fit_options={"ftol": 1e-15}',
+        tighten=Message('pass fit_options={{"ftol": 1e-15}}'),
     )
     return sheet
 
@@ -60,7 +68,7 @@ def pair_fitter(in_r: RModel, fitter: Any) -> Sheet:
 def _regression(table: pd.DataFrame, shape: str, sign: int) -> tuple[pd.DataFrame, str | None]:
     table = table.rename({f"{shape}:Intercept": LOG_SCALE})
     estimates = table["estimate"] * np.where(table.index == LOG_SCALE, sign, 1)
-    note = f"{LOG_SCALE} is minus {shape}" if sign < 0 else None
+    note = Message("Log(scale) is minus {}", Words(shape)) if sign < 0 else None
     return wald_table(list(table.index), estimates, table["std_error"]), note
 
 

@@ -7,20 +7,34 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-# Headers in lower case and without punctuation. Where a table has two for a field, the first counts.
+from rtwin.models.kit.headers import headers_by_field
+from rtwin.models.kit.sheet import floats
+
+# The headers of each field. Where a table has two, the first counts.
 _HEADERS = {
-    "estimate": ("estimate", "coef", "value", "coefficients"),
-    "std_error": ("robustse", "stderror", "stderr", "secoef", "se"),
-    "statistic": ("statistic", "tvalue", "zvalue", "z", "t", "wald", "zval", "tval"),
-    "p_value": ("pvalue", "prt", "prz", "prw", "p", "pval"),
-    "conf_low": ("conflow", "cilower"),
-    "conf_high": ("confhigh", "ciupper"),
+    "estimate": ("estimate", "coef", "value"),
+    "std_error": ("robust se", "Std. Error", "Std.err", "se(coef)", "se"),
+    "statistic": ("statistic", "t value", "t-value", "z value", "z-value", "z", "t", "Wald", "zval", "tval"),
+    "p_value": ("p.value", "p-value", "Pr(>|t|)", "Pr(>|z|)", "Pr(>|W|)", "p", "pval"),
+    "conf_low": ("conf.low", "CI Lower"),
+    "conf_high": ("conf.high", "CI Upper"),
 }
+_LABELS = {"term": ("term",), "effect": ("effect",)}
 _TABLES = ("coefficients", "tTable", "table", "p.table")  # where a summary keeps its table
 _PARTS = {"count": "count_", "zero": "zero_", "mean": "", "precision": "(phi)_"}
 _MEMBERS = {
-    "summary.lm": {"sigma": "sigma", "r_squared": "r.squared", "adj_r_squared": "adj.r.squared"},
-    "summary.glm": {"dispersion": "dispersion", "deviance": "deviance", "df_residual": "df.residual"},
+    "summary.lm": {
+        "sigma": "sigma",
+        "r_squared": "r.squared",
+        "adj_r_squared": "adj.r.squared",
+        "residuals": "residuals",
+    },
+    "summary.glm": {
+        "dispersion": "dispersion",
+        "deviance": "deviance",
+        "null_deviance": "null.deviance",
+        "df_residual": "df.residual",
+    },
     "summary.coxph": {"rows_used": "n", "events": "nevent"},
 }
 
@@ -39,7 +53,11 @@ def table_fields(value: Any) -> dict[str, Any] | None:
         return None
     tables = (_whole(value.get(name)) for name in _TABLES)
     fields = next(filter(None, (_by_term(table) for table in tables if table is not None)), None)
-    return fields and _of_summary(value, r_class) | fields
+    if fields is None:
+        return None
+    if r_class:
+        fields[".details"]["model_class"] = r_class[0].removeprefix("summary.")
+    return _of_summary(value, r_class) | fields | _cox_limits(value, r_class)
 
 
 def class_fields(value: Any) -> dict[str, Any] | None:
@@ -90,8 +108,8 @@ def _whole(table: Any) -> pd.DataFrame | None:
 
 
 def _by_term(table: pd.DataFrame) -> dict[str, Any] | None:
-    headers = {re.sub(r"[\W_]", "", str(header)).lower(): header for header in table.columns}
-    if ("estimate" not in headers and "coef" not in headers and "value" not in headers) or not len(table):
+    headers = {name: found[0] for name, found in headers_by_field(table.columns, _HEADERS | _LABELS).items()}
+    if not {"estimate", "std_error"} <= headers.keys() or not len(table):
         return None
     details = {}
     if "effect" in headers:  # a mixed model's table goes on with its variances
@@ -101,8 +119,8 @@ def _by_term(table: pd.DataFrame) -> dict[str, Any] | None:
     if not terms.is_unique or not all(isinstance(term, str) for term in terms):
         return None
     fields: dict[str, Any] = {}
-    for name, spellings in _HEADERS.items():
-        header = next((headers[spelling] for spelling in spellings if spelling in headers), None)
+    for name in _HEADERS:
+        header = headers.get(name)
         if header is not None and pd.api.types.is_numeric_dtype(table[header]):
             fields[name] = pd.Series(table[header].to_numpy(float, na_value=np.nan), list(terms))
     if not {"estimate", "std_error"} <= fields.keys():
@@ -117,11 +135,27 @@ def _of_summary(summary: Mapping[str, Any], r_class: tuple[str, ...]) -> dict[st
     if known in ("summary.lm", "summary.glm") and len(summary.get("df", ())) == 3:
         rank, residual, _ = summary["df"]
         fields |= {"rows_used": int(rank + residual), "df_residual": int(residual)}
-    if known == "summary.lm" and summary.get("fstatistic") is not None:
-        fields["f_statistic"] = float(np.asarray(summary["fstatistic"])[0])
+    if known == "summary.lm":
+        test = summary.get("fstatistic")
+        fields |= {"f_statistic": None if test is None else float(np.asarray(test)[0]), "f_p_value": None}
+    if known == "summary.coxph":
+        fields["log_likelihood"] = float(np.asarray(summary["loglik"])[-1])
+        fields["concordance"] = (
+            float(np.asarray(summary["concordance"])[0]) if "concordance" in summary else None
+        )
     if "summary.nls" in r_class:
         terms, residual = summary["df"]
         fields |= {"rows_used": int(terms + residual), "rss": summary["sigma"] ** 2 * residual}
     if known == "summary.glm":
         fields["link"] = (summary.get("family") or {}).get("link")
+        aic = floats(summary.get("aic", np.nan)).item()
+        fields["aic"] = aic if np.isfinite(aic) else None  # a quasi-likelihood has none
     return fields
+
+
+def _cox_limits(summary: Mapping[str, Any], r_class: tuple[str, ...]) -> dict[str, Any]:
+    """The logarithms of the last two columns of a Cox model's table of hazard ratios."""
+    ratios = summary.get("conf.int")
+    if "summary.coxph" not in r_class or not isinstance(ratios, pd.DataFrame):
+        return {}
+    return {"conf_low": np.log(ratios.iloc[:, -2]), "conf_high": np.log(ratios.iloc[:, -1])}

@@ -6,11 +6,13 @@ import pandas as pd
 
 from rtwin.labels import match_terms
 from rtwin.models.families.tables._fields import in_class
-from rtwin.models.families.tables.fits import on_model_scale
+from rtwin.models.families.tables.fits import NOT_IN_A_TABLE, level_of_limits, on_model_scale
 from rtwin.models.kit.classes import as_levels, level_of
-from rtwin.models.kit.coefficients import add_coefficients, wald_table
+from rtwin.models.kit.coefficients import add_coefficients
 from rtwin.models.kit.design import is_penalised
+from rtwin.models.kit.fits import add_penalty
 from rtwin.models.kit.sheet import Sheet, floats
+from rtwin.models.kit.wald import DEFAULT_LEVEL, wald_table
 from rtwin.models.registry import register_counterpart
 from rtwin.values import RModel
 
@@ -28,13 +30,17 @@ def pair_classes(in_r: RModel, result: Any) -> Sheet:
     if not isinstance(result.params, pd.DataFrame) and len(names) == len(terms):
         names = list(terms)  # the columns of an array are R's terms in order
     matched = match_terms(terms, names, in_r.renames)
-    for own, other in zip(matched.r, matched.python, strict=True):
-        names[other] = terms[own]
-    rows = [in_class(name, level) for level in classes[1:] for name in names]
-    table = wald_table(rows, floats(result.params).ravel("F"), floats(result.bse).ravel("F"))
+    for r_position, other in zip(matched.r, matched.python, strict=True):
+        names[other] = terms[r_position]
+    rows = [in_class(name, one) for one in classes[1:] for name in names]
+    level = level_of_limits(in_r, None) or DEFAULT_LEVEL
+    table = wald_table(rows, floats(result.params).ravel("F"), floats(result.bse).ravel("F"), level=level)
+    table["statistic"], table["p_value"] = (
+        floats(result.tvalues).ravel("F"),
+        floats(result.pvalues).ravel("F"),
+    )
     if is_penalised(result):
-        sheet.setting("penalty", "some", "Python's fit has one, and nothing shows one in R's", r="none")
-    add_coefficients(sheet, table[[name for name in ("estimate", "std_error", "p_value") if name in in_r]])
-    sheet.unavailable("rows_used", "R's table does not say; check the model itself")
-    sheet.skip("it follows from the estimates and their errors")
+        add_penalty(sheet)
+    add_coefficients(sheet, table[[name for name in table if name in in_r]])
+    sheet.unavailable("rows_used", NOT_IN_A_TABLE)
     return sheet

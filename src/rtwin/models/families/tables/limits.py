@@ -3,8 +3,10 @@
 from typing import Any
 
 from rtwin.errors import RtwinError
+from rtwin.message import Message
+from rtwin.models.families.tables.fits import NOT_IN_A_TABLE
 from rtwin.models.kit import tolerances
-from rtwin.models.kit.fits import FITS, has_estimates, read_fit
+from rtwin.models.kit.fits import FITS, add_level, add_penalty, has_estimates, read_fit
 from rtwin.models.kit.sheet import Sheet, floats
 from rtwin.models.kit.terms import Terms
 from rtwin.models.registry import register_counterpart
@@ -18,16 +20,21 @@ def pair_limits(in_r: RModel, result: Any) -> Sheet:
     level, low, high = in_r.details["level"], in_r["conf_low"], in_r["conf_high"]
     sheet, fit = Sheet(in_r), read_fit(result, level)
     if "conf_low" not in fit.table:
-        raise RtwinError("Python's fit has no confidence limits. Compare its estimates with R's coef().")
+        raise RtwinError(
+            Message("Python's fit has no confidence limits. Compare its estimates with R's coef().")
+        )
     middle, errors = (low + high) / 2, floats(high - low) / 2 / special.ndtri(0.5 + level / 2)
     terms = Terms.of(in_r.with_fields({"estimate": middle}), fit.table)
     limits = {name: floats(fit.table[name]) for name in ("conf_low", "conf_high")}
     allowed = {"within": tolerances.ESTIMATES * errors} if fit.iterative else {}
     terms.add(sheet, limits, tolerances.ROUNDING * errors, options=dict.fromkeys(limits, allowed))
+    add_level(sheet, fit, level)
     if fit.penalised:
-        sheet.setting("penalty", "some", "Python's fit has one, and nothing shows one in R's", r="none")
+        add_penalty(sheet)
     if fit.iterative:
-        text = "R's table does not say: Python's are Wald's, as confint.default's; a glm's confint() profiles"
+        text = Message(
+            "R's table does not say: Python's are Wald's, as confint.default's; a glm's confint() profiles"
+        )
         sheet.unavailable("kind_of_limits", text)
-    sheet.unavailable("rows_used", "R's table does not say; check the model itself")
+    sheet.unavailable("rows_used", NOT_IN_A_TABLE)
     return sheet

@@ -2,17 +2,20 @@
 
 from typing import Any
 
+from rtwin.message import Message, Words
 from rtwin.models.families.tables.fits import on_model_scale
-from rtwin.models.kit.coefficients import add_coefficients, wald_table
+from rtwin.models.kit.coefficients import add_coefficients
 from rtwin.models.kit.estimators import (
     GENERALISED,
     LEAST_SQUARES,
     estimates_for,
+    hint_at_scaling,
     hint_at_sklearn,
     penalty_of,
 )
 from rtwin.models.kit.kinds import final_step, is_a
 from rtwin.models.kit.sheet import Sheet
+from rtwin.models.kit.wald import wald_table
 from rtwin.models.registry import register_counterpart
 from rtwin.values import RModel
 
@@ -26,10 +29,11 @@ def pair_table(in_r: RModel, fitted: Any) -> Sheet:
     terms, estimates, scaled = estimates_for(in_r, fitted)
     table = wald_table(terms.names, estimates, 1.0)[["estimate"]]
     if penalty := penalty_of(model):
-        sheet.setting("penalty", penalty[0], f"pass {penalty[1]}", r="none")
+        sheet.setting("penalty", penalty[0], Message("pass {}", Words(penalty[1])), r="none")
     iterative = not is_a(model, "sklearn.LinearRegression", "sklearn.Ridge")
     gap = add_coefficients(sheet, table, iterative=iterative, converted={"estimate": scaled})
+    hint_at_scaling(sheet, fitted, terms)
     if not penalty:
         hint_at_sklearn(sheet, model, gap)
-    sheet.skip("scikit-learn keeps only the estimates")
+    sheet.skip(Message("scikit-learn keeps only the estimates"))
     return sheet

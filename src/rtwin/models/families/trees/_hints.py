@@ -1,4 +1,4 @@
-"""Why two trees part, where the trees themselves prove it."""
+"""Why two trees differ, where the trees themselves prove it."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rtwin.labels.spelling import spell
+from rtwin.message import Count, Message, Words
 from rtwin.models.families.trees._nodes import Node, children
 from rtwin.models.kit.sheet import NOISE, Floats, Sheet, floats, largest
 
@@ -18,7 +19,7 @@ def hint_at_tree(
 ) -> None:
     in_r = sheet.in_r
     if is_cart and in_r.family == "ctree":
-        text = (
+        text = Message(
             "CART splits at midpoints and runs no significance test, so it is no conditional inference "
             "tree; use rtwin.ports.CTreeClassifier or CTreeRegressor"
         )
@@ -27,50 +28,60 @@ def hint_at_tree(
         _hint(
             sheet,
             "algorithm",
-            "rpart grows a CART tree, not a conditional inference tree; use scikit-learn's",
+            Message("rpart grows a CART tree, not a conditional inference tree; use scikit-learn's"),
         )
     elif not is_cart:
         _hint_at_ctree_tie(sheet, nodes, variables)
     elif {"node_size", "prediction"} <= in_r.keys():
-        own = in_r.get("probabilities", in_r["prediction"].to_frame())
-        if own.shape[1] == values.shape[1] and all(map(pd.api.types.is_numeric_dtype, own.dtypes)):
-            _hint_at_rpart(sheet, nodes, variables, own, values)
+        r_values = in_r.get("probabilities", in_r["prediction"].to_frame())
+        if r_values.shape[1] == values.shape[1] and all(map(pd.api.types.is_numeric_dtype, r_values.dtypes)):
+            _hint_at_rpart(sheet, nodes, variables, r_values, values)
     if not is_cart and {"statistic", "p_value"} <= in_r.keys():
         _hint_at_adjustment(sheet, nodes)
 
 
 def _hint_at_adjustment(sheet: Sheet, nodes: Mapping[str, Node]) -> None:
-    """A p-value is 1 - (1 - p)^m, so with one statistic the two sides' values give away R's m."""
-    for path, own in sheet.in_r["p_value"].items():
+    """A p-value is 1 - (1 - p)^m, so with one statistic the two sides' values reveal R's m."""
+    for path, r_values in sheet.in_r["p_value"].items():
         node = nodes.get(path)
         if node and node.p_value and np.isclose(sheet.in_r["statistic"][path], node.statistic or 0, 1e-8, 0):
-            tested = node.tested * np.log1p(-own) / np.log1p(-node.p_value)
+            tested = node.tested * np.log1p(-r_values) / np.log1p(-node.p_value)
             if abs(tested - round(tested)) < 1e-5 and round(tested) not in (0, node.tested):
-                text = (
-                    f"at node {path} R adjusts for {round(tested)} predictors and Python for {node.tested}: "
-                    "the predictors differ, or R counts one that is constant there"
+                text = Message(
+                    "at node {} R adjusts for {} predictors and Python for {}: the predictors differ, or "
+                    "R counts one that is constant there",
+                    Words(path),
+                    Count(round(tested)),
+                    Count(node.tested),
                 )
                 sheet.hint("p_value", "adjustment", text)
 
 
 def _hint_at_rpart(
-    sheet: Sheet, nodes: Mapping[str, Node], variables: list[str], own: pd.DataFrame, values: pd.DataFrame
+    sheet: Sheet,
+    nodes: Mapping[str, Node],
+    variables: list[str],
+    r_values: pd.DataFrame,
+    values: pd.DataFrame,
 ) -> None:
     """Walk down while both trees hold the same rows, and look at the first node that they split apart."""
     in_r = sheet.in_r
     split_on, sizes = dict(in_r.get("split_variable", {})), in_r["node_size"]
 
     def same(path: str) -> bool:
-        alike = np.allclose(floats(own.loc[path]), floats(values.loc[path]), 1e-9, NOISE * largest(own))
+        alike = np.allclose(
+            floats(r_values.loc[path]), floats(values.loc[path]), 1e-9, NOISE * largest(r_values)
+        )
         return bool(alike and np.isclose(sizes[path], nodes[path].size, 1e-12, 0))
 
     waiting = ["root"] if same("root") else []
     for path in waiting:
         node, below = nodes[path], list(children(path))
         if (path in split_on) != (node.column is not None):
-            text = (
-                f"the trees are alike down to node {path}, which only one of them splits: rpart's "
-                "defaults are min_samples_split=20, min_samples_leaf=7 and pruning at cp=0.01"
+            text = Message(
+                "the trees are alike down to node {}, which only one of them splits: rpart's defaults "
+                "are min_samples_split=20, min_samples_leaf=7 and pruning at cp=0.01",
+                Words(path),
             )
             _hint(sheet, "pruning", text)
             return
@@ -81,7 +92,7 @@ def _hint_at_rpart(
             waiting += below
             continue
         gains = (
-            _gain(in_r, floats(sizes[below]), floats(own.loc[below])),
+            _gain(in_r, floats(sizes[below]), floats(r_values.loc[below])),
             _gain(in_r, floats([nodes[child].size for child in below]), floats(values.loc[below])),
         )
         if np.isclose(*gains, 1e-10, 0):
@@ -114,9 +125,10 @@ def _hint_at_ctree_tie(sheet: Sheet, nodes: Mapping[str, Node], variables: list[
 
 
 def _hint_at_tie(sheet: Sheet, path: str) -> None:
-    text = (
-        f"it is a tie: at node {path} R's split and Python's are exactly as good as each other, "
-        "and column order, chance or rounding noise picks one"
+    text = Message(
+        "it is a tie: at node {} R's split and Python's are exactly as good as each other, and column "
+        "order, chance or rounding noise picks one",
+        Words(path),
     )
     _hint(sheet, "tie", text)
 

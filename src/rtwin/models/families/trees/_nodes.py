@@ -6,6 +6,7 @@ from typing import Any
 
 from rtwin.errors import RtwinError
 from rtwin.labels.spelling import spell
+from rtwin.message import Message
 from rtwin.models.kit.sheet import Floats, floats
 
 
@@ -33,14 +34,14 @@ def cart_nodes(model: Any) -> Iterator[tuple[str, Node]]:
     """Those of scikit-learn's tree, depth first."""
     tree, waiting = model.tree_, [("root", 0)]
     if model.n_outputs_ != 1:
-        raise RtwinError("The scikit-learn tree has several responses, and R's tree one.")
+        raise RtwinError(Message("The scikit-learn tree has several responses, and R's tree one."))
     while waiting:
         path, at = waiting.pop()
-        own = at, tree.weighted_n_node_samples[at], tree.value[at, 0]
+        summary = at, tree.weighted_n_node_samples[at], tree.value[at, 0]
         if tree.children_left[at] < 0:
-            yield path, Node(*own)
+            yield path, Node(*summary)
         else:
-            yield path, Node(*own, column=tree.feature[at], point=tree.threshold[at])
+            yield path, Node(*summary, column=tree.feature[at], point=tree.threshold[at])
             left, right = children(path)
             waiting += [(right, tree.children_right[at]), (left, tree.children_left[at])]
 
@@ -51,10 +52,10 @@ def ctree_nodes(model: Any, r_right_levels: Mapping[str, Sequence[str]]) -> Iter
     while waiting:
         path, at = waiting.pop()
         node = model.nodes_[at]
-        own = at, node.size, floats(node.prediction if node.probabilities is None else node.probabilities)
+        summary = at, node.size, floats(node.prediction if node.probabilities is None else node.probabilities)
         split, below = node.split, node.children
         if split is None:
-            yield path, Node(*own)
+            yield path, Node(*summary)
             continue
         levels = _left_levels(split)
         if levels and set(levels) == set(map(spell, r_right_levels.get(path, ()))):
@@ -62,7 +63,7 @@ def ctree_nodes(model: Any, r_right_levels: Mapping[str, Sequence[str]]) -> Iter
         test = node.tests[split.variable]
         tests = test.statistic, test.p_value, len(node.tests)
         rivals = tuple((rival.column, rival.point, _left_levels(rival)) for rival in split.rivals)
-        yield path, Node(*own, split.column, split.point, levels, *tests, rivals)
+        yield path, Node(*summary, split.column, split.point, levels, *tests, rivals)
         waiting += reversed(list(zip(children(path), below, strict=True)))
 
 

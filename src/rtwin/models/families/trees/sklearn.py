@@ -11,6 +11,7 @@ import pandas as pd
 
 from rtwin.labels import match_labels
 from rtwin.labels.spelling import spell
+from rtwin.message import Message
 from rtwin.models.families.trees._hints import hint_at_tree
 from rtwin.models.families.trees._nodes import Node, cart_nodes, ctree_nodes
 from rtwin.models.kit import pipelines
@@ -39,8 +40,8 @@ def pair_tree(in_r: RModel, in_python: Any) -> Sheet:
     _add_by_node(sheet, "node_size", {path: float(node.size) for path, node in nodes.items()}, rtol=1e-12)
     shares = _add_predictions(sheet, nodes, getattr(model, "classes_", None))
     if is_cart:
-        sheet.skip("scikit-learn's tree runs no tests", "statistic", "p_value")
-        sheet.skip("scikit-learn's tree does not keep its rows", "leaf")
+        sheet.skip(Message("scikit-learn's tree runs no tests"), "statistic", "p_value")
+        sheet.skip(Message("scikit-learn's tree does not keep its rows"), "leaf")
     else:
         _add_tests(sheet, nodes)
         _add_leaf(sheet, nodes, model.leaves_)
@@ -64,12 +65,12 @@ def _add_by_node(
     """Add a value for each node that has one on either side, from the root down."""
     if not (sheet.has(name) or name in sheet.in_r.inapplicable):
         return
-    own = dict(sheet.in_r.get(name, {}))
-    paths = sorted({*own, *python}, key=lambda path: (len(path.removeprefix("root")), path))
+    r_values = dict(sheet.in_r.get(name, {}))
+    paths = sorted({*r_values, *python}, key=lambda path: (len(path.removeprefix("root")), path))
     if callable(floor := options.get("floor")):
         options["floor"] = np.array([floor(path) for path in paths])
     if paths:
-        sides = [pd.Series([side.get(path, absent) for path in paths], paths) for side in (own, python)]
+        sides = [pd.Series([side.get(path, absent) for path in paths], paths) for side in (r_values, python)]
         sheet.add(name, sides[1], r=sides[0], **options)
 
 
@@ -91,9 +92,11 @@ def _add_splits(sheet: Sheet, nodes: Mapping[str, Node], variables: list[str], i
     left = {}
     for path, node in nodes.items():
         if node.levels is not None:
-            own = {spell(level): level for level in (in_r.details.get("left_levels") or {}).get(path, ())}
-            in_order = [own[level] for level in own if level in node.levels]
-            left[path] = ", ".join(in_order + [level for level in node.levels if level not in own])
+            r_values = {
+                spell(level): level for level in (in_r.details.get("left_levels") or {}).get(path, ())
+            }
+            in_order = [r_values[level] for level in r_values if level in node.levels]
+            left[path] = ", ".join(in_order + [level for level in node.levels if level not in r_values])
     _add_by_node(sheet, "split_levels", left, "(no levels)")
 
 
@@ -105,18 +108,18 @@ def _add_predictions(sheet: Sheet, nodes: Mapping[str, Node], classes: Any) -> p
         is_number = "prediction" in in_r and pd.api.types.is_numeric_dtype(in_r["prediction"])
         _add_by_node(sheet, "prediction", dict(values[0]), floor=NOISE * largest(values) * is_number)
         return values
-    own = in_r.get("probabilities", pd.DataFrame())
-    names, converted = as_levels(in_r, own.columns, classes)
+    r_values = in_r.get("probabilities", pd.DataFrame())
+    names, converted = as_levels(in_r, r_values.columns, classes)
     values.columns = pd.Index(names)
     # A level that no row has is no class to Python. R's order also settles a tied vote.
-    shared = [level for level in own.columns if level in names or not own[level].any()]
+    shared = [level for level in r_values.columns if level in names or not r_values[level].any()]
     values = values.reindex(columns=shared + [name for name in names if name not in shared], fill_value=0.0)
     # Rows with a missing value go left or right at random, which can leave a leaf with no row and no vote.
     votes = values.round(12).dropna().idxmax(axis=1).reindex(values.index)
     _add_by_node(sheet, "prediction", dict(votes), "(no node)", converted=converted)
     if sheet.has("probabilities"):
-        paths = own.index.union(values.index, sort=False)
-        sheet.add("probabilities", values.reindex(paths), r=own.reindex(paths))
+        paths = r_values.index.union(values.index, sort=False)
+        sheet.add("probabilities", values.reindex(paths), r=r_values.reindex(paths))
     return values
 
 
@@ -139,5 +142,5 @@ def _add_leaf(sheet: Sheet, nodes: Mapping[str, Node], leaves: Any) -> None:
         return
     r_paths = {int(number): path for path, number in ids.items()}
     paths = {node.id: path for path, node in nodes.items()}
-    own = pd.Series(floats(sheet.in_r["leaf"]).astype(int)).map(r_paths)
-    sheet.add("leaf", pd.Series(leaves).map(paths), r=own)
+    r_values = pd.Series(floats(sheet.in_r["leaf"]).astype(int)).map(r_paths)
+    sheet.add("leaf", pd.Series(leaves).map(paths), r=r_values)

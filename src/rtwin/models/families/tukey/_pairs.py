@@ -1,8 +1,9 @@
-"""A table with a row for each pair of groups, held against R's."""
+"""A table with a row for each pair of groups, compared with R's."""
 
 import pandas as pd
 
 from rtwin.errors import RtwinError
+from rtwin.message import Count, Message, Name
 from rtwin.models.kit.sheet import NOISE, Sheet, floats, largest
 
 # R documents qtukey as good to four decimals, of a quantile that is about 3.
@@ -15,8 +16,12 @@ def add_pairs(sheet: Sheet, table: pd.DataFrame, converted: str | None = None) -
     in_r = sheet.in_r
     if len(terms := in_r.details.get("terms", ())) > 1:
         raise RtwinError(
-            f"R's TukeyHSD covers {len(terms)} terms, and Python's test one grouping. "
-            f'Choose one with TukeyHSD(fit, which = "{terms[0]}").'
+            Message(
+                "R's TukeyHSD covers {} terms, and Python's test one grouping. Choose one with TukeyHSD(fit, "
+                'which = "{}").',
+                Count(len(terms)),
+                Name(terms[0]),
+            )
         )
     reach = (floats(in_r["conf_high"]) - floats(in_r["conf_low"])) / 2
     sheet.add("estimate", table["estimate"], floor=1e3 * NOISE * largest(reach), converted=converted)

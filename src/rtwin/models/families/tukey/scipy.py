@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rtwin.message import Message
 from rtwin.models import RModel, Sheet, register_counterpart
 from rtwin.models.families.tukey import FAMILIES
 from rtwin.models.families.tukey._pairs import add_pairs
@@ -21,5 +22,5 @@ def pair_tukey(in_r: RModel, result: Any) -> Sheet:
         "p_value": result.pvalue,
     }
     add_pairs(sheet, pd.DataFrame({name: values[later, earlier] for name, values in columns.items()}))
-    sheet.skip("scipy gives limits at any level, and was asked for R's", "conf_level")
+    sheet.skip(Message("scipy gives limits at any level, and was asked for R's"), "conf_level")
     return sheet

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rtwin.labels.spelling import spell
+from rtwin.message import Message
 from rtwin.models import RModel, Sheet, floats, register_counterpart
 from rtwin.models.families.tukey import FAMILIES
 from rtwin.models.families.tukey._pairs import add_pairs
@@ -15,9 +16,11 @@ from rtwin.models.families.tukey._pairs import add_pairs
 @register_counterpart(FAMILIES, python="statsmodels.TukeyHSDResults")
 def pair_tukey(in_r: RModel, result: Any) -> Sheet:
     sheet = Sheet(in_r)
-    sheet.setting("conf_level", _level(result), f"pass alpha={1 - in_r.get('conf_level', 0.95):.6g}")
+    sheet.setting(
+        "conf_level", _level(result), Message("pass alpha={:.6g}", 1 - in_r.get("conf_level", 0.95))
+    )
     if getattr(result, "use_var", "equal") != "equal":
-        sheet.setting("variances", result.use_var, 'pass use_var="equal"', r="equal")
+        sheet.setting("variances", result.use_var, Message('pass use_var="equal"'), r="equal")
     pairs = list(combinations(map(spell, result.groupsunique), 2))
     # A difference is the later group's mean less the earlier's, and R's levels may run the other way.
     turned = np.array([f"{first}-{second}" in in_r["estimate"].index for first, second in pairs])
@@ -31,7 +34,7 @@ def pair_tukey(in_r: RModel, result: Any) -> Sheet:
         },
         ["-".join(pair if turn else pair[::-1]) for pair, turn in zip(pairs, turned, strict=True)],
     )
-    add_pairs(sheet, table, "b - a is turned into a - b where R has it so" if turned.any() else None)
+    add_pairs(sheet, table, Message("b - a is turned into a - b where R has it so") if turned.any() else None)
     return sheet
 
 
