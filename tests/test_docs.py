@@ -5,6 +5,7 @@ block gives a command and lines that it prints; `...` stands for any others. A `
 """
 
 import re
+import runpy
 import shlex
 import shutil
 import sys
@@ -81,3 +82,8 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
+
+
+def test_the_table_of_settings_is_current():
+    script = runpy.run_path(str(CHECKOUT / "docs" / "settings.py"))
+    assert script["PAGE"].read_text("utf-8") == script["page"](), "run python docs/settings.py"

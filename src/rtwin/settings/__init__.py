@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from rtwin.errors import RtwinError
+from rtwin.message import Message, Words
 from rtwin.settings import rules
 from rtwin.settings.addresses import Address
 from rtwin.settings.rules import MODES as MODES
@@ -19,40 +20,44 @@ __tracebackhide__ = True  # pytest would print the arguments, and a mirror's add
 _FROM_ENVIRONMENT = ("r", "mode", "cache", "channel", "fork")
 
 
+def _setting(default: Any, meaning: str) -> Any:
+    return field(default=default, metadata={"meaning": meaning})
+
+
 @dataclass(frozen=True)
 class Settings:
-    """docs/settings.md describes each."""
+    """docs/settings.py makes the manual's table from these fields."""
 
     root: Path
-    mode: str = "live"
-    confidential: bool = False
-    recordings: Path = Path("fixtures/recordings")
-    r: str = "managed"
-    r_version: str | None = None
-    r_date: str | None = None
-    r_lock: Path | None = None
-    r_packages: tuple[str, ...] = ()
-    r_repos: tuple[str, ...] | None = None
-    r_skip: tuple[str, ...] = ()
-    r_libs: tuple[Path, ...] = ()
-    channel: str = "conda-forge"
-    cache: Path | None = None
-    paths: tuple[tuple[str, Path], ...] = ()
-    writable: tuple[Path, ...] = ()
-    explain: bool = False
-    explain_seconds: float = 60
-    fork: bool = True
-    echo: bool = False
-    collation: str = "en_US"
-    encoding: str = "UTF-8"
-    time_zone: str = "UTC"
-    threads: int = 1
-    timeout: float = 600
-    max_value_mb: float = 4000
-    max_copy_mb: float = 2000
-    max_copy_files: int = 50_000
+    mode: str = _setting("live", 'Whether R runs: "live", "record", "replay" or "auto".')
+    confidential: bool = _setting(False, "Keep values out of the terminal and the report.")
+    recordings: Path = _setting(Path("fixtures/recordings"), "The folder of recordings.")
+    r: str = _setting("managed", '"managed", "system", or the path of an R home.')
+    r_version: str | None = _setting(None, "R's version, from 3.6 on. By default the lock's, or else 4.5.")
+    r_date: str | None = _setting(None, "Take R and its packages as of this day. Each release has a default.")
+    r_lock: Path | None = _setting(None, "An renv.lock, from which R and its packages are taken.")
+    r_packages: tuple[str, ...] = _setting((), 'Pins and source packages, as "lme4>=1.1" or "./premium".')
+    r_repos: tuple[str, ...] | None = _setting(None, "Repositories for what the channel lacks, if not CRAN.")
+    r_skip: tuple[str, ...] = _setting((), "Packages whose loading and installing is skipped.")
+    r_libs: tuple[Path, ...] = _setting((), "Library folders to search first.")
+    channel: str = _setting("conda-forge", "The conda channel of the managed R, or the address of a mirror.")
+    cache: Path | None = _setting(None, "Where R is installed, if not in the user's cache folder.")
+    paths: tuple[tuple[str, Path], ...] = _setting((), 'Paths to redirect, as {"C:/old/project" = "."}.')
+    writable: tuple[Path, ...] = _setting((), "Real folders that a script may write to.")
+    explain: bool = _setting(False, "After a difference, rerun R with small changes to find its cause.")
+    explain_seconds: float = _setting(60, "The time that those reruns may take for one difference.")
+    fork: bool = _setting(True, "If false, each call runs under Rscript, as it does outside Linux.")
+    echo: bool = _setting(False, "Print the last 1 MB that R printed, unless the run is confidential.")
+    collation: str = _setting("en_US", 'The locale that sorts text. "C" sorts by code point, as Python does.')
+    encoding: str = _setting("UTF-8", "The encoding of scripts, and R's default for text files.")
+    time_zone: str = _setting("UTC", "R's time zone.")
+    threads: int = _setting(1, "Threads for BLAS and OpenMP. Their number changes trailing digits.")
+    timeout: float = _setting(600, "Seconds for one call or command. Installing does not count.")
+    max_value_mb: float = _setting(4000, "The size of a call's inputs, and of its results.")
+    max_copy_mb: float = _setting(2000, "The size of a folder that is copied for a script.")
+    max_copy_files: int = _setting(50_000, "The number of files and folders in that copy.")
     pairs: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, compare=False)  # each one's table
-    # No setting: `r` and `channel` as the project's file gives them, whatever this machine has instead.
+    # Not a setting: `r` and `channel` as the project's file gives them, whatever this machine has instead.
     stated: tuple[tuple[str, str], ...] = ()
 
     def relative(self, path: Path) -> str:
@@ -106,7 +111,9 @@ def tables(root: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
             content = file.read_bytes() if file.is_file() else b""
             table = dict(_table(content)) if file.parent == root or b"rtwin" in content else {}
         except (OSError, TypeError, ValueError) as error:
-            raise RtwinError(f"Cannot read the settings in {file}: {error}") from None
+            raise RtwinError(
+                Message("Cannot read the settings in {}: {}", Words(str(file)), Words(str(error)))
+            ) from None
         if table:
             yield file, table
 

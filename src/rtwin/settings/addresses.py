@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from urllib.parse import quote, unquote
 
 from rtwin.errors import RtwinError
+from rtwin.message import Message, Words
 
 __tracebackhide__ = True
 
@@ -56,7 +57,8 @@ class Address(str):
     def access(self) -> Access:
         """The address put to use. Only now is each ${NAME} in it read from the environment."""
         if unset := [name for name in _VARIABLE.findall(self.given) if name not in os.environ]:
-            raise RtwinError(f"The address {self} needs the environment variable {unset[0]}. Set it.")
+            template = "The address {} needs the environment variable {}. Set it."
+            raise RtwinError(Message(template, Words(self), Words(unset[0])))
 
         def value(variable: re.Match[str]) -> str:
             is_login = "@" in self.given[variable.end() :]

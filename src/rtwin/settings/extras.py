@@ -4,6 +4,7 @@ from importlib import import_module
 from types import ModuleType
 
 from rtwin.errors import RtwinError
+from rtwin.message import Message, Words
 
 _EXTRAS = {
     "duckdb": "duckdb",
@@ -30,7 +31,7 @@ def need(module: str) -> ModuleType:
     except ModuleNotFoundError as error:
         if (error.name or "").partition(".")[0] != library:
             raise
-        raise MissingExtra(
-            f"This needs {library}, which is not installed. "
-            f'Install rtwin with its extra: pip install "rtwin[{_EXTRAS[library]}]"'
-        ) from None
+        template = (
+            'This needs {}, which is not installed. Install rtwin with its extra: pip install "rtwin[{}]"'
+        )
+        raise MissingExtra(Message(template, Words(library), Words(_EXTRAS[library]))) from None

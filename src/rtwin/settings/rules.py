@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from rtwin.errors import RtwinError
+from rtwin.message import Words
 from rtwin.settings.addresses import Address, without_credentials
 
 __tracebackhide__ = True  # pytest would print the arguments, and a mirror's address may hold a password.
@@ -29,13 +30,18 @@ def checked(where: str, values: Mapping[str, Any]) -> dict[str, Any]:
         if name not in _RULES:
             valid = ", ".join(sorted(_RULES))
             valid = valid if where.endswith(")") else valid.replace("_", "-")
-            raise RtwinError(f"{where}: there is no setting {key!r}. The settings are {valid}.")
+            raise _error(f"{where}: there is no setting {key!r}. The settings are {valid}.")
         wanted, accepts, convert = _RULES[name]
         if not accepts(value):
             instead = "" if name in _MAY_HOLD_SECRETS else f", not {without_credentials(repr(value))}"
-            raise RtwinError(f"{where}: {key} must be {wanted}{instead}.")
+            raise _error(f"{where}: {key} must be {wanted}{instead}.")
         found[name] = convert(value)
     return found
+
+
+def _error(text: str) -> RtwinError:
+    """Settings are part of the user's code, and hold no data."""
+    return RtwinError(Words(text))
 
 
 def _is_text(value: Any) -> bool:
@@ -121,7 +127,7 @@ _RULES: dict[str, _Rule] = {
     "paths": (
         'a table such as {"C:/old/project" = "."}',
         lambda value: isinstance(value, Mapping) and all(map(_is_text, (*value, *value.values()))),
-        lambda value: tuple((os.fspath(dead), _path(live)) for dead, live in value.items()),
+        lambda value: tuple((os.fspath(old), _path(new)) for old, new in value.items()),
     ),
     "pairs": (
         "a table for each pair, such as [tool.rtwin.pairs.monthly]",
