@@ -28,7 +28,7 @@ def test_the_file_then_the_environment_then_options(project, monkeypatch):
     [
         ("r-package = []", "there is no setting 'r-package'. The settings are cache, channel"),
         ("root = '.'", "there is no setting 'root'"),
-        ("mode = 'replya'", 'mode must be "live", "record" or "replay", not \'replya\''),
+        ("mode = 'replya'", 'mode must be "live", "record", "replay" or "auto", not \'replya\''),
         ("confidential = 'false'", "confidential must be true or false"),
         ("r-packages = 'lme4'", "r-packages must be a list"),
         ("r-packages = ['a; b']", "r-packages must be a list"),
@@ -71,7 +71,11 @@ def test_held_settings_outlast_a_change_of_folder(project, monkeypatch):
 
 def test_the_manual_lists_every_setting():
     manual = (Path(__file__).parents[2] / "docs" / "settings.md").read_text("utf-8")
-    names = {field.name.replace("_", "-") for field in fields(settings.Settings)} - {"root", "stated"}
+    names = {field.name.replace("_", "-") for field in fields(settings.Settings)} - {
+        "root",
+        "stated",
+        "pairs",
+    }
     assert {name for name in names if f"| `{name}` |" not in manual} == set()
 
 
