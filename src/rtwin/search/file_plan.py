@@ -1,0 +1,175 @@
+"""Which edits to make to the input files, and which of them go into one run."""
+
+import random
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import permutations
+from typing import Literal, get_args
+
+from rtwin.search.candidates import Cell, Reason, Vector, at_and_beside, candidates
+from rtwin.search.edits import Edit
+from rtwin.search.input_tables import InputTable
+from rtwin.search.literals import Condition, Literals
+from rtwin.search.reach import Probe
+
+# A change is made in several rows, since the code may filter one out or send it down another branch.
+_MOST_COPIES = 4
+# Narrowing takes one or two runs each time that the edits double.
+_MOST_CHANGES_IN_A_RUN = 32
+_MOST_LEVELS = 12  # A column with more values names things, and is not a grouping.
+_HOLDS: dict[str, Callable[[float, float], bool]] = {
+    "<": float.__lt__, "<=": float.__le__, ">": float.__gt__, ">=": float.__ge__,
+    "==": float.__eq__, "%in%": float.__eq__, "!=": float.__ne__,
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Change:
+    """An edit whose row is still to be chosen."""
+
+    table: int
+    column: int
+    reason: Reason
+    how: Literal["set", "tie", "beside column", "repeat row", "drop level"] = "set"
+    value: Cell = None  # for "beside column", the number of steps from the other column's value
+    other_column: int = 0
+    also: tuple[tuple[int, Cell], ...] = ()  # more cells of the same row, by column
+
+
+Placed = tuple[Change, list[Edit]]  # a change, and its edits in one row
+
+
+class Planner:
+    def __init__(self, tables: Sequence[InputTable], literals: Literals, seed: int) -> None:
+        self._tables, self._literals, self._random = tables, literals, random.Random(seed)
+        self.changes = [change for at in range(len(tables)) for change in self._changes_of(at)]
+
+    def aimed_at(self, missed: Iterable[Probe]) -> list[Change]:
+        """For each branch not taken, a row that meets every part of its condition that names a column."""
+        found = []
+        for probe in missed:
+            conditions = [*self._conditions_of(probe)]
+            for at, table in enumerate(self._tables):
+                cells = {
+                    column: value
+                    for column, vector in enumerate(table.columns)
+                    for value in _meeting(vector, conditions)[:1]
+                }
+                if cells:
+                    (column, value), *also = cells.items()
+                    found.append(Change(at, column, "limit", value=value, also=tuple(also)))
+        return list(dict.fromkeys(found))
+
+    def runs(self, changes: Sequence[Change], *, missing_apart: bool) -> Iterator[list[Placed]]:
+        """The changes, each in rows of its own. Changes of one kind go together, and the likeliest come first.
+
+        A missing value can make a total missing on both sides, which hides any other difference. So these never
+        share a run with other changes, and with `missing_apart` not with each other.
+        """
+        for reason in get_args(Reason):
+            waiting = [change for change in changes if change.reason == reason]
+            self._random.shuffle(waiting)
+            while waiting:
+                run = self._fill(waiting[: 1 if reason == "missing" and missing_apart else _MOST_CHANGES_IN_A_RUN])
+                placed = {change for change, _ in run} or {waiting[0]}
+                waiting = [change for change in waiting if change not in placed]
+                if run:
+                    yield run
+
+    def _fill(self, changes: list[Change]) -> list[Placed]:
+        run: list[Placed] = []
+        for at, table in enumerate(self._tables):
+            own = [change for change in changes if change.table == at]
+            free = list(range(len(table.columns[0].values)))
+            self._random.shuffle(free)
+            # Half of the rows stay as they are, unless that leaves a change no row.
+            copies = max(1, min(_MOST_COPIES, len(free) // 2 // max(len(own), 1)))
+            for copy in range(copies):
+                for change in own:
+                    if change.how == "drop level" and (copy or any(one.how == change.how for one, _ in run)):
+                        continue
+                    if edits := self._place(change, free):
+                        run.append((change, edits))
+        return sorted(run, key=lambda placed: changes.index(placed[0]))
+
+    def _place(self, change: Change, free: list[int]) -> list[Edit]:
+        """The change's edits in the first free row that it alters. The rows that it uses are no longer free."""
+        if change.how == "drop level":
+            return [Edit(change.table, "drop level", column=change.column, value=change.value)]
+        columns = self._tables[change.table].columns
+        vector = columns[change.column]
+        for row in free:
+            value, used = change.value, [row]
+            if change.how == "repeat row":
+                free.remove(row)
+                return [Edit(change.table, "repeat row", row)]
+            if change.how == "tie":
+                used += [next((one for one in free if vector.values[one] not in (None, vector.values[row])), row)]
+                value = vector.values[used[1]]
+            elif change.how == "beside column":
+                other = columns[change.other_column].values[row]
+                value = vector.values[row] if other is None else vector.beside(other, int(change.value))  # type: ignore[arg-type]
+            cells = (change.column, value), *change.also
+            edits = [Edit(change.table, "set", row, at, new) for at, new in cells if columns[at].values[row] != new]
+            if edits and vector.accepts(value):
+                free[:] = [one for one in free if one not in used]
+                return edits
+        return []
+
+    def _changes_of(self, at: int) -> Iterator[Change]:
+        table = self._tables[at]
+        editable = [column for column, vector in enumerate(table.columns) if vector.kind != "other"]
+        # Code that names no column works on all of them.
+        named = [column for column in editable if self._is_named(table.columns[column].name)] or editable
+        for column in editable:
+            vector = table.columns[column]
+            for reason, value in candidates(vector, self._literals):
+                if column in named or reason == "missing":  # na.omit() looks at every column
+                    yield Change(at, column, reason, value=value)
+            if column in named and len(vector.held) > _MOST_LEVELS or len(vector.held) == len(vector.values):
+                yield Change(at, column, "tie", "tie")
+            if column in named and vector.kind == "text" and table.is_whole and 1 < len(vector.held) <= _MOST_LEVELS:
+                yield Change(at, column, "level", "drop level", self._random.choice(vector.held))
+        for column, other in permutations(named, 2):
+            if self._are_related(table.columns[column], table.columns[other]):
+                yield from (Change(at, column, "sign", "beside column", float(steps), other) for steps in (0, 1))
+        yield Change(at, 0, "tie", "repeat row")
+
+    def _is_named(self, column: str) -> bool:
+        """read.csv() and janitor turn `Unit Price` into Unit.Price and unit_price."""
+        return _letters(column) in map(_letters, self._literals.names)
+
+    def _are_related(self, vector: Vector, other: Vector) -> bool:
+        """Whether the two may be compared or subtracted, as a start and an end are."""
+        is_alike = (vector.is_numeric and other.is_numeric) or vector.kind == other.kind == "date"
+        if not (is_alike and vector.held and other.held and self._literals.are_near(vector.name, other.name)):
+            return False
+        return vector.kind == "date" or (vector.held[0] <= other.held[-1] and other.held[0] <= vector.held[-1])
+
+    def _conditions_of(self, probe: Probe | None) -> Iterator[tuple[Condition, bool]]:
+        """What must hold, or not hold, for the probe to run."""
+        while probe:
+            if probe.kind in ("true", "case", "false"):
+                yield from ((one, probe.kind != "false") for one in self._literals.conditions_in(probe.code))
+            probe = probe.parent
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name)).lower()
+
+
+def _meeting(vector: Vector, conditions: list[tuple[Condition, bool]]) -> list[Cell]:
+    """Values near the conditions' limits for which each condition on this column comes out as it is wanted."""
+    own = [(condition, wanted) for condition, wanted in conditions if condition.name == vector.name]
+    near = [value for condition, _ in own for value in at_and_beside(vector, condition.value)]
+
+    def holds(value: Cell, condition: Condition) -> bool:
+        if isinstance(value, float) and isinstance(condition.value, float):
+            return _HOLDS[condition.operator](value, condition.value)
+        return (str(value) == condition.value) != (condition.operator == "!=")
+
+    def is_wanted(value: Cell) -> bool:
+        # One value cannot equal each member of a set, so any of those will do.
+        return all(holds(value, one) == wanted or (wanted and one.operator == "%in%") for one, wanted in own)
+
+    return [value for value in near if vector.accepts(value) and is_wanted(value)]
