@@ -13,6 +13,7 @@ from rtwin.scripts import run
 from rtwin.scripts.options import RunOptions
 from rtwin.scripts.plan import Plan
 from rtwin.scripts.trace import can_be_rerun
+from rtwin.search.unproved import Evidence
 
 
 def groups(pair: CommandPair, *, trace: bool = False, typed: Sequence[str] = ()) -> Iterator[Group]:
@@ -21,20 +22,24 @@ def groups(pair: CommandPair, *, trace: bool = False, typed: Sequence[str] = ())
     `typed` are the options on the command line, which the commands that are offered next repeat.
     """
     options = RunOptions.of(pair.options, trace=trace)
-    for data_set in pair.data_sets:
+    evidence = Evidence()
+    for number, data_set in enumerate(pair.data_sets, 1):
         words = [*_arguments(pair, data_set), *typed]
         with settings.held(mode=pair.mode):
-            group = _group(pair, data_set, options, words)
+            group, found = _group(pair, data_set, options, words)
+        evidence |= found
+        if number == len(pair.data_sets):  # What is unproved is what no data set has reached.
+            group = replace(group, overview=evidence.added_to(group.overview))
         yield replace(group, repeat=shlex.join(["rtwin", "trace" if trace else "run", *words]))
 
 
-def _group(pair: CommandPair, data_set: str, options: RunOptions, words: list[str]) -> Group:
+def _group(pair: CommandPair, data_set: str, options: RunOptions, words: list[str]) -> tuple[Group, Evidence]:
     name, data = pair.name or " against ".join((*pair.r, *pair.python)), pair.data_sets[data_set]
     try:
         plan = replace(_plan(pair), data=data, name=f"{pair.name}, {data_set}" if data_set else pair.name)
-        group = run.group_of(plan, options)
+        group, evidence = run.group_of(plan, options)
     except RtwinError as error:
-        group = Group("", (Check(None, None, message_of(error)),))
+        group, evidence = Group("", (Check(None, None, message_of(error)),)), Evidence()
         next_steps = []
     else:
         next_steps = _next_steps(group, plan, options, words)
@@ -45,7 +50,7 @@ def _group(pair: CommandPair, data_set: str, options: RunOptions, words: list[st
         data=data,
         next_steps=tuple(next_steps),
     )
-    return replace(group, name=name, data_set=data_set, overview=overview)
+    return replace(group, name=name, data_set=data_set, overview=overview), evidence
 
 
 def _plan(pair: CommandPair) -> Plan:
@@ -80,6 +85,6 @@ def _next_steps(group: Group, plan: Plan, options: RunOptions, words: list[str])
     steps = []
     if not options.trace:
         steps.append(NextStep(Message("To find the line"), shlex.join(command)))
-    if not options.explain and can_be_rerun(plan):
+    if not (options.explain or options.vary) and can_be_rerun(plan):
         steps.append(NextStep(Message("To find the cause"), shlex.join([*command, "--explain"])))
     return steps

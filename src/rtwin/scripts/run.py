@@ -1,20 +1,44 @@
 """Run both sides once, and gather the results with the facts of the run."""
 
+from contextlib import AbstractContextManager
+from dataclasses import replace
+
 from rtwin import settings
 from rtwin.message import Message, Name, message_of
 from rtwin.rcode import notebooks
 from rtwin.report.provenance import digests
 from rtwin.results.journal import Check, Group, Listing, Overview
 from rtwin.scripts import trace
+from rtwin.scripts.evidence import evidence_from, reach_of
 from rtwin.scripts.options import RunOptions
 from rtwin.scripts.results import Result, recorder_for, results_of
 from rtwin.scripts.running import Both, Plan, both_sides
+from rtwin.search import reach
+from rtwin.search.unproved import Evidence
 
 
-def group_of(plan: Plan, options: RunOptions) -> Group:
-    with both_sides(plan, [recorder_for(options), *([trace.RECORDER] if options.trace else [])]) as both:
+def group_of(plan: Plan, options: RunOptions) -> tuple[Group, Evidence]:
+    """The results, and what the run has put to the test."""
+    with _both_recorded(plan, options) as both:
         checks = [*checks_of(plan, both, options), *_unread_data(plan, both)]
-    return Group(plan.name, tuple(checks), both.r.calls, _overview(plan, both))
+        overview, evidence = _overview(plan, both), evidence_from(plan, both.r)
+        if options.vary:
+            from rtwin.scripts.vary import vary
+
+            checks, lines = vary(plan, options, both, checks, _run_again)
+            overview = replace(overview, lines=(*overview.lines, *lines))
+    return Group(plan.name, tuple(checks), both.r.calls, overview), evidence
+
+
+def _both_recorded(plan: Plan, options: RunOptions) -> AbstractContextManager[Both]:
+    return both_sides(
+        plan, [recorder_for(options), reach.RECORDER, *([trace.RECORDER] if options.trace else [])]
+    )
+
+
+def _run_again(plan: Plan, options: RunOptions) -> tuple[Both, list[Check], reach.Reach]:
+    with _both_recorded(plan, options) as both:
+        return both, checks_of(plan, both, options), reach_of(both.r)
 
 
 def checks_of(plan: Plan, both: Both, options: RunOptions) -> list[Check]:

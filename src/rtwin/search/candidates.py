@@ -42,7 +42,9 @@ class Vector:
     @cached_property
     def step(self) -> float:
         """The least change that its numbers show: 0.01 for 12.34."""
-        decimals = (places for places in range(_MOST_DECIMALS) if all(round(x, places) == x for x in self.held))
+        decimals = (
+            places for places in range(_MOST_DECIMALS) if all(round(x, places) == x for x in self.held)
+        )
         return 10.0 ** -next(decimals, _MOST_DECIMALS)
 
     def beside(self, value: Any, steps: int) -> Any:
@@ -56,7 +58,9 @@ class Vector:
         if value is None:
             return True
         if isinstance(value, float):
-            return self.kind == "number" or (self.kind == "integer" and value.is_integer() and abs(value) < 2**31)
+            return self.kind == "number" or (
+                self.kind == "integer" and value.is_integer() and abs(value) < 2**31
+            )
         return self.kind == {bool: "logical", str: "text", date: "date"}[type(value)]
 
 
@@ -132,7 +136,14 @@ def _calendar_edges(day: date) -> list[date]:
     leap_year = next(year for year in range(day.year, day.year + 9) if calendar.isleap(year))
     sunday = day + timedelta(6 - day.weekday())
     year_ends = date(day.year, 12, 31), date(day.year, 1, 1)
-    return [month_end(day), day.replace(day=1), *year_ends, date(leap_year, 2, 29), sunday, sunday - timedelta(1)]
+    return [
+        month_end(day),
+        day.replace(day=1),
+        *year_ends,
+        date(leap_year, 2, 29),
+        sunday,
+        sunday - timedelta(1),
+    ]
 
 
 def _unseen_level(held: list[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal, TypeVar
 
 from rtwin.search.candidates import Cell
@@ -29,7 +30,7 @@ def narrowed(items: Sequence[Item], first_failing: Callable[[list[list[Item]]], 
     kept, pieces = list(items), 2
     while len(kept) > 1:
         edges = [len(kept) * at // pieces for at in range(pieces + 1)]
-        spans = list(zip(edges, edges[1:], strict=False))
+        spans = list(pairwise(edges))
         alone = [kept[start:end] for start, end in spans]
         without = [kept[:start] + kept[end:] for start, end in spans] if pieces > 2 else []
         found = first_failing(alone + without)

@@ -31,8 +31,9 @@ class Change:
     column: int
     reason: Reason
     how: Literal["set", "tie", "beside column", "repeat row", "drop level"] = "set"
-    value: Cell = None  # for "beside column", the number of steps from the other column's value
-    other_column: int = 0
+    value: Cell = None
+    other_column: int = 0  # for "beside column": the value is so many steps above this column's
+    steps: int = 0
     also: tuple[tuple[int, Cell], ...] = ()  # more cells of the same row, by column
 
 
@@ -61,16 +62,18 @@ class Planner:
         return list(dict.fromkeys(found))
 
     def runs(self, changes: Sequence[Change], *, missing_apart: bool) -> Iterator[list[Placed]]:
-        """The changes, each in rows of its own. Changes of one kind go together, and the likeliest come first.
+        """The changes, each in rows of its own. Those of one kind go together, the likeliest first.
 
-        A missing value can make a total missing on both sides, which hides any other difference. So these never
-        share a run with other changes, and with `missing_apart` not with each other.
+        A missing value can make a total missing on both sides, which hides any other difference. So these
+        never share a run with other changes, and with `missing_apart` not with each other.
         """
         for reason in get_args(Reason):
             waiting = [change for change in changes if change.reason == reason]
             self._random.shuffle(waiting)
             while waiting:
-                run = self._fill(waiting[: 1 if reason == "missing" and missing_apart else _MOST_CHANGES_IN_A_RUN])
+                run = self._fill(
+                    waiting[: 1 if reason == "missing" and missing_apart else _MOST_CHANGES_IN_A_RUN]
+                )
                 placed = {change for change, _ in run} or {waiting[0]}
                 waiting = [change for change in waiting if change not in placed]
                 if run:
@@ -93,7 +96,7 @@ class Planner:
         return sorted(run, key=lambda placed: changes.index(placed[0]))
 
     def _place(self, change: Change, free: list[int]) -> list[Edit]:
-        """The change's edits in the first free row that it alters. The rows that it uses are no longer free."""
+        """The change's edits in the first free row that it alters. It takes its rows out of `free`."""
         if change.how == "drop level":
             return [Edit(change.table, "drop level", column=change.column, value=change.value)]
         columns = self._tables[change.table].columns
@@ -104,13 +107,17 @@ class Planner:
                 free.remove(row)
                 return [Edit(change.table, "repeat row", row)]
             if change.how == "tie":
-                used += [next((one for one in free if vector.values[one] not in (None, vector.values[row])), row)]
+                used += [
+                    next((one for one in free if vector.values[one] not in (None, vector.values[row])), row)
+                ]
                 value = vector.values[used[1]]
             elif change.how == "beside column":
                 other = columns[change.other_column].values[row]
-                value = vector.values[row] if other is None else vector.beside(other, int(change.value))  # type: ignore[arg-type]
+                value = vector.values[row] if other is None else vector.beside(other, change.steps)
             cells = (change.column, value), *change.also
-            edits = [Edit(change.table, "set", row, at, new) for at, new in cells if columns[at].values[row] != new]
+            edits = [
+                Edit(change.table, "set", row, at, new) for at, new in cells if columns[at].values[row] != new
+            ]
             if edits and vector.accepts(value):
                 free[:] = [one for one in free if one not in used]
                 return edits
@@ -126,13 +133,22 @@ class Planner:
             for reason, value in candidates(vector, self._literals):
                 if column in named or reason == "missing":  # na.omit() looks at every column
                     yield Change(at, column, reason, value=value)
-            if column in named and len(vector.held) > _MOST_LEVELS or len(vector.held) == len(vector.values):
+            if (column in named and len(vector.held) > _MOST_LEVELS) or len(vector.held) == len(
+                vector.values
+            ):
                 yield Change(at, column, "tie", "tie")
-            if column in named and vector.kind == "text" and table.is_whole and 1 < len(vector.held) <= _MOST_LEVELS:
+            if (
+                column in named
+                and vector.kind == "text"
+                and table.is_whole
+                and 1 < len(vector.held) <= _MOST_LEVELS
+            ):
                 yield Change(at, column, "level", "drop level", self._random.choice(vector.held))
         for column, other in permutations(named, 2):
             if self._are_related(table.columns[column], table.columns[other]):
-                yield from (Change(at, column, "sign", "beside column", float(steps), other) for steps in (0, 1))
+                yield from (
+                    Change(at, column, "sign", "beside column", None, other, steps) for steps in (0, 1)
+                )
         yield Change(at, 0, "tie", "repeat row")
 
     def _is_named(self, column: str) -> bool:
@@ -144,7 +160,9 @@ class Planner:
         is_alike = (vector.is_numeric and other.is_numeric) or vector.kind == other.kind == "date"
         if not (is_alike and vector.held and other.held and self._literals.are_near(vector.name, other.name)):
             return False
-        return vector.kind == "date" or (vector.held[0] <= other.held[-1] and other.held[0] <= vector.held[-1])
+        return vector.kind == "date" or (
+            vector.held[0] <= other.held[-1] and other.held[0] <= vector.held[-1]
+        )
 
     def _conditions_of(self, probe: Probe | None) -> Iterator[tuple[Condition, bool]]:
         """What must hold, or not hold, for the probe to run."""
@@ -159,7 +177,7 @@ def _letters(name: str) -> str:
 
 
 def _meeting(vector: Vector, conditions: list[tuple[Condition, bool]]) -> list[Cell]:
-    """Values near the conditions' limits for which each condition on this column comes out as it is wanted."""
+    """Values near the limits for which each condition on this column comes out as wanted."""
     own = [(condition, wanted) for condition, wanted in conditions if condition.name == vector.name]
     near = [value for condition, _ in own for value in at_and_beside(vector, condition.value)]
 

@@ -53,7 +53,9 @@ class FileSearch:
 
     @property
     def edits_tried(self) -> int:
-        return len({edit for edits, trial in self._trials.items() if trial.outcome != "refused" for edit in edits})
+        return len(
+            {edit for edits, trial in self._trials.items() if trial.outcome != "refused" for edit in edits}
+        )
 
     @property
     def changes_left(self) -> int:
@@ -96,7 +98,9 @@ class FileSearch:
             self.differences.append(Finding(tuple(edits), self._trial(edits)))
             # Other edits of the same column would find the same bug again.
             columns = {(change.table, change.column) for change, own in run if set(own) & set(edits)}
-            self._dropped.update(one for one in (*planner.changes, *changes) if (one.table, one.column) in columns)
+            self._dropped.update(
+                one for one in (*planner.changes, *changes) if (one.table, one.column) in columns
+            )
             self._again.append(run)
         elif len(changes) == 1:
             self.refusals.append(Finding(tuple(run[0][1]), trial))

@@ -75,12 +75,16 @@ class _TextTable:
         if not has_names or any(len(row) != len(names) for row in self._rows):
             return
         self._cells = [[self._text(row[at]) for row in self._rows] for at in range(len(names))]
-        self._has_decimal_commas = any("," in cell and _DECIMAL.fullmatch(cell) for c in self._cells for cell in c)
+        self._has_decimal_commas = any(
+            "," in cell and _DECIMAL.fullmatch(cell) for c in self._cells for cell in c
+        )
         self.columns = [_vector(name, cells) for name, cells in zip(names, self._cells, strict=True)]
         if self._has_decimal_commas and layout.sep == ",":  # "1,234" is then text, or has a thousands mark
             self._has_decimal_commas = False
             self.columns = [
-                Vector(column.name, "other", column.values) if column.is_numeric and "," in "".join(cells) else column
+                Vector(column.name, "other", column.values)
+                if column.is_numeric and "," in "".join(cells)
+                else column
                 for column, cells in zip(self.columns, self._cells, strict=True)
             ]
 
@@ -91,7 +95,9 @@ class _TextTable:
         for number in sorted({row for row, _ in values} | set(copies)):
             row = self._rows[number]
             cells = [
-                self._written(at, values[number, at], span) if (number, at) in values else self._data[slice(*span)]
+                self._written(at, values[number, at], span)
+                if (number, at) in values
+                else self._data[slice(*span)]
                 for at, span in enumerate(row)
             ]
             start, end = row[0][0], row[-1][1]
@@ -215,7 +221,9 @@ class _ArrowTable:
                     cells[edit.row] = _fitted(edit.value, field.type, cells[edit.row])
             top = top.set_column(at, field, pa.array(cells, field.type))
         copies = _copies_of_rows(self.columns, edits)
-        top = top.take(pa.array([row for row in range(len(top)) for _ in range(copies.get(row, 1))], pa.int64()))
+        top = top.take(
+            pa.array([row for row in range(len(top)) for _ in range(copies.get(row, 1))], pa.int64())
+        )
         stream = io.BytesIO()
         self._write(pa.concat_tables([top, self._table.slice(MOST_ROWS)]), stream)
         return stream.getvalue()

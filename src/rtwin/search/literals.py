@@ -44,7 +44,9 @@ class Literals:
         self.conditions = [found for tokens in files for found in self._conditions(tokens)]
         self._clauses = []
         for source, tokens in zip(sources, files, strict=True):
-            self._clauses += [self._clause(list(line)) for _, line in groupby(tokens, lambda token: token.line)]
+            self._clauses += [
+                self._clause(list(line)) for _, line in groupby(tokens, lambda token: token.line)
+            ]
             self._clauses += [
                 self._clause(_with_signs(call.inside), call.name)
                 for call in lexer.calls(source)
@@ -87,7 +89,11 @@ class Literals:
 
     def _operand(self, tokens: Sequence[Token], at: int) -> tuple[Constant, ...]:
         """The constants that start here: one, or those of c(...), or as.Date(...)'s."""
-        if tokens[at].text in ("c", "as.Date", "ymd") and tokens[at + 1 : at + 2] and tokens[at + 1].text == "(":
+        if (
+            tokens[at].text in ("c", "as.Date", "ymd")
+            and tokens[at + 1 : at + 2]
+            and tokens[at + 1].text == "("
+        ):
             return tuple(value for token in _until_closed(tokens[at + 2 :]) for value in self._values(token))
         return self._values(tokens[at])
 
@@ -95,7 +101,9 @@ class Literals:
         for at, token in enumerate(tokens[1:-1], 1):
             if token.text not in _MIRRORED:
                 continue
-            left = next((one for one in reversed(tokens[max(at - 4, 0) : at]) if one.kind != "closing"), token)
+            left = next(
+                (one for one in reversed(tokens[max(at - 4, 0) : at]) if one.kind != "closing"), token
+            )
             if left.kind == "name" or (left.kind == "string" and left is not tokens[at - 1]):  # d[["x"]] > 1
                 yield from (Condition(left.value, token.text, one) for one in self._operand(tokens, at + 1))
             right = at + 1

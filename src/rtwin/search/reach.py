@@ -58,7 +58,9 @@ class Reach:
     sources: Mapping[str, str] = field(default_factory=dict)  # the text of each file
 
     def __or__(self, other: "Reach") -> "Reach":
-        return Reach(self.probes | other.probes, self.reached | other.reached, {**self.sources, **other.sources})
+        return Reach(
+            self.probes | other.probes, self.reached | other.reached, {**self.sources, **other.sources}
+        )
 
     def missed(self) -> list[Probe]:
         """The probes that never ran. A condition that was not evaluated has no branches to miss."""
@@ -142,4 +144,6 @@ def _lines_of(probes: Iterable[Probe]) -> set[tuple[str, int]]:
 
 def _code_lines(text: str) -> list[int]:
     is_code = ("name", "number", "string")
-    return sorted({token.line for token in code_tokens(text) if token.kind in is_code and token.text != "else"})
+    return sorted(
+        {token.line for token in code_tokens(text) if token.kind in is_code and token.text != "else"}
+    )

@@ -1,4 +1,4 @@
-"""What agreement on the data at hand does not prove: R code that never ran, and values that were never missing."""
+"""What agreement on some data does not prove: R code that never ran, and values never missing."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -40,7 +40,9 @@ class Evidence:
             if not was_missing and file not in self.unread:
                 complete.setdefault(file, []).append(Name(column))
         lines = [Message("The data reached {}.", self.reach.summary())] if self.reach.sources else []
-        notes = [Message("{} was not searched for missing values.", Name(file)) for file in sorted(self.unread)]
+        notes = [
+            Message("{} was not searched for missing values.", Name(file)) for file in sorted(self.unread)
+        ]
         return replace(
             overview,
             lines=(*overview.lines, *lines),
