@@ -42,8 +42,8 @@ def test_ctree_reading_skills():
         {"leaf": tree.apply(new), "class": tree.predict(new), "probability": tree.predict_proba(new)[:, 1]},
         index=new.index,
     )
-    check(in_r["predicted"], predicted, name="partykit: new children")
-    check(in_r["party_predicted"], predicted, name="party: new children")
+    check(in_r["predicted"], predicted, by_position=True, name="partykit: new children")
+    check(in_r["party_predicted"], predicted, by_position=True, name="party: new children")
 
     splits = [node.split.variable for node in tree.nodes_.values() if node.split]
     assert summary(in_r["fit"]["split_variable"].dropna().tolist()) == summary(splits) == PUBLISHED

@@ -57,7 +57,7 @@ def test_stepwise_aic(data_set):
 
     check(in_r["path"], path, name="Terms dropped, and the AIC at each step")
     check(in_r["fit"], fit, name="The final model")
-    check(in_r["predicted"], predicted, name="Predictions for held-out rows")
+    check(in_r["predicted"], predicted, by_position=True, name="Predictions for held-out rows")
 
     selector = SequentialFeatureSelector(LinearRegression(), direction="backward").fit(x.to_numpy(), y)
     check_differs(

@@ -24,7 +24,6 @@ from rtwin.labels import match_labels
         ("bs(wt, df = 1)1", "bs(wt, df=1)[0]"),
         ("g.L", "C(g, Poly).Linear"),
         ("flagTRUE", "flag[T.True]"),
-        ("flagTRUE", "flag"),
         ("band(18,25]", "band[T.Interval(18, 25, closed='right')]"),
         ("band(1e+03,2e+03]", "band[T.(1000.0, 2000.0]]"),
         ("band[18,25)", "band[T.[18, 25)]"),
@@ -38,8 +37,6 @@ from rtwin.labels import match_labels
         ("(18,25]", "(18, 25]"),
         ("33.33333%", 1 / 3),
         ("Residuals", "Residual"),
-        ("Std. Error", "Std.Err."),
-        ("Pr(>|t|)", "P>|t|"),
     ],
 )
 def test_one_label_in_two_spellings(in_r, in_python):

@@ -117,7 +117,9 @@ def evaluate_by(
     try:
         comparison = _with_unseeded_hint(judge(in_r))
     except NoVerdict as error:
-        return journal.Check(name, None, error.reason, reason, proposals=error.proposals)
+        return journal.Check(
+            name, None, error.reason, reason, no_verdict="not understood", proposals=error.proposals
+        )
     except RtwinError as error:
         return journal.Check(name, None, message_of(error), reason)
     again = again or judge
@@ -132,7 +134,7 @@ def evaluate_by(
 
 
 def _compare_runs(r_runs: Any, python_runs: Any, **options: Any) -> Comparison:
-    from rtwin.agreement.runs import compare_runs
+    from rtwin.agreement.seeded.runs import compare_runs
 
     return compare_runs(r_runs, python_runs, pair_models=pair_models, **options)
 

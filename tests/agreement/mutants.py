@@ -78,7 +78,7 @@ def cases(seed):
     }
 
 
-ANY_ORDER = {"named", "table", "by_year", "two_way", "monthly", "keyed", "terms"}
+ANY_ORDER = {"named", "table", "by_year", "two_way", "monthly", "keyed"}
 
 
 def variants(kind, port):
@@ -200,7 +200,7 @@ def mutants(port, rng, labelled=False):
 
 
 def wrong_ports(kind, port, rng):
-    labelled = kind in ANY_ORDER - {"keyed"} | {"sorted", "groups"}
+    labelled = kind in ANY_ORDER - {"keyed"} | {"sorted", "groups", "terms"}
     yield from (mutant for mutant in mutants(port, rng, labelled) if cells_of(mutant) != cells_of(port))
     if kind in ("frame", "sorted"):
         yield from (port.iloc[::-1], port.sort_values(["n", "x"], ascending=False))

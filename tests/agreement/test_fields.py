@@ -32,7 +32,7 @@ def test_what_was_left_out_is_listed():
     assert comparison.agrees
     assert [(s.field, s.reason) for s in comparison.not_compared] == [
         ("fit.stats.aic", "not in only="),
-        ("d.g", "in ignore="),
+        ("d.g", "ignored"),
     ]
 
 
@@ -64,7 +64,7 @@ def test_the_names_of_a_vector_are_fields():
     ],
 )
 def test_a_name_that_matches_nothing_is_an_error(options):
-    with pytest.raises(RtwinError, match=r"'aicc', which is no field.*fit\.stats\.aic"):
+    with pytest.raises(RtwinError, match=r"'aicc', which is not a field.*fit\.stats\.aic"):
         compare(IN_R, IN_PYTHON, **options)
 
 

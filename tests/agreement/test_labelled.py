@@ -1,4 +1,4 @@
-"""Rule 6, on values as R sends them: a label gives numbers their meaning, and belongs to the value."""
+"""Values as R sends them: a label gives numbers their meaning, and belongs to the value."""
 
 import numpy as np
 import pandas as pd
@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 from rtwin import RtwinError, compare, dataset, r
+from rtwin.results.proposal import NoVerdict
 
 VALUES = [1.5, 2.5, 3.5]
 TERMS = ["Intercept", "age", "sex"]
@@ -112,7 +113,7 @@ CASES = [
     ),
     ("decades", dates("2000", "10YS"), dates("2001", "10YS"), {}),
     ("trading", dates("2020", "B"), dates("2021", "B"), {}),
-    ("tidy", *(frame(at, "estimate").reset_index() for at in (TERMS, TERMS[::-1])), {"only": "estimate"}),
+    ("tidy", *(frame(at, "estimate").reset_index() for at in (TERMS, TERMS[::-1])), {}),
     ("daily", dates("2021-02-01", "D"), dates("2021-02-02", "D"), {}),
     ("daily", dates("2021-02-01", "D"), dates("2021-02-01", "W-MON"), {}),
     ("weekly", dates("2021-01-10", "W"), dates("2021-01-17", "W"), {}),
@@ -130,13 +131,13 @@ CASES = [
     *(
         ("tidy", right.reset_index(names="term"), wrong.reset_index(names="term"), options)
         for right, wrong in [(frame(TERMS, "estimate")[::-1], frame(TERMS[::-1], "estimate"))]
-        for options in ({}, {"key": "term"}, {"only": "estimate"})
+        for options in ({}, {"key": "term"})
     ),
     (
         "hazards",
         frame(pd.Index(["age", "sex[T.M]", "np.log(bmi)"], name="covariate"), "coef")[::-1],
         frame(pd.Index(["age", "sex[T.F]", "np.log(bmi)"], name="covariate"), "coef"),
-        {"only": "estimate"},
+        {"rename": {"term": "covariate", "estimate": "coef"}},
     ),
     ("cities", CITIES, frame(["Bern", "Oslo", "Rome"]), {"only": "v"}),
     ("cities", CITIES.rename_axis("city").sort_index(), CITIES.rename_axis("city")[::-1], {}),
@@ -165,19 +166,45 @@ CASES = [
 ]
 
 
+# The rules alone do not pair the rows of some right ports of these.
+MAY_NEED_AN_OPTION = {
+    "means",
+    "rows",
+    "trading",
+    "tidy",
+    "cities",
+    "sorted",
+    "counts",
+    "wide",
+    "coefficients",
+}
+
+
+def verdict(in_r, in_python, **options):
+    """Whether the two agree, and the options that were proposed."""
+    try:
+        found = compare(in_r, in_python, **options)
+    except NoVerdict as error:
+        return False, error.proposals
+    return found.agrees, found.proposals
+
+
 @pytest.mark.parametrize(("name", "right", "wrong", "options"), CASES, ids=[case[0] for case in CASES])
-def test_a_port_with_the_wrong_labels_differs(in_r, name, right, wrong, options):
-    assert compare(in_r[name], right, **options).agrees
-    assert not compare(in_r[name], wrong, **options).agrees
+def test_a_port_with_the_wrong_labels_is_refused(in_r, name, right, wrong, options):
+    assert not verdict(in_r[name], wrong, **options)[0]
+    agrees, proposals = verdict(in_r[name], right, **options)
+    if not agrees:
+        assert name in MAY_NEED_AN_OPTION
+        assert compare(in_r[name], right, **options | proposals[0].options).agrees
 
 
-def test_a_default_index_that_may_be_off_by_one_names_the_way_on(in_r):
-    assert ".to_numpy()" in str(compare(in_r["by_level"], pd.Series(VALUES)))
+def test_a_default_index_that_may_be_off_by_one_gets_a_proposal(in_r):
+    assert "by_position=True" in str(compare(in_r["by_level"], pd.Series(VALUES)))
 
 
 def test_an_index_does_not_make_groups_of_rows_that_were_sorted():
     in_r = pd.DataFrame({"id": list("abcdefg"), "v": [3.5, 1.5, 4.5, 7.5, 5.5, 9.5, 2.5]})
-    assert compare(in_r, in_r.set_index("id")[::-1]).agrees
+    assert not compare(in_r, in_r.set_index("id")[::-1]).agrees
     assert not compare(in_r, in_r.set_index("id").sort_values("v")).agrees
     assert not compare(in_r.sort_values("v"), in_r.set_index("id")).agrees
     assert compare(in_r.sort_values("v"), in_r.set_index("id"), key="id").agrees
@@ -191,7 +218,7 @@ def test_a_few_groups_that_r_sorted_keep_their_order():
 
 
 def test_an_order_that_python_does_not_hold_is_listed(in_r):
-    assert [skipped.field for skipped in compare(in_r["ordered"], GRADES).not_compared] == ["levels of value"]
+    assert [skipped.field for skipped in compare(in_r["ordered"], GRADES).not_compared] == ["levels"]
 
 
 def test_a_column_of_terms_that_is_ignored_labels_nothing(in_r):
@@ -210,7 +237,7 @@ def test_terms_match_alike_in_a_model_and_in_its_estimates():
 def test_terms_match_in_a_long_table():
     in_r = pd.DataFrame({"model": list("aabb"), "term": ["(Intercept)", "sexM"] * 2, "v": [1.5, 2, 3, 4]})
     in_python = in_r.assign(term=["Intercept", "sex[T.M]"] * 2)
-    assert compare(in_r, in_python).agrees
+    assert compare(in_r, in_python).proposals[0].keywords == 'key=["model", "term"]'
     assert compare(in_r, in_python[::-1], key=["model", "term"]).agrees
     assert not compare(in_r, in_python[::-1]).agrees
 
@@ -274,8 +301,8 @@ class TestKeyForEachFrame:
     @pytest.mark.parametrize(
         ("key", "message"),
         [
-            (["region", "year"], "no column of regions.*key of its own"),
-            ({"regions": "year"}, "no column of regions"),
+            (["region", "year"], "not a column of regions.*key of its own"),
+            ({"regions": "year"}, "not a column of regions"),
             ({"sale": "region"}, "Did you mean 'sales'"),
             ({"v": "region"}, "names no column"),
         ],

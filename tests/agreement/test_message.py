@@ -22,10 +22,12 @@ def test_a_keyed_failure():
     in_python = in_python.rename(columns={"start.date": "start_date"}).iloc[::-1]
     assert str(compare(in_r, in_python, key="id")).splitlines() == [
         "DIFFERS  2 of 4 columns, 3 rows matched on id",
-        '  cover  1 row missing only in Python  id=1: R "None", Python missing',
-        '         hint: pandas.read_csv reads "None" as missing; see keep_default_na',
-        "  gross  1 row                         id=2: R 500.65, Python 500.66 (allowed 5e-06)",
-        "  aligned: start.date = start_date; row order differs",
+        "  cover: 1 value is NA only in Python",
+        '    id=1: R "None", Python NA',
+        '    Hint: pandas.read_csv reads "None" as missing; see keep_default_na',
+        "  gross: 1 of 3 values differs",
+        "    id=2: R 500.65, Python 500.66 (allowed 5e-06)",
+        "  Aligned: start.date = start_date; row order differs",
     ]
 
 
@@ -37,7 +39,7 @@ def test_text_that_looks_alike_is_spelled_out():
     assert r'R "\u00e9", Python "e\u0301"' in str(compare("\u00e9", "e\u0301"))
 
 
-def test_long_text_is_shown_where_it_parts():
+def test_long_text_is_shown_where_it_differs():
     assert 'xxa", Python "...xx' in str(compare("x" * 500 + "a", "x" * 500 + "b"))
 
 
@@ -54,17 +56,19 @@ def test_the_message_stays_one_screen_long():
     assert max(map(len, lines)) <= 120
 
 
-def test_the_first_line_counts_what_was_compared_converted_and_left_out():
+def test_what_was_converted_and_left_out_is_named():
     in_r = pd.DataFrame({"g": pd.Categorical(["4", "6"]), "x": [1.5, 2.5], "y": [1, 2]})
     found = compare(in_r, in_r.assign(g=[4, 6], y=0), ignore="y")
-    assert str(found).splitlines()[0] == (
-        "AGREES  2 columns, 2 rows, identical; 2 compared, 1 converted, 1 left out"
-    )
+    assert str(found).splitlines() == [
+        "AGREES  2 columns, 2 rows, identical",
+        "  Aligned: g: R's text read as numbers",
+        "  Not compared: y (ignored)",
+    ]
 
 
 def test_the_largest_relative_gap_would_do_as_rtol():
     in_r, in_python = {"a": [100.5, 0.5], "b": 1.5}, {"a": [100.51, 0.50062], "b": 1.50001}
-    assert "largest relative gap: 0.0013, in a" in str(compare(in_r, in_python))
+    assert "Largest relative gap: 0.0013, in a" in str(compare(in_r, in_python))
     assert compare(in_r, in_python, rtol=0.0013).agrees
 
 

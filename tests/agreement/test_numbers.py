@@ -1,4 +1,4 @@
-"""Rules 1 and 3: what counts as evidence, and how far two numbers may part."""
+"""What counts as evidence, and how far two numbers may differ."""
 
 from decimal import Decimal
 
@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from rtwin import RtwinError, compare
+from rtwin.agreement.equal import equal_numbers
 
 NAN, INF = float("nan"), float("inf")
 
@@ -90,7 +91,7 @@ def test_counts_are_exact_unless_a_tolerance_names_them():
 def test_cells_that_pass_only_by_atol_are_counted():
     comparison = compare([1.0, 0.0, 0.0], [1.0, 1e-9, 0.0], atol=1e-8)
     assert comparison.quantities[0].by_atol == 1
-    assert "passed only by atol: 1 of 3" in str(comparison)
+    assert "Passed only by atol: 1 of 3" in str(comparison)
 
 
 def test_an_atol_of_zero_takes_the_noise_floor_away():
@@ -159,20 +160,11 @@ def test_the_noise_floor_spares_a_value_that_could_be_meant(values, wrong, form)
     assert not compare(form(values), form([*values[:-1], wrong])).agrees
 
 
-def test_rows_that_words_tell_apart_are_no_one_measure():
-    in_r = pd.DataFrame({"what": list("abcdefghijkl"), "v": [*np.linspace(-3, 4, 11), 3e-15]})
-    in_python = in_r.assign(v=[*in_r.v[:11], 4e-15])
-    assert not compare(in_r, in_python).agrees
-    assert compare(in_r.v, in_python.v).agrees
-
-
-@pytest.mark.parametrize(
-    ("in_r", "noise"),
-    [([-1.3, 0.2, 1.1, 3.3e-16], 1.1e-16), ([-1.5, 2.5, 0.1 + 0.2 - 0.3], 0.0), ([-1.5, 2.5, 3e-16], -1e-16)],
-    ids=["centred", "what subtraction leaves", "either sign"],
-)
-def test_the_noise_floor_covers_what_is_shown_to_be_noise(in_r, noise):
-    assert compare(pd.Series(in_r).add_prefix("n"), [*in_r[:-1], noise]).agrees
+def test_only_a_centred_column_has_a_default_atol():
+    assert compare(pd.Series([-1.3, 0.2, 1.1, 3.3e-16]).add_prefix("n"), [-1.3, 0.2, 1.1, 1.1e-16]).agrees
+    found = compare([-1.5, 2.5, 0.1 + 0.2 - 0.3], [-1.5, 2.5, 0.0])
+    assert not found.agrees
+    assert found.proposals[0].keywords == "atol=1e-15"
 
 
 @pytest.mark.parametrize("size", [5, 70_000])
@@ -187,16 +179,16 @@ def test_no_odd_cell_hides_among_close_ones(size, at_r, at_python):
     assert compare(in_r, in_python).quantities[0].differing == 1
 
 
-@pytest.mark.parametrize("form", [np.asarray, lambda cells: pd.DataFrame(cells, list("abcd"), list("abcd"))])
-def test_the_noise_beside_a_diagonal_is_covered(form):
-    def as_matrix(cells):
-        value = form(cells)
-        if isinstance(value, pd.DataFrame):
-            value.attrs["r"] = {"dim": [4, 4]}
-        return value
-
-    basis = np.linalg.qr(np.random.default_rng(0).normal(size=(9, 4)))[0]
-    assert compare(as_matrix(basis.T @ basis), form(np.eye(4))).agrees
-    assert not compare(as_matrix(basis.T @ basis), form(np.eye(4) + 1e-11)).agrees
-    p_values = np.eye(4) + 1e-15
-    assert not compare(as_matrix(p_values), form(np.eye(4) + 2e-15)).agrees
+def test_equal_numbers_is_the_rule_of_compare():
+    pairs = [
+        (1.5, 1.5 + 1e-9),
+        (1.5, 1.5001),
+        (1e9, 1e9 + 1),
+        (NAN, NAN),
+        (NAN, 1.0),
+        (INF, INF),
+        (0.0, 1e-300),
+    ]
+    assert equal_numbers(*zip(*pairs, strict=True)).tolist() == [True, False, False, True, False, True, False]
+    assert equal_numbers(1e9, 1e9 + 1, rtol=1e-6)
+    assert not equal_numbers(1000, 1001, rtol=0.01)

@@ -82,7 +82,7 @@ def test_a_long_named_vector_against_a_dict():
     assert compare(vector, ported).agrees
     assert "k17: R 2.428571429, Python 9" in str(compare(vector, ported | {"k17": 9.0}))
     assert compare(vector, ported | {"k17": 9.0}, ignore="k17").agrees
-    assert "400 names only in R" in str(compare(vector, vector[:100].to_dict()))
+    assert "400 names are only in R" in str(compare(vector, vector[:100].to_dict()))
 
 
 def test_a_result_survives_pickling_and_later_changes():
@@ -99,9 +99,9 @@ def test_a_result_survives_pickling_and_later_changes():
 def test_a_fault_in_the_layout_of_every_item_is_said_once():
     records, ported = [{"a": 1, "v": [1.5, 2.5], "x": 1.5}] * 200, [{"b": 1, "v": [1.5], "x": 1.5}] * 200
     assert [(found.field, found.summary) for found in compare(records, ported).differences] == [
-        ("[*].a", "only in R, in 200 items"),
-        ("[*].b", "only in Python, in 200 items"),
-        ("[*].v", "R has 2 values, Python 1, in 200 items"),
+        ("[*].a", "only R has it, in 200 items"),
+        ("[*].b", "only Python has it, in 200 items"),
+        ("[*].v", "R has 2 values, and Python has 1 values, in 200 items"),
     ]
     assert compare(records, ported, only="x").agrees
 

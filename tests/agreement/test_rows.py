@@ -1,4 +1,4 @@
-"""Rule 4: rows go by key, then by label, then by position."""
+"""Rows go by key, then by label, then by position."""
 
 import numpy as np
 import pandas as pd
@@ -19,22 +19,22 @@ def found(comparison):
 def test_a_key_matches_rows_in_any_order(key):
     comparison = compare(FRAME, FRAME.iloc[::-1, ::-1].rename(columns={"policy.id": "policy_id"}), key=key)
     assert comparison.agrees
-    assert "aligned: policy.id = policy_id; row order differs" in str(comparison)
+    assert "Aligned: policy.id = policy_id; column order differs; row order differs" in str(comparison)
 
 
 def test_every_differing_column_is_named_with_its_keys():
     in_python = FRAME.assign(x=[0.5, 1.5, 9.5, None], g=list("zabb"))
     assert found(compare(FRAME, in_python, key="policy.id")) == [
-        ("values", "1 row", "policy.id=13: R 2.5, Python 9.5 (allowed 2.5e-08)"),
-        ("missing", "1 row missing only in Python", "policy.id=14: R 3.5, Python missing"),
-        ("values", "1 row", 'policy.id=11: R "a", Python "z"'),
+        ("values", "1 of 4 values differs", "policy.id=13: R 2.5, Python 9.5 (allowed 2.5e-08)"),
+        ("missing", "1 value is NA only in Python", "policy.id=14: R 3.5, Python NA"),
+        ("values", "1 of 4 values differs", 'policy.id=11: R "a", Python "z"'),
     ]
 
 
 def test_rows_on_one_side_only():
     assert found(compare(FRAME.iloc[:3], FRAME.iloc[2:], key="policy.id")) == [
-        ("rows", "2 rows only in R", "policy.id=11; policy.id=12"),
-        ("rows", "1 row only in Python", "policy.id=14"),
+        ("rows", "2 rows are only in R", "policy.id=11; policy.id=12"),
+        ("rows", "1 row is only in Python", "policy.id=14"),
     ]
 
 
@@ -45,7 +45,7 @@ def test_no_row_in_common_differs():
 
 def test_a_key_that_one_side_repeats_is_a_difference():
     assert found(compare(FRAME, FRAME.iloc[[0, 1, 1, 2, 3]], key="policy.id")) == [
-        ("keys", "1 key repeated, whose rows were left out", "policy.id=12: 1 row in R, 2 in Python")
+        ("keys", "1 key is repeated, and those rows were left out", "policy.id=12: 1 row in R, 2 in Python")
     ]
 
 
@@ -98,7 +98,7 @@ def test_matching_keys_beside_empty_columns_are_no_evidence():
 
 
 def test_groupby_leaves_the_key_in_the_index():
-    in_r = pd.DataFrame({"g": ["b", "a"], "x": [3.0, 1.0]})
+    in_r = pd.DataFrame({"g": ["a", "b"], "x": [1.0, 3.0]})
     groups = FRAME.groupby("g")
     assert compare(in_r, groups[["x"]].mean()).agrees
     assert compare(in_r, groups["x"].mean(), key="g").agrees
@@ -124,13 +124,13 @@ def test_a_key_serves_the_frames_of_a_list_that_have_it():
         (["a", "b"], ["B", "A"], False),
         (["a", "b"], ["c", "d"], False),
         (["4", "6"], [6, 4], True),
-        (["4", "6"], [9, 4], False),
+        (["4", "6"], pd.Index([9, 4], name="cyl"), False),
         (["1", "0"], [0, 1], True),
-        (["3", "7"], [6, 2], True),
         (["5%", "50%"], [0.5, 0.05], True),
         (["TRUE", "FALSE"], [False, True], True),
         (["a", None], [np.nan, "a"], True),
-        (["(Intercept)", "Sepal.Width"], ["sepal_width", "const"], True),
+        (["(Intercept)", "Sepal.Width"], ["Sepal_Width", "const"], True),
+        (["(Intercept)", "Sepal.Width"], ["sepal_width", "const"], False),
         (["2020-01-01", "2020-01-02"], pd.to_datetime(["2020-01-02", "2020-01-01"]), True),
         ([("a", "4"), ("a", "6")], [("a", 6), ("a", 4)], True),
     ],
@@ -141,12 +141,16 @@ def test_labels_beat_positions(labels, python_labels, agrees):
 
 
 def test_other_labels_in_the_same_positions_differ():
-    assert not compare(pd.Series({"4": 11, "6": 7}), pd.Series({4: 11, 9: 7})).agrees
+    assert not compare(pd.Series({"4": 11, "6": 7}), pd.Series({4: 11, 9: 7}).rename_axis("cyl")).agrees
     assert not compare(pd.Series({"a": 11, "b": 7}), pd.Series({"c": 11, "d": 7})).agrees
 
 
-def test_row_numbers_left_by_filtering_are_no_labels():
-    assert compare(FRAME.set_axis([7, 3, 9, 1]), FRAME.set_axis([0, 5, 6, 8])).agrees
+def test_integers_that_may_be_ids_or_row_numbers_get_no_verdict():
+    in_r, in_python = FRAME.set_axis([7, 3, 9, 1]), FRAME.set_axis([0, 5, 6, 8])
+    with pytest.raises(RtwinError, match="With by_position=True they agree"):
+        compare(in_r, in_python)
+    assert compare(in_r, in_python, by_position=True).agrees
+    assert not compare(in_r, in_python.assign(x=0.5)).agrees
     assert compare(FRAME, FRAME.set_axis([3, 2, 1, 0])).agrees
 
 
@@ -165,7 +169,7 @@ def test_repeated_labels_in_another_order_are_ambiguous():
 def test_many_labels():
     in_r = pd.Series(np.arange(20_000) / 3, [f"id{at}" for at in range(20_000)])
     assert compare(in_r, in_r.iloc[::-1]).agrees
-    assert found(compare(in_r, in_r.iloc[:0:-1])) == [("rows", "1 row only in R", "id0")]
+    assert found(compare(in_r, in_r.iloc[:0:-1])) == [("rows", "1 row is only in R", "id0")]
 
 
 def test_sorted_row_numbers_do_not_undo_the_sort():

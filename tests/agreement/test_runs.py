@@ -7,8 +7,8 @@ import pytest
 from scipy import stats
 
 from rtwin import RtwinError, check_differs, check_runs
-from rtwin.agreement import equivalence
-from rtwin.agreement.runs import compare_runs
+from rtwin.agreement.seeded import equivalence
+from rtwin.agreement.seeded.runs import compare_runs
 
 
 @pytest.fixture

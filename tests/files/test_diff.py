@@ -91,13 +91,13 @@ def test_a_damaged_rds_file_is_named(write):
     ("in_r", "in_python"),
     [
         ('"","x"\n"1",1.5\n"2",2\n', ",0\n0,1.5\n1,2.0\n"),
-        ('"","x"\n"a",1\n"b",2\n', "group,total\nb,2\na,1\n"),
-        ('"","n"\n"4",11\n"6",7\n', "cyl,n\n6,7\n4,11\n"),
+        ('"","x"\n"a",1\n"b",2\n', "group,total\na,1\nb,2\n"),
+        ('"","n"\n"4",11\n"6",7\n', "cyl,n\n4,11\n6,7\n"),
         ('"","x"\n"5%",1\n"50%",2\n', ",gross\n0.05,1\n0.5,2\n"),
         ('"","a"\n"3",1\n"7",2\n', ",a\n2,1\n6,2\n"),
         ('"","V1","V2"\n"1",1.5,2\n', "1.500000e+00,2.000000e+00\n"),
-        ('"","4","6"\n"0",1,2\n"1",3,4\n', "am,4,6\n1,3,4\n0,1,2\n"),
-        ('"","x"\n"1",5\n"2",6\n', "cluster,x\n2,6\n1,5\n"),
+        ('"","4","6"\n"0",1,2\n"1",3,4\n', "am,4,6\n0,1,2\n1,3,4\n"),
+        ('"","x"\n"1",5\n"2",6\n', "cluster,x\n1,5\n2,6\n"),
         ('"","1","0"\n"a",2,1\n', ",0,1\na,1,2\n"),
         ('"V1","V2"\n1.5,2\n', "a,b\n1.5,2\n"),
         ('"n","x"\n1200,1234.5\n', 'n,x\n"1,200","1,234.50"\n'),
@@ -177,7 +177,7 @@ def test_the_text_na_from_pandas_is_explained(diff):
 
 def test_an_extra_first_column_is_not_taken_for_row_numbers(diff):
     [found] = diff('"","x"\n"1",1\n"2",2\n', "note,x\na,1\nb,2\n").comparison.differences
-    assert (found.field, found.summary) == ("note", "only in Python")
+    assert (found.field, found.summary) == ("note", "only Python has it")
 
 
 def test_json_records_are_a_table(diff, write):
@@ -245,12 +245,12 @@ def test_a_first_line_of_numbers(diff, in_r, in_python, agrees):
         ((4, 6, 8), (3, 5, 7), True),
         ((4, 6, 8), (0, 1, 2), True),
         ((1, 2, 3), (1, 2, 7), True),
-        ((4, 6, 8), (11, 2, 30), True),
+        ((4, 6, 8), (11, 2, 30), False),
     ],
 )
 def test_row_names_that_are_numerals(diff, ours, theirs, agrees):
     in_r = '"","a"\n"{}",5\n"{}",6\n"{}",7\n'.format(*ours)
-    assert diff(in_r, ",a\n{},5\n{},6\n{},7\n".format(*theirs)).comparison.agrees == agrees
+    assert diff(in_r, ",a\n{},5\n{},6\n{},7\n".format(*theirs)).passed == agrees
 
 
 def test_files_without_row_names_have_no_labels(diff):

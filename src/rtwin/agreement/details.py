@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from rtwin.agreement.columns import Column, Mask
-from rtwin.agreement.tolerance import Floats, Rule
+from rtwin.agreement.equal import Floats, Gauge
+from rtwin.agreement.forms.columns import Column, Mask
 
 MOST_POINTS = 2000  # a picture of more shows no more
 
@@ -31,8 +31,10 @@ class Detail:
         kind: str,
         rows: Callable[[], pd.DataFrame] | pd.DataFrame,
         points: Callable[[], Points | None] | Points | None = None,
+        keys: Callable[[], pd.DataFrame] | pd.DataFrame | None = None,
     ) -> None:
         self.field, self.kind, self._rows, self._points = field, kind, rows, points
+        self._keys = keys
         self.cells: DifferingCells | None = None  # not for a known difference, nor after pickling
 
     def rows(self) -> pd.DataFrame:
@@ -48,18 +50,24 @@ class Detail:
             self._points = self._points()
         return self._points
 
+    def keys(self) -> pd.DataFrame | None:
+        """The key columns of rows that one side lacks. None for other rows, and where there is no key."""
+        if callable(self._keys):
+            self._keys = self._keys()
+        return self._keys
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return Detail, (self.field, self.kind, self.rows(), self.points())
+        return Detail, (self.field, self.kind, self.rows(), self.points(), self.keys())
 
 
 def of_cells(
-    field: str, r: Column, python: Column, where: Callable[[int], str], differs: Mask, rule: Rule | None
+    field: str, r: Column, python: Column, where: Callable[[int], str], differs: Mask, gauge: Gauge | None
 ) -> Detail:
     def rows() -> pd.DataFrame:
         at = np.flatnonzero(differs)
         gap, present = np.full(len(at), np.nan), ~(r.missing | python.missing)[at]
-        if rule is not None and present.any():
-            gap[present] = rule.measure(at[present]).gap
+        if gauge is not None and present.any():
+            gap[present] = gauge.measure(at[present]).gap
         return _frame(list(map(where, at.tolist())), _values(r.take(at)), _values(python.take(at)), gap)
 
     def points() -> Points | None:
@@ -76,13 +84,15 @@ def of_cells(
     return Detail(field, "values", rows, points)
 
 
-def of_lone_rows(field: str, language: str, names: Callable[[], Iterable[str]]) -> Detail:
+def of_lone_rows(
+    field: str, language: str, names: Callable[[], Iterable[str]], keys: Callable[[], pd.DataFrame] | None
+) -> Detail:
     def rows() -> pd.DataFrame:
         where = list(names())
         sides = np.full(len(where), "present", dtype=object), np.full(len(where), None)
         return _frame(where, *(sides if language == "R" else sides[::-1]), np.full(len(where), np.nan))
 
-    return Detail(field, "rows", rows)
+    return Detail(field, "rows", rows, keys=keys)
 
 
 def _values(column: Column) -> NDArray[Any]:

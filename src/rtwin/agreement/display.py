@@ -8,14 +8,22 @@ from typing import Any
 import numpy as np
 
 from rtwin.labels.spelling import is_missing, spell
+from rtwin.message import Message, Words
 
+EXAMPLES = 3  # of each difference
 WIDTH = 48  # characters of a value
 WIDEST_PLACE = 100  # and of the name of its row
 
 
+def verb(number: int, singular: str) -> Message:
+    """A verb such as "is" or "differs", in the form for that many things."""
+    plural = "are" if singular == "is" else singular.removesuffix("s")
+    return Words(singular if number == 1 else plural)
+
+
 def show(value: Any, digits: int = 10, ascii_only: bool = False) -> str:
     if value != value if isinstance(value, float) else is_missing(value):
-        return "missing"
+        return "NA"
     if isinstance(value, str):
         return json.dumps(value, ensure_ascii=ascii_only)
     if isinstance(value, float | complex | np.inexact):
@@ -27,8 +35,8 @@ def show(value: Any, digits: int = 10, ascii_only: bool = False) -> str:
 def show_pair(r: Any, python: Any) -> tuple[str, str]:
     r, python = (float(value) if isinstance(value, float) else value for value in (r, python))
     if isinstance(r, str) and isinstance(python, str):
-        parting = next((at for at, (a, b) in enumerate(zip(r, python, strict=False)) if a != b), None)
-        start = min(len(r), len(python)) if parting is None else parting
+        first = next((at for at, (a, b) in enumerate(zip(r, python, strict=False)) if a != b), None)
+        start = min(len(r), len(python)) if first is None else first
         if r != python and start > WIDTH // 2:
             r, python = (f"...{text[start - 12 :]}" for text in (r, python))
         alike = r != python and unicodedata.normalize("NFKC", r) == unicodedata.normalize("NFKC", python)

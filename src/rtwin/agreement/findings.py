@@ -1,17 +1,67 @@
-"""What a comparison has found so far."""
+"""What a comparison has found so far: its result, and the evidence that a diagnosis may want later."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from rtwin.agreement.details import Detail
+from rtwin.agreement.forms.columns import Column, Mask
+from rtwin.message import Message
 from rtwin.results.comparison import (
     Alignment,
     Comparison,
     Difference,
-    Hint,
     KnownDifference,
     NotCompared,
     Quantity,
 )
+
+if TYPE_CHECKING:
+    from rtwin.agreement.align.nodes import Mismatch, Table
+    from rtwin.agreement.align.rows import Rows
+    from rtwin.agreement.details import Detail
+
+
+class Doubt(NamedTuple):
+    """Rows that the rules cannot pair for sure. Unless something differs anyway, there is no verdict."""
+
+    field: str
+    kind: Literal["labels", "set"]
+    reason: Message
+
+
+class FailedColumn(NamedTuple):
+    """A field that differs. Each pair of columns is R's and Python's."""
+
+    field: str
+    unaligned: tuple[Column, Column]
+    aligned: tuple[Column, Column]
+    differs: Mask  # of the aligned rows
+
+
+@dataclass
+class FailedTable:
+    """A pair of tables in which a difference was found."""
+
+    table: "Table"
+    rows: "Rows | None"  # None if the shapes differ
+    up_to: str | None
+    first: str  # the field of its first difference
+    columns: list[FailedColumn]
+    model: str | None = None  # the field of the model that it belongs to, and that model's family
+    family: str | None = None
+    is_explained: bool = False  # its model has proved the cause
+
+    @property
+    def is_structural(self) -> bool:
+        """Whether the shapes differ, or some rows found no partner."""
+        return self.rows is None or self.rows.partial
+
+
+class FailedVector(NamedTuple):
+    """A named vector that was compared cell by cell. Some causes show only in all the cells together."""
+
+    fields: list[str]  # those that differ
+    as_whole: Callable[[], "Findings"]
 
 
 @dataclass
@@ -21,27 +71,19 @@ class Findings:
     alignments: list[Alignment] = field(default_factory=list)
     known: list[KnownDifference] = field(default_factory=list)
     not_compared: list[NotCompared] = field(default_factory=list)
-    details: list[Detail] = field(default_factory=list)
-    stand_ins: dict[str, str] = field(default_factory=dict)
-    rows: str = ""  # how the last table's rows were matched
+    details: list["Detail"] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+    stand_ins: list[tuple[str, str]] = field(default_factory=list)
+    rows: list[Message] = field(default_factory=list)  # how each table's rows were matched
+    # For the diagnosis.
+    tables: list[FailedTable] = field(default_factory=list)
+    vectors: list[FailedVector] = field(default_factory=list)
+    lone: list["Mismatch"] = field(default_factory=list)  # columns and members that one side lacks
+    attributes: list[Any] = field(default_factory=list)  # the field of each attribute that differs
 
     def extend(self, other: "Findings") -> None:
-        self.quantities += other.quantities
-        self.differences += other.differences
-        self.alignments += other.alignments
-        self.known += other.known
-        self.not_compared += other.not_compared
-        self.details += other.details
-        self.stand_ins |= other.stand_ins
-
-    def explain(self, hint: Hint | None, start: int = 0) -> None:
-        """Give `hint` to the difference at `start`, if there is one."""
-        if hint is not None and start < len(self.differences):
-            found = self.differences[start]
-            self.differences[start] = replace(found, hints=(*found.hints, replace(hint, field=found.field)))
-
-    def drop_hints(self, start: int = 0) -> None:
-        self.differences[start:] = [replace(found, hints=()) for found in self.differences[start:]]
+        for one in fields(self):
+            getattr(self, one.name).extend(getattr(other, one.name))
 
     def result(self, scope: str) -> Comparison:
         return Comparison(
@@ -51,6 +93,6 @@ class Findings:
             tuple(self.alignments),
             tuple(self.known),
             tuple(self.not_compared),
-            stand_ins=tuple(self.stand_ins.items()),
+            stand_ins=tuple(self.stand_ins),
             details=tuple(self.details),
         )

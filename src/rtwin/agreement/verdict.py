@@ -1,136 +1,156 @@
-"""`compare`: two values in, the verdict out."""
+"""The stages of a strict comparison: align the two values, then judge them."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rtwin.agreement import cells
+from rtwin.agreement.align.nodes import Group, Paired, Place, Table, Unusable, descend
+from rtwin.agreement.align.tree import TOO_DEEP, Aligner, PairModels
 from rtwin.agreement.findings import Findings
-from rtwin.agreement.nodes import Group, Paired, Place, Table, Unusable, descend
+from rtwin.agreement.judge import attributes, cells
+from rtwin.agreement.judge.walker import Walker
 from rtwin.agreement.options import Options
-from rtwin.agreement.tree import TOO_DEEP, pair_values
-from rtwin.agreement.walker import Walker
 from rtwin.errors import RtwinError
-from rtwin.labels.renames import in_force, renaming
 from rtwin.labels.spelling import spell
+from rtwin.message import Count, Gap, Message, Name, Words
 from rtwin.results.comparison import Comparison, Difference
-from rtwin.results.describe import BARE, WHOLE, count
+from rtwin.results.describe import BARE, WHOLE
+from rtwin.results.proposal import NoVerdict
+
+NOTHING_TO_COMPARE = Message("Nothing to compare: on both sides, all is empty, missing or left out.")
 
 
 class NothingToCompare(RtwinError):
     """The two have one structure, and all in it is empty, missing or left out."""
 
 
-def decide(in_r: Any, in_python: Any, options: Options, pair_models: Any, hints: bool = False) -> Comparison:
-    options.pair_models = pair_models
-    root, found = walk(in_r, in_python, options, hints=hints)
-    _judge_known(root, options, found)
-    if not found.differences and not found.quantities:
-        raise NothingToCompare("Nothing to compare: on both sides, all is empty, missing or left out.")
-    return found.result(_scope(root, found))
+def decide(in_r: Any, in_python: Any, options: Options, pair_models: PairModels) -> Comparison:
+    """The verdict on two values. Raises RtwinError if there is none."""
+    return conclude(*examine(in_r, in_python, options, pair_models), options)
 
 
-def walk(
-    in_r: Any, in_python: Any, options: Options, judge: cells.Judge = cells.judge, hints: bool = False
+def examine(
+    in_r: Any, in_python: Any, options: Options, pair_models: PairModels, judge: cells.Judge = cells.judge
 ) -> tuple[Paired, Findings]:
-    """Pair the two values, and hand each field's aligned cells to `judge`."""
-    for language, value, nothing in (("R", in_r, "NULL"), ("Python", in_python, "None")):
-        if value is None:
-            raise RtwinError(f"Nothing to compare: {language}'s value is {nothing}.")
+    """Align the two values, and hand each field's aligned cells to `judge`."""
+    if in_r is None:
+        raise RtwinError(Message("Nothing to compare: R's value is NULL."))
+    if in_python is None:
+        raise RtwinError(Message("Nothing to compare: Python's value is None."))
+    aligner, found = Aligner(options, pair_models), Findings()
     try:
         with np.errstate(all="ignore"):
-            if not options.rename:
-                return _walk(in_r, in_python, options, judge, hints)
-            with renaming(options.rename) as renames:
-                root, found = _walk(in_r, in_python, options, judge, hints)
+            root = aligner.pair(in_r, in_python, Place(whole=_name_of_whole(in_r, options)))
+            if options.check_fields and (options.fields or options.key):
+                _check_names(root, options)
+            Walker(aligner, found, judge).visit(root, options.general, is_root=True)
     except UnicodeEncodeError:
-        raise RtwinError(
-            "Some text is not valid Unicode. Read it with the encoding that it was saved in."
-        ) from None
+        text = "Some text is not valid Unicode. Read it with the encoding that it was saved in."
+        raise RtwinError(Message(text)) from None
     except (OverflowError, pd.errors.OutOfBoundsDatetime, pd.errors.OutOfBoundsTimedelta) as error:
-        raise RtwinError(f"A value is beyond the range that R can hold: {error}.") from None
+        raise RtwinError(Message("A value is beyond the range that R can hold: {}.", error)) from None
     except RecursionError:
         raise RtwinError(TOO_DEEP) from None
     # Where the two differ anyway, the verdict shows the names, and says more than this error would.
-    # Renames that were in force already serve a whole run, in which this value need not have them.
-    unused = [name for name in options.rename if spell(name) not in renames.used]
-    if unused and not found.differences and not in_force() and options.check_renames:
-        raise RtwinError(
-            f"rename= pairs R's {unused[0]!r} with Python's {options.rename[unused[0]]!r}, but the two "
-            "are not found side by side. It takes {R's name: Python's name}."
-        )
+    if options.check_renames and not (found.differences or found.doubts):
+        _check_renames(options)
     return root, found
 
 
-def _walk(
-    in_r: Any, in_python: Any, options: Options, judge: cells.Judge, hints: bool
-) -> tuple[Paired, Findings]:
-    named = not isinstance(in_r, np.ndarray) and (
-        isinstance(in_r, pd.DataFrame | Mapping)
-        or (isinstance(in_r, pd.Series) and BARE in in_r.index[:1000])
-    )
-    root = pair_values(in_r, in_python, Place(whole=WHOLE if named or options.key else BARE), options)
-    if options.fields or options.key:
-        _check_names(root, options)
-    found = Findings()
-    Walker(options, found, judge=judge, hints=hints).visit(root, options.general, top=True)
-    return root, found
+def conclude(root: Paired, found: Findings, options: Options) -> Comparison:
+    """The verdict that the findings support. Raises RtwinError if they support none."""
+    if found.doubts and not found.differences:
+        raise NoVerdict(found.doubts[0].reason)
+    _judge_known(root, options, found)
+    if not found.differences and not found.quantities:
+        raise NothingToCompare(NOTHING_TO_COMPARE)
+    return found.result(_scope(root, found))
 
 
-def _check_keys(nodes: list[Any], options: Options) -> None:
-    """A key must serve some frame."""
-    scopes = [(options.key, nodes)]
-    for name, key in options.keys.items():
-        named = (node for node in nodes if name in node.place.spellings())
-        scopes.append((key, [part for node in named for part in descend(node)]))
-    for key, parts in scopes:
-        if key and not any(isinstance(p, Unusable) or getattr(p, "key_from", None) == "user" for p in parts):
-            raise RtwinError(f"key={', '.join(key)} names no column that a pair of frames has.")
+def _name_of_whole(in_r: Any, options: Options) -> Message:
+    """What the value as a whole is called. It is not "value" if one of its own fields could be."""
+    if isinstance(in_r, pd.Series):
+        has_fields = in_r.index.dtype.kind in "OT" and BARE in in_r.index
+    else:
+        has_fields = isinstance(in_r, pd.DataFrame) or hasattr(in_r, "keys")
+    return WHOLE if has_fields or options.key else BARE
 
 
 def _check_names(root: Paired, options: Options) -> None:
     if isinstance(root, Unusable):
         raise root.error
     nodes = list(descend(root))
-    spellings = {name for node in nodes for name in node.place.spellings()}
+    existing = {name for node in nodes for name in node.place.names()}
+    if not existing.issuperset(options.by_field["ignore"]):
+        existing.update(name for place in attributes.places(nodes) for name in place.names())
     # A vector's labels may be data, which an error must not print.
     vectors = (node for node in nodes if isinstance(node, Group) and node.labelled)
     labelled = {id(part) for node in vectors for child in node.children for part in descend(child)}
     fields = [node.place.field for node in nodes if id(node) not in labelled]
-    options.require_fields(spellings, fields[1:] or fields)
+    options.require_fields(existing, fields[1:] or fields)
     _check_keys(nodes, options)
+
+
+def _check_keys(nodes: list[Any], options: Options) -> None:
+    """A key must serve some frame."""
+    scopes = [(options.key, nodes)]
+    for name, key in options.keys.items():
+        named = (node for node in nodes if name in node.place.names())
+        scopes.append((key, [part for node in named for part in descend(node)]))
+    for key, parts in scopes:
+        if key and not any(
+            isinstance(p, Unusable) or (isinstance(p, Table) and p.has_given_key) for p in parts
+        ):
+            listed = Message(", ").join(map(Name, key))
+            raise RtwinError(Message("key={} names no column that a pair of frames has.", listed))
+
+
+def _check_renames(options: Options) -> None:
+    for name, python_name in options.rename.items():
+        if spell(name) not in options.renames.used:
+            raise RtwinError(
+                Message(
+                    "rename= pairs R's {!r} with Python's {!r}, but the two are not found side by side. "
+                    "It takes {{R's name: Python's name}}.",
+                    Name(name),
+                    Name(python_name),
+                )
+            )
 
 
 def _judge_known(root: Paired, options: Options, found: Findings) -> None:
     for name, known in options.by_field["known"].items():
-        named = (node for node in descend(root) if name in node.place.spellings())
+        named = (node for node in descend(root) if name in node.place.names())
         fields = {part.place.field for node in named for part in descend(node)}
-        if fields.isdisjoint([k.field for k in found.known] + [d.field for d in found.differences]):
-            summary = f"the known difference is gone ({known.reason}); take it out of known="
-            found.differences.append(Difference(name, "known", summary))
+        if fields and fields.isdisjoint(one.field for one in (*found.known, *found.differences)):
+            summary = Message("the known difference is gone ({}); take it out of known=", Name(known.reason))
+            found.differences.append(Difference(Name(name), "known", summary))
         entry = (known.measure, known.bound, known.reason)
         total = sum(
             k.gap for k in found.known if k.field in fields and (k.measure, k.bound, k.reason) == entry
         )
         if known.measure == "cells" and total > known.bound:
-            summary = f"{count(int(total), 'cell')} in all, beyond the known bound of {known.bound:g}"
-            found.differences.append(Difference(name, "known", summary))
+            text = "{} differ in all, beyond the known bound of {}"
+            summary = Message(text, Count(int(total), "value"), Gap(known.bound, "g"))
+            found.differences.append(Difference(Name(name), "known", summary))
 
 
-def _scope(root: Paired, found: Findings) -> str:
-    if isinstance(root, Table) and not root.children and found.quantities:
-        return count(sum(quantity.cells for quantity in found.quantities), "value")
-    faulty = {difference.field for difference in found.differences} - {root.place.field}
-    keys = {pair.place.field for pair in root.key} if isinstance(root, Table) else set()
-    fields = len({quantity.field for quantity in found.quantities} | faulty | keys)
-    values = count(sum(quantity.cells for quantity in found.quantities), "value")
-    share = f"{len(faulty):,} of " if faulty else ""
-    if isinstance(root, Group):
-        return (
-            f"{root.pairing.family + ': ' if root.pairing else ''}{share}{count(fields, 'field')}, {values}"
-        )
-    if isinstance(root, Table) and root.children and found.rows:
-        return f"{share}{count(fields, 'column')}, {found.rows}"
-    return values if found.quantities else "in structure"
+def _scope(root: Paired, found: Findings) -> Message:
+    """What was compared, such as "2 of 20 columns, 1,185 rows matched on id"."""
+    values = Count(sum(quantity.cells for quantity in found.quantities), "value")
+    has_columns = isinstance(root, Table) and bool(root.children and found.rows)
+    if not (has_columns or isinstance(root, Group)):
+        return values if found.quantities else Message("in structure")
+    differing = {difference.field for difference in found.differences} - {root.place.field}
+    fields = differing | {quantity.field for quantity in found.quantities}
+    if isinstance(root, Table):
+        fields |= {pair.place.field for pair in root.key}
+        scope = Message("{}, {}", Count(len(fields), "column"), found.rows[0])
+    else:
+        scope = Message("{}, {}", Count(len(fields), "field"), values)
+    if differing:
+        scope = Message("{} of {}", Count(len(differing)), scope)
+    if isinstance(root, Group) and root.pairing:
+        scope = Message("{}: {}", Words(root.pairing.family), scope)
+    return scope

@@ -1,11 +1,20 @@
 """`compare`: the strict verdict, followed by hints and proposals."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
+import numpy as np
+
 from rtwin.agreement.options import Keys, Names, Tolerance, options_from
-from rtwin.agreement.verdict import decide
+from rtwin.agreement.verdict import conclude, examine
+from rtwin.diagnose.hints.gather import with_hints
+from rtwin.diagnose.proposals import propose
+from rtwin.diagnose.proposals.attempt import Attempt
+from rtwin.errors import RtwinError
 from rtwin.results.comparison import Comparison
+from rtwin.results.proposal import NoVerdict
 from rtwin.strict import pair_models
 
 
@@ -53,4 +62,25 @@ def compare(
 
 def compare_and_diagnose(in_r: Any, in_python: Any, **options: Any) -> Comparison:
     """As `compare`. It also takes the keywords of `Options` that are for rtwin's own commands."""
-    return decide(in_r, in_python, options_from(options), pair_models, hints=True)
+    checked = options_from(options)
+    root, found = examine(in_r, in_python, checked, pair_models)
+    if not (found.differences or found.doubts):
+        return conclude(root, found, checked)
+    with np.errstate(all="ignore"):
+        proposals = propose(Attempt(options, root, found), partial(_rerun, in_r, in_python))
+        try:
+            comparison = conclude(root, found, checked)
+        except NoVerdict as error:
+            raise NoVerdict(error.reason, proposals) from None
+        return replace(with_hints(comparison, found), proposals=proposals)
+
+
+def _rerun(in_r: Any, in_python: Any, options: Mapping[str, Any]) -> Attempt | None:
+    try:
+        checked = options_from(options)
+        root, found = examine(in_r, in_python, checked, pair_models)
+        if not found.doubts:
+            conclude(root, found, checked)
+    except RtwinError:
+        return None
+    return Attempt(options, root, found)

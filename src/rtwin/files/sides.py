@@ -14,7 +14,8 @@ from rtwin.files.columns import NUMBER, PRINTED_NUMBER, blank_as_missing, every,
 from rtwin.files.displayed import displayed_dates, displayed_numbers
 from rtwin.files.options import Unreadable, advice
 from rtwin.files.table import Table
-from rtwin.labels import match_labels
+from rtwin.labels import Renames, match_labels
+from rtwin.message import Message, Name, Words, message_of
 from rtwin.results.comparison import Alignment
 from rtwin.results.describe import WHOLE
 
@@ -33,7 +34,8 @@ class Side:
     notes: list[Alignment] = field(default_factory=list)
 
     def note(self, column: object, text: str) -> None:
-        self.notes.append(Alignment(str(column) or WHOLE, "conversion", f"{self.language}'s file: {text}"))
+        text = Message("{}'s file: {}", Words(self.language), text)
+        self.notes.append(Alignment(Name(column) or WHOLE, "conversion", text))
 
     @property
     def names(self) -> list[Any]:
@@ -49,7 +51,7 @@ class Side:
         return [column for _, column in self.value.items()]
 
     def kind(self, at: int) -> str:
-        """As numpy spells it: "f" for numbers, "M" for times, "O" for text."""
+        """As numpy writes it: "f" for numbers, "M" for times, "O" for text."""
         column = self.columns[at]
         if isinstance(column, pd.Series):
             values = column.cat.categories if column.dtype == "category" else column
@@ -71,22 +73,20 @@ class Side:
         return getattr(column.dtype if isinstance(column, pd.Series) else column.type, "tz", None) is not None
 
 
-def settle_types(r: Side, python: Side) -> None:
+def settle_types(r: Side, python: Side, renames: Renames) -> None:
     """Replace each side's `Table` by a DataFrame."""
     tables = [side for side in (r, python) if isinstance(side.value, Table)]
     if len({side.value.title for side in tables} - {""}) > 1:
-        raise RtwinError(
-            f"{r.file} and {python.file} have different lines above their tables. "
-            f"If those hold no result, leave them out with {advice('skip', 1)}."
-        )
+        text = "{} and {} have different lines above their tables. If no result is there, pass {}."
+        raise RtwinError(Message(text, Name(r.file), Name(python.file), advice("skip", 1)))
     if tables and all(isinstance(side.value, Table | pd.DataFrame) for side in (r, python)):
         _settle_first_lines(r, python)
-        matching = match_labels(r.names, python.names)
+        matching = match_labels(r.names, python.names, renames)
         for in_r, in_python in zip(matching.r.tolist(), matching.python.tolist(), strict=True):
             places = (r, in_r), (python, in_python)
-            for step, (ours, theirs) in product(_STEPS, (places, places[::-1])):
-                if isinstance(ours[0].value, Table):
-                    step(*ours, *theirs)
+            for step, (one, other) in product(_STEPS, (places, places[::-1])):
+                if isinstance(one[0].value, Table):
+                    step(*one, *other)
     for side in tables:
         for text in side.value.notes:
             side.note("", text)
@@ -102,9 +102,9 @@ def _settle_first_lines(r: Side, python: Side) -> None:
             side.value = side.value.reread(False)
         return
     for (side, other), line in zip(((r, python), (python, r)), lines, strict=True):
-        theirs = [str(name) for name in other.names if name != ""]
+        names = [str(name) for name in other.names if name != ""]
         numbered = isinstance(other.value, pd.DataFrame) and isinstance(other.value.columns, pd.RangeIndex)
-        if line and not numbered and sorted(line) == sorted(name.removeprefix("X") for name in theirs):
+        if line and not numbered and sorted(line) == sorted(name.removeprefix("X") for name in names):
             side.value = side.value.reread(True)
     if isinstance(python.value, Table) and not lines[1]:
         first = python.value.columns[0]  # numpy.savetxt writes its header as a comment.
@@ -128,16 +128,16 @@ def _read_as_displayed(side: Side, at: int, other: Side, there: int) -> None:
         else:
             found = None if column.quoted and side.language == "R" else displayed_dates(column)
     except Unreadable as error:
-        raise RtwinError(f"{side.file} {error}") from None
+        raise RtwinError(Message("{} {}", Name(side.file), message_of(error))) from None
     if found:
         side.columns[at] = found[0]
-        side.note(column.name, f"read as {found[1]}")
+        side.note(column.name, Message("read as {}", Words(found[1])))
 
 
 def _read_as_durations(side: Side, at: int, other: Side, there: int) -> None:
     """A CSV has no type for a time of day or a duration, so it takes the other file to show one."""
-    theirs = other.columns[there]
-    is_duration = isinstance(theirs, pd.Series) and theirs.dtype.kind == "m"
+    partner = other.columns[there]
+    is_duration = isinstance(partner, pd.Series) and partner.dtype.kind == "m"
     if is_duration and side.kind(at) == "O" and every(matches(side.columns[at], _DURATION)):
         side.columns[at] = pa.array(pd.to_timedelta(side.columns[at].to_pandas()))
 
@@ -155,27 +155,31 @@ def _drop_offsets(side: Side, at: int, other: Side, there: int) -> None:
     if side.kind(at) == other.kind(there) == "M" and side.zoned(at) and not other.zoned(there):
         clock = pc.replace_substring_regex(side.value.columns[at].cells, _ZONE, r"\1")
         side.columns[at] = typed(clock, ".", quoted=False)
-        side.note(side.names[at], f"clock times compared, as {other.language}'s have no zone")
+        side.note(
+            side.names[at], Message("clock times compared, as {}'s have no zone", Words(other.language))
+        )
 
 
 def _forget_empty_text(side: Side, at: int, other: Side, there: int) -> None:
-    """pandas has one spelling for empty text and a missing value, so its file cannot be held to either."""
+    """pandas has one way to write empty text and a missing value, so its file cannot be held to either."""
     if other.kind(there) != "O":
         return
-    cells, theirs = side.value.columns[at].cells, other.text(there)
+    cells, partner = side.value.columns[at].cells, other.text(there)
     if some(pc.equal(cells, "")):
         # From R, "" is always text. pandas writes it for a missing value too, when it quotes.
-        if side.language == "R" or cells.null_count or not theirs.null_count:
+        if side.language == "R" or cells.null_count or not partner.null_count:
             return
-    elif not (cells.null_count and side.value.missing_is_empty and some(pc.equal(theirs, ""))):
+    elif not (cells.null_count and side.value.missing_is_empty and some(pc.equal(partner, ""))):
         return
     if side.kind(at) == "O":
         side.columns[at] = blank_as_missing(side.columns[at])
     if isinstance(other.value, Table):
-        other.columns[there] = blank_as_missing(theirs)
+        other.columns[there] = blank_as_missing(partner)
     else:
         other.value.isetitem(there, other.columns[there].mask(lambda column: column == ""))
-    side.note(side.names[at], "it spells empty text and a missing value alike, so they were not told apart")
+    side.note(
+        side.names[at], Message("it writes empty text and a missing value alike, so they were not told apart")
+    )
 
 
 def _note_unquoted_na(side: Side, at: int, other: Side, there: int) -> None:
@@ -189,7 +193,9 @@ def _note_unquoted_na(side: Side, at: int, other: Side, there: int) -> None:
         and other.kind(there) == "O"
         and some(pc.equal(other.text(there), "NA"))
     ):
-        side.note(side.names[at], "an unquoted NA is missing; if it is text there, pass --python-na ''")
+        side.note(
+            side.names[at], Message("an unquoted NA is missing; if it is text there, pass --python-na ''")
+        )
 
 
 _STEPS = (

@@ -13,7 +13,6 @@ from rtwin.errors import RtwinError
 from rtwin.files import databases, formats, lines, pairs, variable_labels
 from rtwin.files.options import Options
 from rtwin.files.sides import LANGUAGES, Side
-from rtwin.labels.renames import renaming
 from rtwin.message import Message, Words, message_of
 from rtwin.results import journal
 from rtwin.results.comparison import Comparison, Quantity
@@ -57,8 +56,7 @@ class TwoFiles:
                 for language, one in zip(LANGUAGES, self._files, strict=True)
             ]
             self._labels = [variable_labels.of(side.value) for side in sides]
-            with renaming(renames):
-                pairs.settle(*sides)
+            pairs.settle(sides[0], sides[1], renames)
         except RtwinError as error:
             self._error = message_of(error)
             in_r, in_python = r.lines(), python.lines()

@@ -1,24 +1,25 @@
-"""Pair two lists of labels, by keys that go from strict to loose."""
+"""Pair two lists of labels. Equal labels pair first, then those that are one label in two spellings."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from rtwin.errors import RtwinError
 from rtwin.labels import terms
-from rtwin.labels.renames import Renames, in_force
+from rtwin.labels.renames import Renames
 from rtwin.labels.spelling import spell
+from rtwin.message import Message
 
 Positions = NDArray[np.intp]
 Key = Callable[[Any], Hashable]
 Fits = Callable[[Any, Any], bool]
 
-FEW_LEFT = 1000  # up to this many labels without a partner, trying every key on each takes no time
-MOST_NAMES = 10_000  # more labels than this are data, and only their spelling may differ
+_WORTH_HASHING = 200  # labels, from which pandas finds the equal ones sooner than a loop does
 
 
 class AmbiguousLabels(RtwinError):
@@ -27,7 +28,7 @@ class AmbiguousLabels(RtwinError):
 
 @dataclass(frozen=True)
 class Matching:
-    """Positions: `r[i]` goes with `python[i]`, in R's order."""
+    """Positions: `r[i]` goes with `python[i]`, in R's order. `renamed` has the pairs that are not equal."""
 
     r: Positions
     python: Positions
@@ -41,10 +42,12 @@ class Matching:
     ) -> "Matching":
         """From each R position's Python position, or -1."""
         found = partner >= 0
+        only_r = np.flatnonzero(~found)
+        in_r = np.flatnonzero(found) if len(only_r) else np.arange(len(partner))
+        in_python = partner[found] if len(only_r) else partner
         unused = np.ones(python_length, dtype=bool)
-        unused[partner[found]] = False
-        where = np.flatnonzero
-        return cls(where(found), partner[found], where(~found), where(unused), tuple(renamed))
+        unused[in_python] = False
+        return cls(in_r, in_python, only_r, np.flatnonzero(unused), tuple(renamed))
 
     def pairs(self, r: Sequence[Any], python: Sequence[Any]) -> list[tuple[Any, Any]]:
         """The labels that go together, from the two lists that were matched."""
@@ -62,103 +65,139 @@ class Matching:
 
 
 def match_labels(
-    r_labels: Iterable[Any],
-    python_labels: Iterable[Any],
-    renames: Renames | None = None,
-    *,
-    names: bool = True,
+    r: Iterable[Any], python: Iterable[Any], renames: Renames | None = None, *, names: bool = True
 ) -> Matching:
-    """Match equal labels first, then those left over by ever looser keys. Ambiguity is an error.
+    """Match the names of columns, members or arguments, in which case and separators do not count.
 
-    With `names` false the labels are data, whose case and punctuation count.
+    With `names` false the labels are data, and must be equal. Raises AmbiguousLabels.
     """
-    search = _Search(r_labels, python_labels, renames)
-    if names and not search.done:
-        if terms.are_terms(search.r):
-            search.as_terms()
-        else:
-            search.as_names()
+    search = _Search(r, python, renames)
+    if names:
+        search.pair_formula_spellings()
+        search.pair_names()
     return search.matching()
 
 
-def match_terms(
-    r_labels: Iterable[Any], python_labels: Iterable[Any], renames: Renames | None = None
-) -> Matching:
+def match_terms(r: Iterable[Any], python: Iterable[Any], renames: Renames | None = None) -> Matching:
     """As `match_labels`, for labels that are known to be a model's terms."""
-    search = _Search(r_labels, python_labels, renames)
-    search.as_terms()
+    search = _Search(r, python, renames)
+    search.pair_formula_spellings()
+    search.pair_names()
+    search.pair_model_terms()
     return search.matching()
 
 
 def match_row_labels(
-    r_labels: Iterable[Any], python_labels: Iterable[Any], renames: Renames | None = None
+    r: Iterable[Any], python: Iterable[Any], renames: Renames | None = None, *, as_key: bool = False
 ) -> Matching:
-    """For labels that may be names or data. Each pair has to show that it is a name: `North` does not."""
-    search = _Search(r_labels, python_labels, renames)
-    if search.done or len(search.r) > MOST_NAMES:
-        return search.matching()
-    if terms.are_terms(search.r):
-        search.as_terms()
-        return search.matching()
-    search.as_names(terms.are_one_name)
-    if any(terms.is_recased(*pair) for pair in search.matching().renamed):
-        search.as_names()  # Sepal.Length became sepal_length, so Species became species
-    return search.matching()
+    """Match labels that may be data: they must be equal, or be one term of a formula in two spellings.
+
+    R's `start.age` is Python's `start_age`, since a formula in Python cannot hold a dot. That does not hold
+    `as_key`, where the labels are the text in a column, nor is the text "1.0" then "1".
+    """
+
+    def search(r: Iterable[Any], python: Iterable[Any]) -> Matching:
+        found = _Search(r, python, renames, as_text=as_key)
+        found.pair_formula_spellings()
+        if not as_key:
+            found.pair_dotted_names()
+        return found.matching()
+
+    if not (isinstance(r, pd.Index) and isinstance(python, pd.Index) and _can_hash(r, python, renames)):
+        return search(r, python)
+    partner = python.get_indexer(r)
+    if renames:
+        partner[renames.mentions(r)] = -1
+    equal = Matching.of(partner, len(python))
+    rest = search(r[equal.only_r], python[equal.only_python])
+    partner[equal.only_r[rest.r]] = equal.only_python[rest.python]
+    return Matching.of(partner, len(python), rest.renamed)
+
+
+def _can_hash(r: pd.Index, python: pd.Index, renames: Renames | None) -> bool:
+    if len(r) < _WORTH_HASHING or r.nlevels != python.nlevels or (renames and r.nlevels > 1):
+        return False
+    # Across dtypes pandas has ideas of its own: it reads text as dates, and finds a number in an interval.
+    return r.inferred_type == python.inferred_type != "interval" and r.is_unique and python.is_unique
 
 
 class _Search:
-    """The partners found so far. It starts with those that are equal, or only spelled otherwise."""
+    """The partners found so far. It starts with the labels that are equal as values."""
 
     def __init__(
-        self, r_labels: Iterable[Any], python_labels: Iterable[Any], renames: Renames | None = None
+        self, r: Iterable[Any], python: Iterable[Any], renames: Renames | None, as_text: bool = False
     ) -> None:
-        self.r, self.as_given = _as_list(r_labels), _as_list(python_labels)
-        given = in_force() or renames
-        self.python = given.translate(self.r, self.as_given) if given else self.as_given
+        self.r, self.as_given = _as_list(r), _as_list(python)
+        self.python = renames.translate(self.r, self.as_given) if renames else self.as_given
         self.partner = [-1] * len(self.r)
         self.left = list(range(len(self.r))), list(range(len(self.python)))
         if len(self.r) == len(self.python) and all(map(_same, self.r, self.python)):
             self._pair(zip(*self.left, strict=True))
-        self._by_equal_text()
-        self._by(spell, spell)
-        self._by(_on_text(_percent), lambda label: f"{label:.7g}" if isinstance(label, float) else None)
+        self._pair_equal_text()
+        if as_text:
+            return
+        self._pair_by(spell, spell)
+        self._pair_by(_on_text(_percent), lambda label: f"{label:.7g}" if isinstance(label, float) else None)
 
     @property
     def done(self) -> bool:
         return not (self.left[0] and self.left[1])
 
-    def as_names(self, fits: Fits | None = None) -> None:
-        if min(map(len, self.left)) > FEW_LEFT and not _may_be_alike(*self._texts_left()):
+    def pair_formula_spellings(self) -> None:
+        """Only where one of the two labels shows by its own form that it is a term."""
+        if self.done:
             return
-        for r_key, python_key in _name_keys(self.python):
-            self._by(r_key, python_key, fits)
-        for r_places, python_places in terms.bases(*self._texts_left()):
-            self._pair(zip(r_places, python_places, strict=True))
+        in_r, in_python = self._texts_left()
+        if not any(map(terms.has_formula_syntax, (*in_r.values(), *in_python.values()))):
+            return
+        self._pair_bases(in_r, {at: text for at, text in in_python.items() if terms.has_formula_syntax(text)})
+        for key in (terms.term_key, terms.formula_key):
+            self._pair_terms_by(key, lambda *labels: any(map(terms.has_formula_syntax, labels)))
 
-    def as_terms(self) -> None:
-        self.as_names()
+    def pair_dotted_names(self) -> None:
+        self._pair_by(_on_text(terms.with_underscores), _on_text(terms.in_one_order))
+
+    def pair_names(self) -> None:
+        self._pair_terms_by(terms.term_key)
+        self._pair_by(_on_text(str), lambda label: terms.as_r_name(str(label)))
+        self._pair_terms_by(terms.caseless_key)
+
+    def pair_model_terms(self) -> None:
+        self._pair_terms_by(terms.formula_key)
+        self._pair_bases(*self._texts_left())
         if prefix := terms.matrix_prefix(*(list(side.values()) for side in self._texts_left())):
-            self._by(_on_text(lambda label: label.removeprefix(prefix)), _on_text(str))
+            self._pair_by(_on_text(lambda label: label.removeprefix(prefix)), _on_text(str))
 
     def matching(self) -> Matching:
         pairs = ((self.r[at], self.as_given[other]) for at, other in enumerate(self.partner) if other >= 0)
         renamed = [pair for pair in pairs if str(pair[0]) != str(pair[1])]
         return Matching.of(np.array(self.partner, dtype=np.intp), len(self.python), renamed)
 
-    def _by_equal_text(self) -> None:
+    def _pair_equal_text(self) -> None:
         if self.done:
             return
         places = {label: at for at, label in enumerate(self.python) if isinstance(label, str)}
         if len(places) < len(self.python) or len(set(self.r)) < len(self.r):
-            self._by(_on_text(str), _on_text(str))
-        else:  # all are text and none is repeated, so there is no doubt to look for
+            self._pair_by(_on_text(str), _on_text(str))
+        else:  # all are text and none is repeated, so no match can be ambiguous
             self._pair((at, places[label]) for at, label in enumerate(self.r) if label in places)
 
     def _texts_left(self) -> list[dict[int, str]]:
         sides = zip((self.r, self.python), self.left, strict=True)
         return [{at: side[at] for at in left if isinstance(side[at], str)} for side, left in sides]
 
-    def _by(self, r_key: Key, python_key: Key, fits: Fits | None = None) -> None:
+    def _pair_bases(self, in_r: dict[int, str], in_python: dict[int, str]) -> None:
+        for r_places, python_places in terms.bases(in_r, in_python):
+            self._pair(zip(r_places, python_places, strict=True))
+
+    def _pair_terms_by(self, key: Callable[[str], str], fits: Fits | None = None) -> None:
+        if self.done:
+            return
+        texts = [label for label in self.python if isinstance(label, str)]
+        numbered = dict(zip(texts, terms.number_contrasts(texts), strict=True))
+        self._pair_by(_on_text(key), _on_text(lambda label: key(numbered[label])), fits)
+
+    def _pair_by(self, r_key: Key, python_key: Key, fits: Fits | None = None) -> None:
         """Pair the labels that share a key. A key of None matches nothing."""
         if self.done:
             return
@@ -170,9 +209,12 @@ class _Search:
                 continue
             if len(places) > 1 or len(others) > 1:
                 raise AmbiguousLabels(
-                    f"R's {[self.r[at] for at in places[:5]]} and Python's "
-                    f"{[self.as_given[at] for at in others[:5]]} match in more than one way. "
-                    "Make them unique, or pair them with rename=."
+                    Message(
+                        "R's {} and Python's {} match in more than one way. "
+                        "Make them unique, or pair them with rename=.",
+                        [self.r[at] for at in places[:5]],
+                        [self.as_given[at] for at in others[:5]],
+                    )
                 )
             pairs.append((places[0], others[0]))
         self._pair(pairs)
@@ -188,7 +230,7 @@ class _Search:
 
 
 def _as_list(labels: Any) -> list[Any]:
-    return labels.tolist() if hasattr(labels, "nlevels") else list(labels)  # an Index iterates slowly
+    return labels.tolist() if isinstance(labels, pd.Index) else list(labels)  # an Index iterates slowly
 
 
 def _groups(labels: list[Any], places: list[int], key: Key) -> dict[Hashable, list[int]]:
@@ -200,28 +242,6 @@ def _groups(labels: list[Any], places: list[int], key: Key) -> dict[Hashable, li
 
 def _same(one: Any, other: Any) -> bool:
     return one == other if isinstance(one, str) and isinstance(other, str) else spell(one) == spell(other)
-
-
-def _may_be_alike(r: dict[int, str], python: dict[int, str]) -> bool:
-    """False if the labels are plain words, and no two of them have the same letters and digits."""
-    texts = ["\n".join(side.values()).casefold() for side in (r, python)]
-    if not (r and python) or any(mark in text for text in texts for mark in "([:$"):
-        return True
-    letters = [
-        {word.removeprefix("x") for word in re.sub(r"[^\w\n]|_", "", text).split("\n")} for text in texts
-    ]
-    return not letters[0].isdisjoint(letters[1])
-
-
-def _name_keys(python_labels: list[Any]) -> Iterator[tuple[Key, Key]]:
-    """Pairs of key functions, R's and Python's, from strict to loose."""
-    texts = [label for label in python_labels if isinstance(label, str)]
-    numbered = dict(zip(texts, terms.number_contrasts(texts), strict=True))
-    yield _on_text(terms.term_key), _on_text(lambda label: terms.term_key(numbered[label]))
-    yield _on_text(str), lambda label: terms.as_r_name(str(label))
-    yield _on_text(terms.formula_key), _on_text(lambda label: terms.formula_key(numbered[label]))
-    yield _on_text(terms.caseless_key), _on_text(lambda label: terms.caseless_key(numbered[label]))
-    yield _on_text(str), _on_text(terms.as_broom_names(texts).get)
 
 
 def _on_text(key: Callable[[str], Hashable]) -> Key:

@@ -1,11 +1,13 @@
-"""The user's `rename=`, in force wherever labels are matched: in a frame, a list or a model's terms."""
+"""The user's `rename=`, which holds wherever labels are matched: in a frame, a list or a model's terms."""
 
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 from rtwin.labels.spelling import spell
 
@@ -22,6 +24,15 @@ class Renames:
 
     def __bool__(self) -> bool:
         return bool(self.python_name)
+
+    def pairs(self, r: Any, python: Any) -> bool:
+        """Whether the user paired just these two names."""
+        return bool(self.python_name) and self.python_name.get(spell(r)) == spell(python)
+
+    def mentions(self, labels: pd.Index) -> NDArray[np.bool_]:
+        """Which of these labels is a name on either side of some entry."""
+        texts = labels if labels.inferred_type == "string" else labels.map(spell)
+        return np.asarray(texts.isin([*self.python_name, *self.python_name.values()]))
 
     def translate(self, r_labels: list[Any], python_labels: list[Any]) -> list[Any]:
         """Python's labels under R's names. An entry applies only where R has the name."""
@@ -60,18 +71,3 @@ class Renames:
 
 def _parts(label: Any) -> tuple[Any, ...]:
     return label if isinstance(label, tuple) else (label,)
-
-
-_in_force: ContextVar[Renames | None] = ContextVar("renames", default=None)
-in_force = _in_force.get
-
-
-@contextmanager
-def renaming(names: Mapping[Any, Any]) -> Iterator[Renames]:
-    """Put `{R's name: Python's name}` in force."""
-    renames = Renames.of(names)
-    token = _in_force.set(renames if names else None)
-    try:
-        yield renames
-    finally:
-        _in_force.reset(token)

@@ -41,6 +41,10 @@ def spell(value: Any) -> str:
     return spell_interval(str(value))
 
 
+def may_hold_intervals(texts: Any) -> bool:
+    return bool(pd.Series(texts, copy=False).str.startswith(("(", "["), na=False).any())
+
+
 def spell_interval(text: str) -> str:
     """`(18, 25.0]` as `(18,25]`. Other text is left as it is."""
     if found := _INTERVAL.fullmatch(text):

@@ -10,16 +10,6 @@ INTERCEPT = "(Intercept)"
 
 _WRAPPER = re.compile(r"(?:C|I|factor|as\.factor|ordered|as\.ordered|relevel)\(")
 _POLYNOMIAL = {".Linear": ".L", ".Quadratic": ".Q", ".Cubic": ".C"}
-_SYNONYMS = {
-    "intercept": INTERCEPT.casefold(),
-    "coef": "estimate",
-    "stderr": "stderror",
-    "t": "tvalue",
-    "z": "zvalue",
-    "f": "fvalue",
-    "p>|t|": "pr(>|t|)",
-    "p>|z|": "pr(>|z|)",
-}
 # What R's formulas and Python's write differently, each with the form that both are brought to.
 _FORMULAS = (
     (r"(?<=.)(TRUE|\[T\.True\])(?=:|$)", ""),  # Python may take a logical column for a number
@@ -32,43 +22,28 @@ _FORMULAS = (
     (r"(?<=\w)::([^:]+)", r"[\1]"),  # pyfixest's g::b
 )
 _BASIS = re.compile(r"\b(?:poly|bs|ns)\(([\w.]+)")
-_NAME_SHAPED = re.compile(r"[^\W\d][\w.]*(?:[._]\w+|[(\[].*[)\]].*|[:$]\S+|TRUE)")
+_FORMULA_SYNTAX = re.compile(r"\w[(\[]|\w::\w|^[^\W\d][\w.]*\$\w|^\(Intercept\)$|^Residuals$")
+_NAME = r"[^\W\d][\w.]*"
+_NAMES = re.compile(rf"{_NAME}(?::{_NAME})*")
 
 
 def is_intercept(label: object) -> bool:
     return isinstance(label, str) and label in (INTERCEPT, "Intercept", "intercept", "const", "intrcpt")
 
 
-def are_terms(labels: Iterable[object]) -> bool:
-    """Whether R's labels show that they are a model's: they have its intercept, or its residuals."""
-    return any(isinstance(label, str) and label.strip() in (INTERCEPT, "Residuals") for label in labels)
+def has_formula_syntax(label: str) -> bool:
+    """Whether a label shows by its form that it is a term: `log(x)`, `g[T.a]`, `(Intercept)`."""
+    return _FORMULA_SYNTAX.search(label) is not None
 
 
-def are_one_name(r: object, python: object) -> bool:
-    """Whether two similar labels are a name in two spellings, and not two values such as `A_1` and `a_1`."""
-    if not (isinstance(r, str) and isinstance(python, str)):
-        return False
-    if r.casefold() == python.casefold():
-        return False
-    if caseless_key(r) in _SYNONYMS.values():
-        return True
-    in_words = re.search(r"^[^(\[`]* ", r) is not None  # St. Louis: R puts no space in a name
-    return any(_NAME_SHAPED.fullmatch(name) for name in (r, python)) and (not in_words or "[" in python)
+def in_one_order(label: str) -> str | None:
+    """A name, or an interaction of names in sorted order. None for any other text."""
+    return ":".join(sorted(label.split(":"))) if _NAMES.fullmatch(label) else None
 
 
-def is_recased(r: object, python: object) -> bool:
-    """Whether two spellings of a name differ in case."""
-    return isinstance(r, str) and isinstance(python, str) and python.islower() and r[:1].isupper()
-
-
-def is_estimate(name: object) -> bool:
-    """Whether a column's name shows that its table has a row for each term."""
-    return isinstance(name, str) and caseless_key(name) in ("estimate", "stderror", "sumsq")
-
-
-def is_p_value(label: object) -> bool:
-    pattern = r"(^|[\W_])(p|[pq][\W_]?val(ue)?s?|p[\W_]?adj\w*|fdr)($|[\W_])|^pr\("
-    return isinstance(label, str) and re.search(pattern, label, re.IGNORECASE) is not None
+def with_underscores(label: str) -> str | None:
+    """As `in_one_order`, with an underscore for each dot that is not in a number."""
+    return in_one_order(re.sub(r"(?<=[^\W\d])\.(?=\w)|(?<=\d)\.(?=[^\W\d])", "_", label))
 
 
 @lru_cache(maxsize=4096)
@@ -89,22 +64,19 @@ def formula_key(label: str) -> str:
     return term_key(label)
 
 
+def name_key(label: str) -> str:
+    """The same for two names that differ only in case and separators."""
+    return _without_separators(label).casefold()
+
+
 def caseless_key(label: str) -> str:
-    key = ":".join(sorted(term_key(label).casefold().split(":"))) if label[:1].isalpha() else term_key(label)
-    return _SYNONYMS.get(key.casefold(), key.casefold())
+    key = term_key(label).casefold()
+    return ":".join(sorted(key.split(":"))) if label[:1].isalpha() else key
 
 
 def parts(label: str) -> list[str]:
     """The two or more terms of an interaction, or else the one."""
     return _split(label, ":")
-
-
-def as_broom_names(headers: Iterable[str]) -> dict[str, str]:
-    """broom's names for a test's two columns, which statsmodels names for the statistic: `F`, `PR(>F)`."""
-    for header in headers:
-        if found := re.fullmatch(r"PR\(>(\w+)\)|P>\|(\w)\|", header, re.IGNORECASE):
-            return {found[1] or found[2]: "statistic", header: "p.value"}
-    return {}
 
 
 def split_level(part: str) -> tuple[str, str]:

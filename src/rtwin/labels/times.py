@@ -6,11 +6,17 @@ import numpy as np
 import pandas as pd
 
 FIRST_YEAR, LAST_YEAR = 1500, 2300  # whole numbers between these may be years
-_WEEKLY, _DAILY = (52, 53), (365, 366)  # the frequencies that R users give such series
+_DAYS_IN_YEAR = 365.25
+_NEARLY = 0.02  # 52, 52.18 and 53 all mean weekly, and 365 and 366 daily; 252 trading days mean no fixed step
 
 
 def could_be_years(numbers: pd.Index) -> bool:
     return len(numbers) > 0 and numbers.min() >= FIRST_YEAR and numbers.max() <= LAST_YEAR
+
+
+def has_default_start(times: pd.Index) -> bool:
+    """Whether the series starts at 1, as it does if the user gave no start."""
+    return len(times) > 0 and times[0] == 1
 
 
 def series_times(tsp: Sequence[float], length: int) -> pd.Index | None:
@@ -49,20 +55,24 @@ def _from_dates(dates: pd.DatetimeIndex, times: pd.Index, frequency: float) -> p
         period = (dates.month - 1) // (12 / frequency)
         labels = _spelled(dates.year + period / frequency, frequency)
         return labels if labels.is_unique else dates
-    if not any(low <= frequency <= high for low, high in (_WEEKLY, _DAILY)) or len(dates) != len(times):
-        return None if dates[0].year == int(times[0]) else dates  # only the year has a sure meaning
-    # A year is no whole number of weeks or days, so R's times drift from the calendar: only the first counts.
-    days = 7 if frequency <= _WEEKLY[1] else 1
-    steps = np.diff(dates.normalize().to_numpy()) / np.timedelta64(days, "D")
-    if len(steps) and (steps.min() <= 0 or np.median(steps) != 1):
-        return dates
-    return _spelled(times + _lag(times[0], frequency, days, dates[0]) / frequency, frequency)
+    step = _step(frequency)
+    if step is None:
+        return None
+    # A year is not a whole number of weeks or days, so R's times drift from the calendar. They are read as
+    # a start, and then one step for each value.
+    clock = dates.tz_localize(None)
+    start = pd.Timestamp(int(times[0]), 1, 1) + round(times[0] % 1 * frequency) * step
+    if step >= pd.Timedelta(days=1):
+        dates = clock = clock.normalize()
+    steps = int((clock.min() - start) / step) + (dates - dates.min()) / step
+    return _spelled(times[0] + steps / frequency, frequency)
 
 
-def _lag(start: float, frequency: float, days_in_period: int, date: pd.Timestamp) -> int:
-    """The whole weeks or days from R's start to Python's."""
-    first = pd.Timestamp(int(start), 1, 1) + pd.Timedelta(days=round(start % 1 * frequency * days_in_period))
-    return int((date.normalize() - first).days / days_in_period)
+def _step(frequency: float) -> pd.Timedelta | None:
+    """The whole number of days, or the whole part of a day, that a frequency stands for."""
+    days = _DAYS_IN_YEAR / frequency
+    exact = round(days) if days > 1 - _NEARLY else 1 / round(1 / days)
+    return pd.Timedelta(days=exact).round("ms") if abs(exact / days - 1) <= _NEARLY else None
 
 
 def _as_dates(index: pd.Index) -> pd.DatetimeIndex | None:
@@ -76,14 +86,16 @@ def _as_dates(index: pd.Index) -> pd.DatetimeIndex | None:
     if has_years:  # a quarter as its first month
         index = index.str.replace(r"[ -]?Q([1-4])$", lambda found: f"-{3 * int(found[1]) - 2:02}", regex=True)
     dates = pd.to_datetime(index, format="mixed", errors="coerce", utc=bool(has_years))
-    return None if dates.hasnans else dates.tz_localize(None)
+    if dates.hasnans:
+        return None
+    return dates.tz_localize(None) if has_years else dates
 
 
 def _spelled(times: pd.Index, frequency: float) -> pd.Index:
     """As R's `start()` gives a time: the year and, if a year has several, the period in it."""
     steps = np.asarray(times, dtype=float) * frequency
     if frequency % 1 or (np.abs(steps - np.round(steps)) > 0.01).any():
-        return pd.Index([f"{time:.4f}" for time in times])
+        return pd.Index([f"{time:.8f}".rstrip("0") for time in times])
     years, periods = np.divmod(np.round(steps).astype(int), int(frequency))
     pairs = zip(years.tolist(), periods.tolist(), strict=True)
     return pd.Index([f"{year} period {at + 1}" if frequency > 1 else str(year) for year, at in pairs])

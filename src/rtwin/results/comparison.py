@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
+from rtwin.message import Message, Words
 from rtwin.results.describe import describe
 from rtwin.results.proposal import Proposal
 
@@ -31,6 +32,7 @@ class Cell:
     gap: float | None  # None where the values are not both numbers
     allowed: float | None
     agrees: bool
+    r_number: float | None = None  # R's value, where it is a real number
 
 
 @dataclass(frozen=True)
@@ -63,14 +65,19 @@ class Hint:
     detail: str = ""  # the evidence, such as "Python = R x sqrt(n/(n-1)), n=1155"
     field: str = ""
 
+    def sentence(self) -> Message:
+        return Message(": ").join(filter(None, (self.detail, self.text))) or Words(self.cause)
+
     def __str__(self) -> str:
-        return ": ".join(filter(None, (self.detail, self.text))) or self.cause
+        return self.sentence()
 
 
 @dataclass(frozen=True)
 class Difference:
     field: str
-    kind: Literal["values", "missing", "names", "rows", "order", "keys", "shape", "type", "known"]
+    kind: Literal[
+        "values", "missing", "names", "rows", "order", "keys", "shape", "type", "attribute", "known"
+    ]
     summary: str
     examples: tuple[str, ...] = ()
     hints: tuple[Hint, ...] = ()

@@ -114,9 +114,11 @@ class Converter:
     def _frame(self, node: Node) -> pd.DataFrame:
         index = _row_labels(node)
         columns = list(self._columns(node, len(index)))
-        return _assemble(
-            [values for _, values in columns], index, to_index(text(name for name, _ in columns))
-        )
+        names = to_index(text(name for name, _ in columns))
+        frame = _assemble([values for _, values in columns], index, names)
+        if labels := _value_labels(node):
+            frame.attrs["value_labels"] = labels
+        return frame
 
     def _columns(self, frame: Node, rows: int) -> Iterator[tuple[str, Any]]:
         names = frame.attribute("names") or [""] * len(frame.data)
@@ -161,6 +163,16 @@ def _times_of(series: Node) -> pd.Index:
         months = np.rint((index.data - 1970) * 12).astype(np.int64).astype("M8[M]")
         return pd.DatetimeIndex(months).to_period(frequency)
     return pd.Index(to_array(index))
+
+
+def _value_labels(frame: Node) -> dict[str, Any]:
+    """For each column of haven's class labelled, the code of each label."""
+    return {
+        name: labels
+        for name, column in zip(frame.attribute("names"), frame.data, strict=False)
+        if "haven_labelled" in column.attribute("class") and "labels" in column.attributes
+        if isinstance(labels := _attribute(column.attributes["labels"]), dict)
+    }
 
 
 def _is_frame(node: Node) -> bool:

@@ -1,68 +1,106 @@
 """Evidence from the comparison's own forms, cut to a size that keeps every hint quick."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rtwin.agreement.columns import Column, Mask
-from rtwin.agreement.conversions import harmonise
-from rtwin.agreement.failures import ColumnFailure, TableFailure
-from rtwin.agreement.grid import Grid
-from rtwin.agreement.nodes import ColumnPair, Mismatch
-from rtwin.agreement.rows import Rows
+from rtwin.agreement.align.conversions import harmonise
+from rtwin.agreement.align.nodes import ColumnPair
+from rtwin.agreement.align.rows import Rows
+from rtwin.agreement.findings import FailedColumn, FailedTable, Findings
+from rtwin.agreement.forms.columns import Column, Mask
+from rtwin.agreement.forms.grid import Grid
 from rtwin.diagnose.hints.evidence import SAME, Evidence
 from rtwin.diagnose.hints.registry import first_hint
-from rtwin.diagnose.hints.row_rules import rule_for
-from rtwin.results.comparison import Hint
+from rtwin.diagnose.hints.row_rules import MOST_COLUMNS, rule_for
+from rtwin.results.comparison import Comparison, Hint
 
 MOST_ROWS = 4000
 MOST_CELLS = 250_000
+MOST_TABLES = 100  # fields that differ, of a nested value: more than a screen shows
 MOST_HINTED = 30  # columns of one table: more than a screen shows
 MOST_RULED = 10  # columns of one table for which a rule on the rows is sought
 
 
-def explain(failure: TableFailure) -> dict[int, Hint]:
-    """The hints for a table, each under the position of the Difference that it explains."""
-    if hint := _for_whole_table(failure):
-        return {failure.start: hint}
-    hints = {}
-    for number, one in enumerate(failure.failed[:MOST_HINTED]):
-        assert failure.rows is not None
-        evidence = column_evidence(
-            one.field, one.unaligned, one.aligned, one.differs, failure.rows, failure.family
-        )
-        if hint := first_hint(evidence) or (_row_rule(failure, one) if number < MOST_RULED else None):
-            hints[one.at] = hint
+def with_hints(comparison: Comparison, found: Findings) -> Comparison:
+    """The comparison, with a hint on the first difference of each field that has one."""
+    hints = _hints_by_field(found)
+    for vector in found.vectors:
+        if whole := _hints_by_field(vector.as_whole()):
+            hints = {field: hint for field, hint in hints.items() if field not in vector.fields}
+            hints[vector.fields[0]] = next(iter(whole.values()))
+    differences = []
+    for difference in comparison.differences:
+        hint = hints.pop(difference.field, None)
+        added = () if hint is None else (replace(hint, field=difference.field),)
+        differences.append(replace(difference, hints=(*difference.hints, *added)) if added else difference)
+    return replace(comparison, differences=tuple(differences))
+
+
+def _hints_by_field(found: Findings) -> dict[str, Hint]:
+    """A model gets one hint at most, since one cause spoils many of its fields."""
+    hints: dict[str, Hint] = {}
+    seen, explained = set(), set()
+    for failed in found.tables[:MOST_TABLES]:
+        if failed.is_explained or failed.model in explained:
+            continue
+        for field, hint in _hints_for(failed):
+            # A field that follows from another that differs is easily off by a constant.
+            if failed.model not in seen or hint.cause not in ("ratio", "offset"):
+                hints[field] = hint
+                if failed.model is not None:
+                    explained.add(failed.model)
+                    break
+        if failed.model is not None:
+            seen.add(failed.model)
     return hints
 
 
-def _for_whole_table(failure: TableFailure) -> Hint | None:
-    field, r, python = failure.field, failure.r, failure.python
-    if failure.rows is None:
-        return first_hint(table_evidence(field, r, python, failure.family))
-    if r.is_vector or failure.up_to is not None:
+def _hints_for(failed: FailedTable) -> Iterator[tuple[str, Hint]]:
+    if hint := _for_whole_table(failed):
+        yield failed.first, hint
+        return
+    for number, column in enumerate(failed.columns[:MOST_HINTED]):
+        assert failed.rows is not None
+        evidence = column_evidence(
+            column.field, column.unaligned, column.aligned, column.differs, failed.rows, failed.family
+        )
+        if hint := first_hint(evidence) or (_row_rule(failed, column) if number < MOST_RULED else None):
+            yield column.field if column.differs.any() else failed.first, hint
+
+
+def _for_whole_table(failed: FailedTable) -> Hint | None:
+    table = failed.table
+    field, r, python = table.place.field, table.r, table.python
+    if failed.rows is None:
+        return first_hint(table_evidence(field, r, python, failed.family))
+    if r.is_vector or failed.up_to is not None or not (failed.columns or failed.is_structural):
         return None
     # Rows and columns that found no partners may be each other's.
-    aligned = None if failure.structural else failure.rows
-    hint = first_hint(table_evidence(field, r, python, failure.family, aligned, failure.children))
-    return hint if hint and (hint.cause == "transposed" or not failure.structural) else None
+    aligned = None if failed.is_structural else failed.rows
+    hint = first_hint(table_evidence(field, r, python, failed.family, aligned, table.pairs))
+    return hint if hint and (hint.cause == "transposed" or not failed.is_structural) else None
 
 
-def _row_rule(failure: TableFailure, one: ColumnFailure) -> Hint | None:
-    if failure.family or failure.up_to or not (failure.children or failure.r.is_vector):
+def _row_rule(failed: FailedTable, column: FailedColumn) -> Hint | None:
+    table, rows = failed.table, failed.rows
+    if rows is None or failed.family or failed.up_to or not (table.children or table.r.is_vector):
         return None
-    r, python = one.aligned
-    if (one.differs | (r.missing & python.missing)).all():
+    r, python = column.aligned
+    if not column.differs.any() or (column.differs | (r.missing & python.missing)).all():
         return None
-    differing = {other.field for other in failure.failed}
+    differing = {other.field for other in failed.columns}
     # A column that differs too is more likely a fellow victim than the cause, so it is asked last.
-    columns = sorted(failure.columns().items(), key=lambda item: item[0] in differing)
+    pairs = sorted(table.pairs, key=lambda pair: pair.place.field in differing)
     others = [
-        (name.removeprefix(f"{failure.field}."), sides[0]) for name, sides in columns if name != one.field
+        (pair.place.path[-1], rows.align_r(table.r.column(pair.r)))
+        for pair in pairs[: MOST_COLUMNS + 1]
+        if pair.place.field != column.field
     ]
-    return rule_for(one.differs, others, r)
+    return rule_for(column.differs, others, r)
 
 
 def column_evidence(
@@ -108,12 +146,11 @@ def table_evidence(
     python: Grid,
     family: str | None,
     rows: Rows | None = None,
-    columns: Sequence[ColumnPair | Mismatch] = (),
+    pairs: Sequence[ColumnPair] = (),
 ) -> Evidence | None:
     """Two whole tables. Of a long frame, the first rows are too few to tell anything, so there is none."""
     if max(r.length * r.width, python.length * python.width) > MOST_CELLS or 0 in r.shape + python.shape:
         return None
-    pairs = [pair for pair in columns if isinstance(pair, ColumnPair)]
     if pairs and rows is not None:
         alike = (harmonise(r.column(pair.r), python.column(pair.python))[:2] for pair in pairs)
         sides = zip(*(rows.align(*both) for both in alike), strict=True)

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtwin.agreement.columns import Column, Mask
 from rtwin.agreement.display import label
+from rtwin.agreement.forms.columns import Column, Mask
 from rtwin.results.comparison import Hint
 
 CHANCE = 1e-4

@@ -147,24 +147,6 @@ def coding(evidence: Evidence) -> Hint | None:
 
 
 @register_hint
-def renamed(evidence: Evidence) -> Hint | None:
-    ours, theirs = evidence.only_r, evidence.only_python
-    if not evidence.coefficients or not ours or len(ours) != len(theirs) or len(evidence.wrong[0]):
-        return None
-    pairs = {
-        name: other
-        for name, value in ours.items()
-        for other, estimate in theirs.items()
-        if isinstance(value, float) and not whole(value) and close(value, estimate, _SOLVER)
-    }
-    if len(set(pairs.values())) < len(ours):
-        return None
-    return Hint(
-        "renamed", f"the same estimates under other names; if each pair is one term, pass rename={pairs}"
-    )
-
-
-@register_hint
 def aliased(evidence: Evidence) -> Hint | None:
     if not evidence.coefficients or evidence.r.dtype != float or evidence.python.dtype != float:
         return None

@@ -1,0 +1,1 @@
+"""Values of any library, read into the few forms that are compared."""

@@ -1,0 +1,1 @@
+"""Whether the cells that were paired are equal."""

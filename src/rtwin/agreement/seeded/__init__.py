@@ -1,0 +1,1 @@
+"""Agreement of runs that depend on a random seed."""

@@ -1,0 +1,144 @@
+"""`key=`, `up_to="order"` and `by_position`, for rows that may have been paired wrongly."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rtwin.agreement.align.nodes import ColumnPair, Mismatch, Table
+from rtwin.agreement.findings import FailedTable
+from rtwin.agreement.forms.columns import Column
+from rtwin.agreement.forms.grid import is_numbered
+from rtwin.diagnose.proposals.attempt import Attempt, Guess
+from rtwin.diagnose.proposals.names import fingerprint
+from rtwin.labels import AmbiguousLabels, match_terms
+from rtwin.message import Message, Name
+
+SAMPLE = 1000  # rows on which a key is tried before it is tried on all
+MOST_CANDIDATES = 8  # columns; a key is among the first few that could be one
+_ROW_ORDER = Message("the order of the rows")
+
+
+def keys(attempt: Attempt) -> Iterator[Guess]:
+    found = {failed.table.place.field: _key_for(failed, attempt) for failed in attempt.plain_tables}
+    for mismatch in attempt.found.lone:
+        if isinstance(attempt.root, Table) and _may_hold_labels(mismatch, attempt.root):
+            found[attempt.root.place.field] = [Name(mismatch.place.path[-1])]
+            break
+    entries = {field: key[0] if len(key) == 1 else key for field, key in found.items() if key}
+    if entries and (value := attempt.for_fields("key", entries)):
+        yield Guess({"key": value}, _ROW_ORDER, is_step=True)
+
+
+def any_order(attempt: Attempt) -> Iterator[Guess]:
+    found = attempt.found
+    fields = [doubt.field for doubt in found.doubts if doubt.kind == "set"]
+    fields += [difference.field for difference in found.differences if difference.kind == "order"]
+    fields += [failed.table.place.field for failed in attempt.plain_tables if _may_be_reordered(failed)]
+    if fields and (value := attempt.for_fields("up_to", dict.fromkeys(fields, Message("order")))):
+        is_frame = isinstance(attempt.root, Table) and attempt.root.children
+        if attempt.options.get("profile") == "functions":
+            yield Guess({"up_to": value}, Message("the order of the values, rows and columns"))
+        else:
+            yield Guess({"up_to": value}, _ROW_ORDER if is_frame else Message("the order of the values"))
+
+
+def by_position(attempt: Attempt) -> Iterator[Guess]:
+    if attempt.options.get("by_position") is True:
+        return
+    doubted = [doubt.field for doubt in attempt.found.doubts if doubt.kind == "labels"]
+    fields = doubted + [
+        failed.table.place.field for failed in attempt.plain_tables if _has_other_labels(failed)
+    ]
+    if fields:
+        value = True if isinstance(attempt.root, Table) else attempt.with_names("by_position", fields)
+        if value != attempt.options.get("by_position"):
+            is_step = fields == doubted and not attempt.found.differences
+            yield Guess({"by_position": value}, Message("the labels of the rows"), is_step, is_step)
+
+
+def _has_other_labels(failed: FailedTable) -> bool:
+    table, rows = failed.table, failed.rows
+    if rows is None or table.has_given_key or table.r.length != table.python.length:
+        return False
+    has_lone_columns = not table.r.is_frame and len(table.pairs) < len(table.children)
+    return has_lone_columns or (rows.matching is not None and failed.up_to != "order" and rows.partial)
+
+
+def _may_be_reordered(failed: FailedTable) -> bool:
+    """Whether the rows went by position, and each column that differs holds the same values."""
+    if failed.rows is None or failed.rows.matching is not None or not failed.columns:
+        return False
+    # Numbers first, as they are the quickest to rule it out.
+    columns = sorted(failed.columns, key=lambda column: column.aligned[0].kind != "numbers")
+    return all(
+        (one := fingerprint(column.aligned[0])) is not None and one == fingerprint(column.aligned[1])
+        for column in columns
+    )
+
+
+def _may_hold_labels(mismatch: Mismatch, table: Table) -> bool:
+    """Whether this is the only column without a partner, and the other side has row labels."""
+    assert mismatch.lone is not None
+    other = table.python if mismatch.lone.language == "R" else table.r
+    is_only = len(table.children) - len(table.pairs) >= 1 and not table.key
+    if not is_only or other.rows is None or is_numbered(other.rows):
+        return False
+    return _share_values(list(mismatch.lone.value[:SAMPLE]), other.rows[:SAMPLE].tolist())
+
+
+def _share_values(one: list[Any], other: list[Any]) -> bool:
+    try:
+        return len(match_terms(one, other).r) > 0
+    except AmbiguousLabels:
+        return False
+
+
+def _key_for(failed: FailedTable, attempt: Attempt) -> list[Message]:
+    table, rows = failed.table, failed.rows
+    if table.has_given_key or not table.pairs or table.r.names is None or table.python.names is None:
+        return []
+    if table.key:  # labels that became columns
+        is_reordered = rows is not None and rows.matching is not None and rows.matching.reordered
+        return [Name(pair.place.path[-1]) for pair in table.key] if is_reordered and not rows.partial else []
+    if rows is not None and not failed.columns:
+        is_reordered = any(one.kind == "order" for one in attempt.found.differences)
+        if not is_reordered:
+            return []
+    key = _identifying(table)
+    differing = {column.field for column in failed.columns}
+    # If the key agrees row by row, then the rows are already paired as it would pair them.
+    if rows is not None and rows.matching is None and differing.isdisjoint(pair.place.field for pair in key):
+        return []
+    return [Name(pair.place.path[-1]) for pair in key]
+
+
+def _identifying(table: Table) -> list[ColumnPair]:
+    """The first column that tells the rows apart or, if the leading columns do so together, those."""
+    sample = np.arange(min(table.r.length, SAMPLE))
+    candidates = []
+    for pair in table.pairs:
+        column = table.r.column(pair.r).take(sample)
+        if _could_identify(column):
+            candidates.append((pair, pd.factorize(column.plain(), use_na_sentinel=False)[0]))
+        if len(candidates) == MOST_CANDIDATES:
+            break
+    for end in range(1, len(candidates) + 1):
+        for chosen in candidates[end - 1 : end], candidates[:end]:
+            is_unique_so_far = len(np.unique([codes for _, codes in chosen], axis=1).T) == len(sample)
+            if is_unique_so_far and _is_unique(table, [pair for pair, _ in chosen]):
+                return [pair for pair, _ in chosen]
+    return []
+
+
+def _could_identify(column: Column) -> bool:
+    if column.kind == "numbers" and not column.integer:
+        return bool((column.values == np.round(column.values))[~column.missing].all())
+    return column.kind in ("numbers", "text", "times")
+
+
+def _is_unique(table: Table, pairs: list[ColumnPair]) -> bool:
+    if table.r.length <= SAMPLE:
+        return True
+    return not pd.DataFrame({pair.r: table.r.arrays[pair.r] for pair in pairs}, copy=False).duplicated().any()
