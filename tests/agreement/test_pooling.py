@@ -101,7 +101,7 @@ def test_a_fault_in_the_layout_of_every_item_is_said_once():
     assert [(found.field, found.summary) for found in compare(records, ported).differences] == [
         ("[*].a", "only R has it, in 200 items"),
         ("[*].b", "only Python has it, in 200 items"),
-        ("[*].v", "R has 2 values, and Python has 1 values, in 200 items"),
+        ("[*].v", "R has 2 values, and Python has 1 value, in 200 items"),
     ]
     assert compare(records, ported, only="x").agrees
 

@@ -16,6 +16,7 @@ from rtwin.message import Message, Name, Words
 from rtwin.results.comparison import Measure
 
 DEFAULT_RTOL = 1e-8
+OTHER_FIELDS = "*"  # in a mapping by field
 INVARIANCES = ("sign", "labels", "order", "rotation")
 _MEASURES: dict[str, Measure] = {"atol": "absolute", "rtol": "relative", "cells": "cells"}
 _MOST_CHOICES = 30  # names that an error lists
@@ -110,6 +111,8 @@ class Options:
         ):
             if isinstance(given, Mapping):
                 self.by_field[keyword] = {str(name): valid(keyword, value) for name, value in given.items()}
+                if OTHER_FIELDS in given:
+                    general[keyword] = self.by_field[keyword].pop(OTHER_FIELDS)
             elif given is not None:
                 general[keyword] = valid(keyword, given)
         self.general = Rules(**general)

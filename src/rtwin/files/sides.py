@@ -34,8 +34,8 @@ class Side:
     notes: list[Alignment] = field(default_factory=list)
 
     def note(self, column: object, text: str) -> None:
-        text = Message("{}'s file: {}", Words(self.language), text)
-        self.notes.append(Alignment(Name(column) or WHOLE, "conversion", text))
+        note = Message("{}'s file: {}", Words(self.language), text)
+        self.notes.append(Alignment(Name(column) or WHOLE, "conversion", note))
 
     @property
     def names(self) -> list[Any]:
@@ -77,8 +77,8 @@ def settle_types(r: Side, python: Side, renames: Renames) -> None:
     """Replace each side's `Table` by a DataFrame."""
     tables = [side for side in (r, python) if isinstance(side.value, Table)]
     if len({side.value.title for side in tables} - {""}) > 1:
-        text = "{} and {} have different lines above their tables. If no result is there, pass {}."
-        raise RtwinError(Message(text, Name(r.file), Name(python.file), advice("skip", 1)))
+        template = "{} and {} have different lines above their tables. If no result is there, pass {}."
+        raise RtwinError(Message(template, Name(r.file), Name(python.file), advice("skip", 1)))
     if tables and all(isinstance(side.value, Table | pd.DataFrame) for side in (r, python)):
         _settle_first_lines(r, python)
         matching = match_labels(r.names, python.names, renames)
@@ -131,7 +131,7 @@ def _read_as_displayed(side: Side, at: int, other: Side, there: int) -> None:
         raise RtwinError(Message("{} {}", Name(side.file), message_of(error))) from None
     if found:
         side.columns[at] = found[0]
-        side.note(column.name, Message("read as {}", Words(found[1])))
+        side.note(column.name, Message("read as {}", found[1]))
 
 
 def _read_as_durations(side: Side, at: int, other: Side, there: int) -> None:

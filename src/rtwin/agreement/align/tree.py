@@ -155,7 +155,7 @@ class Aligner:
         for name, why in pairing.not_compared.items():
             error = RtwinError(Message("{} cannot be compared: {}.", Words(name), why))
             children.append(Unusable(place.child(Words(name)), error, why))
-        aligned = [Alignment(place.field, "invariance", text) for text in pairing.invariances]
+        aligned = [Alignment(place.field, "invariance", one) for one in pairing.invariances]
         return Group(place, tuple(children), tuple(aligned), pairing=pairing)
 
 
@@ -170,8 +170,8 @@ def _is_data(value: Any) -> bool:
     return isinstance(value, Mapping) or is_list(value) or as_grid(value) is not None
 
 
-def _located(place: Place, text: str) -> str:
-    return Message("{}: {}", place.field, text) if place.path else text
+def _located(place: Place, reason: str) -> str:
+    return Message("{}: {}", place.field, reason) if place.path else reason
 
 
 def _not_understood(r: Any, python: Any, place: Place) -> Unusable:
@@ -180,10 +180,10 @@ def _not_understood(r: Any, python: Any, place: Place) -> Unusable:
         advice = Message("Call it")
     if place.path:
         advice += Message(", or leave it out with ignore=")
-    text = Message(
+    reason = Message(
         "R has {} and Python {}, which cannot be compared. {}.", _describe(r), _describe(python), advice
     )
-    return Unusable(place, RtwinError(_located(place, text)))
+    return Unusable(place, RtwinError(_located(place, reason)))
 
 
 def _describe(value: Any) -> Message:

@@ -51,10 +51,9 @@ class TableJudge:
             if table.key and not fields and len(table.children) == len(table.key):
                 self._count_keys(rows)
             failed = self._judge_cells(fields, rows)
-        if len(found.differences) > start:
-            found.tables.append(
-                FailedTable(table, rows, self.rules.up_to, found.differences[start].field, failed)
-            )
+        if len(found.differences) > start or len(table.pairs) < len(table.children):
+            first = next((one.field for one in found.differences[start:]), table.place.field)
+            found.tables.append(FailedTable(table, rows, self.rules.up_to, first, failed))
         if rows is not None:
             self._judge_attributes(columns)
 
