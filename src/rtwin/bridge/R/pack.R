@@ -192,11 +192,27 @@ tidier <- function(file, kit) {
   if (is.null(state$tidiers[[file]])) {
     scope <- new.env(parent = asNamespace("stats"))
     for (path in c(kit[nzchar(kit)], file)) {
-      connection <- file(path, encoding = "UTF-8-BOM")
-      lines <- tryCatch(readLines(connection, warn = FALSE), finally = close(connection))
-      value <- eval(parse(text = lines, keep.source = FALSE), scope)
+      value <- eval(if (is.null(state$family_code[[path]])) parse_family(path) else state$family_code[[path]], scope)
     }
     state$tidiers[[file]] <- value
   }
   state$tidiers[[file]]
+}
+
+parse_family <- function(path) {
+  connection <- file(path, encoding = "UTF-8-BOM")
+  on.exit(close(connection))
+  parse(text = readLines(connection, warn = FALSE), keep.source = FALSE)
+}
+
+# Run once by the R that calls are forked from. A user's own family may change between calls, so it is left out.
+parse_built_in_families <- function(job_folder, installation) {
+  models <- read_file(file.path(job_folder, "models"))
+  files <- unique(c(models$tidy_kits, models$tidy_files))
+  state$family_code <- sapply(files[startsWith(files, installation)], parse_family, simplify = FALSE)
+  lm <- match("lm", models$tidy_classes)
+  if (isTRUE(startsWith(models$tidy_files[lm], installation))) {
+    state$lm_fields <- tidier(models$tidy_files[[lm]], models$tidy_kits[[lm]])  # for rehearse_a_model()
+  }
+  NULL
 }

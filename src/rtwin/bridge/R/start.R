@@ -27,7 +27,7 @@ run_call <- function(folder) {
 # More of rehearse(), for a fork with time to spare: most calls fit a model, and touch the memory that this does.
 rehearse_a_model <- function() {
   fit <- stats::lm(y ~ x, data.frame(x = c(1, 2, 4, 8), y = c(1, 3, 2, 5)))
-  pack_variable(suppressWarnings(list(stats::summary.lm(fit)[-1L], stats::confint(fit), stats::AIC(fit))))
+  if (!is.null(state$lm_fields)) pack_variable(suppressMessages(suppressWarnings(state$lm_fields(fit))))
   NULL
 }
 

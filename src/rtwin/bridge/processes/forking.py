@@ -99,6 +99,7 @@ class Parent:
         self.spare: tuple[int, Line] | None = None
         self.spare_writable: Writable = {}
         self.unfit = {""}
+        self.has_families = False
 
     def serve(self) -> None:
         supervisor.adopt_orphans()
@@ -145,6 +146,9 @@ class Parent:
         line.close()
         self.spare = None
         time.sleep(_SECONDS_TO_STEP_ASIDE)
+        if not self.has_families:
+            self.r.call("parse_built_in_families", [call["folder"]], [f"{START_FILE.parents[2]}{os.sep}"])
+            self.has_families = True
         self.spare, self.spare_writable = self._fork(wait), call["writable"]
         _, status = os.waitpid(pid, os.WUNTRACED)
         self._empty_tempdir()
