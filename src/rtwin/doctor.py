@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from rtwin import settings
 from rtwin.bridge import recordings
 from rtwin.errors import RtwinError, RWarning
+from rtwin.message import message_of
 from rtwin.results import confidential
 from rtwin.settings import Settings
 from rtwin.settings.rules import PACKAGE
@@ -42,11 +43,11 @@ def act(given: argparse.Namespace) -> int:
         if in_force.mode != "replay":
             _describe_r(in_force)
     except RtwinError as error:
-        problems.append(str(error))
+        problems.append(message_of(error))
     for problem in problems:
         print(f"\nPROBLEM  {problem}")
     if not problems:
-        print("\nReady." + (" Replay needs no R." if in_force.mode == "replay" else ""))
+        print("\nReady. Replay needs no R." if in_force.mode == "replay" else "\nReady.")
     return 2 if problems else 0
 
 
@@ -72,23 +73,26 @@ def _check_recordings(in_force: Settings) -> list[str]:
 
 
 def _describe_r(in_force: Settings) -> None:
+    from rtwin.bridge.answers import Entry
     from rtwin.bridge.installation.supply import Supply
-    from rtwin.calls.api import r
-    from rtwin.results import journal
+    from rtwin.calls.conversion import ask
+    from rtwin.calls.requests import Requests
     from rtwin.sandbox import guard
 
     supply = Supply(in_force)
     found, library = supply.runtime, supply.library
     code = (Path(recordings.__file__).parents[1] / "R" / "doctor.R").read_text("utf-8")
-    with journal.listening() as entries, warnings.catch_warnings(action="ignore", category=RWarning):
-        facts = r.options(mode="live")(code)
-    call = entries[0]
-    assert isinstance(call, journal.RCall)
+    entry, request = Entry("code", code), Requests({"mode": "live"}).for_code(code, {})
+    with warnings.catch_warnings(action="ignore", category=RWarning):
+        facts = ask(request, entry).value("the facts")
+    call = entry.call
 
     _say("R", f"{found.version}, {'managed' if library.managed else 'your own'}, in {found.home}")
     _say("engine", _engine(call.versions.get("rpy2"), found, in_force))
     by_kernel = "by the kernel (Landlock), and by R's own file functions"
     _say("guard", f"a write outside the copy is refused {by_kernel if guard.available() else _BY_R_ALONE}")
+    if guard.available() and not guard.stops_truncation():
+        _say("note", "before Linux 6.2, compiled code or another program can still empty a file outside it.")
     _say("BLAS", facts["blas"])
     _say("conditions", "; ".join(f"{name}: {value}" for name, value in call.conditions.items()))
     _say("libraries", facts["libraries"])
@@ -97,6 +101,8 @@ def _describe_r(in_force: Settings) -> None:
         _say(
             "channel", f"{channel.address} as of {channel.date}; packages are installed when code names them"
         )
+    if not in_force.r_lock and (in_force.root / "renv.lock").is_file():
+        _say("note", 'renv.lock is not in use. To use it, add r-lock = "renv.lock" under [tool.rtwin].')
     if library.repositories.addresses:
         _say("r-repos", ", ".join(library.repositories.addresses))
     named = [*(entry[1] for entry in map(PACKAGE.fullmatch, in_force.r_packages) if entry), *library.in_house]

@@ -10,7 +10,7 @@ import pytest
 
 from rtwin import RError, RtwinError, RWarning, r, settings
 from rtwin.sandbox import scratch
-from rtwin.sandbox.redirect import Router
+from rtwin.sandbox.redirect import Redirector
 
 
 @pytest.fixture
@@ -53,19 +53,19 @@ def study(project):
     ],
 )
 def test_where_a_dead_path_leads(study, code, target):
-    router = Router(scratch.survey(study, settings.current()), Path("/copy"), settings.current())
-    led = re.search('"/copy/?(.*?)"', router.lead(code, "a.R"))
+    redirector = Redirector(scratch.survey(study, settings.current()), Path("/copy"), settings.current())
+    led = re.search('"/copy/?(.*?)"', redirector.redirect(code, "a.R"))
     assert (led and led[1]) == target
 
 
 def test_a_ports_paths_lead_the_same_way(study):
-    router = Router(scratch.survey(study, settings.current()), Path("/é"), settings.current())
+    redirector = Redirector(scratch.survey(study, settings.current()), Path("/é"), settings.current())
     code = f'name = "sales"; paths = [r"C:\\x\\old\\costs.csv", f"C:/x/raw/{{name}}.csv", "{study}/R"]'
     left = {}
-    exec(router.lead(code, "port.py", "python"), left)
+    exec(redirector.redirect(code, "port.py", "python"), left)
     assert left["paths"] == ["/é/old/costs.csv", "/é/data/raw/sales.csv", "/é/R"]
     joined = 'pd.read_csv(folder + "/raw/sales.csv"); path = folder + "/data/raw/sales.csv"'
-    assert router.lead(joined, "port.py", "python") == joined
+    assert redirector.redirect(joined, "port.py", "python") == joined
 
 
 @pytest.mark.parametrize("marker", ["study.Rproj", ".here"])
@@ -102,7 +102,7 @@ def test_with_no_mark_the_scripts_paths_show_the_root(project, study):
 
 def test_a_computed_path_from_an_unmarked_root_gets_advice(project, study):
     project.write("study/R/a.R", "readLines(paste('data', 'Costs.csv', sep = '/'))")
-    with pytest.raises(RError, match=r'leads to a file from "study"\. Give that as cwd'):
+    with pytest.raises(RError, match=r'works from "study"\. Give that as cwd'):
         r.script("study/R/a.R")
 
 
@@ -123,7 +123,7 @@ def test_each_guess_is_reported_and_values_keep_the_paths_as_written(project, st
         left = r.script("study/R/a.R")
     assert (left["x"], left["folder"]) == ("data/raw/sales.csv", "C:/Users/ann/study/data")
     assert list(left["written"]) == ["new.csv", "table.csv"]
-    assert [str(one.message).removesuffix(" was taken for it.") for one in caught] == [
+    assert [str(one.message).removesuffix(" was used instead.") for one in caught] == [
         "study/R/a.R:1: there is no /Users/ann/study, so study",
         "study/R/a.R:5: there is no /Users/ann/study/models/fit.rds, so study/models/fit.rds",
         "study/R/parts.R:2: there is no C:/Users/ann/study/data, so study/data",
@@ -170,7 +170,7 @@ def test_a_script_from_windows(project, study, calls):
         x <- c(readLines("data\\raw\\sales.csv"), readLines(paste0(folder, "\\old\\costs.csv")))
         writeLines("new", ".\\output\\new.txt"); written <- dir("output"); top <- dir()"""
     project.write("study/a.R", code.encode("cp1252"))
-    with pytest.warns(RWarning, match="so study was taken for it"):
+    with pytest.warns(RWarning, match="so study was used instead"):
         left = r.script("study/a.R")
     assert list(left["x"]) == ["data/raw/sales.csv", "old/costs.csv"]
     assert list(left["written"]) == ["new.txt", "table.csv"]

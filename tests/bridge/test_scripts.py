@@ -8,7 +8,7 @@ from PIL import Image
 
 from rtwin import RError, RtwinError, RWarning, r
 from rtwin.calls.api import read_saved
-from rtwin.sandbox import reads
+from rtwin.sandbox import fingerprints
 
 
 def test_variables_inputs_then_and_keep(project, calls):
@@ -64,7 +64,7 @@ def test_a_script_runs_as_under_rscript(project):
 def test_scripts_as_editors_save_them(project, calls):
     project.write("my é dir/bom.R", "\ufeffx <- 'é\r\nb'\r\n".encode())
     assert r.script("my é dir/bom.R")["x"] == "é\nb"
-    assert calls[0].hashes == {"my é dir/bom.R": reads.file_digest(project.root / "my é dir/bom.R")}
+    assert calls[0].hashes == {"my é dir/bom.R": fingerprints.file_digest(project.root / "my é dir/bom.R")}
     project.write("empty.R", "# nothing")
     assert dict(r.script("empty.R")) == {}
     project.write("part.R", "y <- 'ü'\n".encode("cp1252"))

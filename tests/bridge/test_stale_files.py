@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from rtwin import RtwinError, r
-from rtwin.sandbox import reads
+from rtwin.sandbox import access_times, fingerprints
 
 
 def assert_stale_after(project, changes, replay):
@@ -36,7 +36,7 @@ def test_a_change_to_what_r_read_makes_it_stale(project, record, analysis):
 
 
 def test_a_change_to_anything_else_does_not(project, record, analysis, tmp_path):
-    if not reads.keeps_access_times(tmp_path):
+    if not access_times.are_kept(tmp_path):
         pytest.skip("this file system keeps no access times")
     record(analysis)
     for name in ("other.R", "port.py", "new.csv"):
@@ -45,7 +45,7 @@ def test_a_change_to_anything_else_does_not(project, record, analysis, tmp_path)
 
 
 def test_where_the_system_cannot_tell_every_file_counts(project, record, analysis, monkeypatch):
-    monkeypatch.setattr(reads, "keeps_access_times", lambda folder: False)
+    monkeypatch.setattr(access_times, "are_kept", lambda folder: False)
     record(analysis)
     project.write("R/other.R", "2\n")
     with pytest.raises(RtwinError, match=r"R/other\.R has changed"):
@@ -122,7 +122,7 @@ def test_every_way_of_reading_is_seen(project, record, place):
 
 
 def test_a_file_outside_the_copy_counts_however_it_is_named(project, record, tmp_path, monkeypatch):
-    monkeypatch.setattr(reads, "expanded", lambda path: Path(path.replace("~", str(tmp_path), 1)))
+    monkeypatch.setattr(fingerprints, "expanded", lambda path: Path(path.replace("~", str(tmp_path), 1)))
     names = ["../spelled.txt", "../given.txt", "../forked.txt", "../.hidden/rates.txt"]
     spelled, given, *_ = (project.write(name, "a\n").resolve() for name in names)
     code = f"""
@@ -181,7 +181,7 @@ def test_the_time_of_a_file_counts_if_the_script_asks_for_it(project, record):
         here(newest)
 
 
-@pytest.mark.filterwarnings("ignore:.*was taken for it")
+@pytest.mark.filterwarnings("ignore:.*was used instead")
 def test_a_dead_path_that_would_lead_elsewhere_is_stale(project, record):
     project.write("a.R", "x <- readLines('C:/ann/data/x.txt')")
     project.write("x.txt", "top\n")
@@ -189,12 +189,12 @@ def test_a_dead_path_that_would_lead_elsewhere_is_stale(project, record):
     with pytest.raises(RtwinError, match="the setting paths has changed"):
         r.options(paths={"C:/ann": "."}).script("a.R")
     project.write("data/x.txt", "nearer\n")
-    with pytest.raises(RtwinError, match=r"no longer leads to x\.txt"):
+    with pytest.raises(RtwinError, match=r"no longer fits x\.txt"):
         r.script("a.R")
 
 
 def test_without_access_times_a_report_makes_nothing_stale(project, record, monkeypatch):
-    monkeypatch.setattr(reads, "keeps_access_times", lambda folder: False)
+    monkeypatch.setattr(access_times, "are_kept", lambda folder: False)
     project.write("a.R", "n <- length(dir())")
     record(r.script, "a.R")
     for _ in range(2):
@@ -204,11 +204,34 @@ def test_without_access_times_a_report_makes_nothing_stale(project, record, monk
         record(r.script, "a.R")
 
 
-@pytest.mark.filterwarnings("ignore:.*was taken for it")
+@pytest.mark.filterwarnings("ignore:.*was used instead")
 def test_a_new_file_that_a_path_would_now_lead_to_is_stale(project, record):
     if project.write("rates.txt", "1\n").with_name("Rates.txt").exists():
         pytest.skip("this file system ignores letter case")
     project.write("a.R", "x <- readLines('Rates.txt'); file.exists('C:/ann/override.csv')")
     record(r.script, "a.R")
-    changes = [("Rates.txt", "Rates.txt now exists"), ("override.csv", "now leads to override.csv")]
+    changes = [("Rates.txt", "Rates.txt now exists"), ("override.csv", "now fits override.csv")]
     assert_stale_after(project, changes, lambda: r.script("a.R"))
+
+
+@pytest.mark.parametrize("read", ['read.csv("c.csv")$a', 'get(load("c.csv"))'])
+def test_a_cache_that_is_tried_and_then_written(project, record, read):
+    project.write(
+        "s/a.R",
+        f'x <- tryCatch(suppressWarnings({read}), error = function(e) {{ cat(1, file = "c.csv"); 1 }})',
+    )
+    assert record(r.script, "s/a.R")["x"] == r.script("s/a.R")["x"] == 1
+    project.write("s/c.csv", "a\n2\n")
+    with pytest.raises(RtwinError, match=r"c\.csv now exists"):
+        r.script("s/a.R")
+
+
+def test_two_values_of_paths_keep_two_recordings(project, record, stored):
+    project.write("data/x.txt", "january\n")
+    project.write("deliveries/february/x.txt", "february\n")
+    project.write("a.R", 'x <- paste(readLines(file.path(".", "data", "x.txt")), "data")')
+    runners = r, r.options(paths={"data": "deliveries/february"})
+    expected = ["january data", "february data"]
+    assert [record(one.script, "a.R")["x"] for one in runners] == expected
+    assert [one.script("a.R")["x"] for one in runners] == expected
+    assert len(stored()) == 2

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shutil
+import warnings
 
 import pytest
 
@@ -87,3 +88,28 @@ def test_what_cannot_be_tracked_is_said_on_replay(record):
     record(r, code)
     with pytest.warns(RWarning, match="may also depend on a database, the clock, which no recording"):
         assert r(code)
+
+
+def test_what_is_untracked_is_noted_as_r_calls_it(project, record, calls):
+    codes = {
+        "do.call(Sys.time, list()) > 0": "the clock",
+        "line <- 'echo a; echo 1'; data.table::fread(cmd = line)$a": "the programs that it ran",
+        "unused <- function() system(url('https://example.invalid', Sys.time())); Sys.which('sh')": None,
+    }
+    for code, untracked in codes.items():
+        record(r, code)
+        with warnings.catch_warnings(action="ignore"):
+            r(code)
+        assert [f"depend on {untracked}," in warning for warning in calls[-1].warnings] == (
+            [True] if untracked else []
+        )
+
+
+def test_auto_replays_only_while_the_recording_is_fresh(project, calls, monkeypatch):
+    project.set(mode="auto")
+    project.write("a.R", 'x <- paste(readLines("x.txt"), Sys.getenv("RATE"))')
+    for text, rate in ("a", "1"), ("a", "1"), ("b", "1"), ("b", "2"), ("b", "2"):
+        project.write("x.txt", f"{text}\n")
+        monkeypatch.setenv("RATE", rate)
+        assert r.script("a.R")["x"] == f"{text} {rate}"
+    assert [call.replayed for call in calls] == [False, True, False, False, True]

@@ -187,3 +187,34 @@ def test_a_shell_command_is_behind_the_guard(project, write):
     with running.both_sides(Plan.of_commands([line], [line])) as both:
         assert all("writable = " in str(side.error) for side in both.sides)
     assert kept.read_text() == "kept"
+
+
+def test_an_old_output_that_is_overwritten_is_no_input(project, configure, write):
+    old = write("from an earlier run", "project/work/d.rds")
+    for mode in "record", "replay":
+        configure(mode=mode)
+        with running.r_side(monthly()) as ran:
+            assert (text_of(ran), ran.inputs) == ("6 data", [project / "data/sales.csv"])
+        shutil.rmtree(old.parent, ignore_errors=True)
+
+
+def test_targets_builds_everything_whatever_its_store_holds(project, configure, write):
+    """The pipeline does not declare its input file, so targets would take the old total for current."""
+    write('total <- function() sum(read.csv("data/sales.csv")$x)', "project/R/steps.R")
+    write(
+        'library(targets); tar_source()\nlist(tar_target(out, cat(total(), file = "total.txt")))',
+        "project/_targets.R",
+    )
+    write('source("renv/activate.R")\n', "project/.Rprofile")
+    write('stop("renv would fetch itself")', "project/renv/activate.R")
+    line = "Rscript -e 'targets::tar_make(reporter = \"silent\")'"
+    configure(mode="auto", r_packages=["targets"])
+    with running.r_side(Plan.of_commands([line], ["true"])) as ran:
+        assert list(ran.written) == [Path("total.txt")]
+        shutil.copytree(ran.tree.inside(project / "_targets"), project / "_targets")
+    (project / "_targets/.rtwin").unlink()
+    with running.r_side(Plan.of_commands([line], ["true"])) as ran:
+        assert (ran.replayed, text_of(ran)) == (True, "3")
+    for one in line, f"true && {line}":
+        with running.r_side(replace(Plan.of_commands([one], ["true"]), data={"data": "february"})) as ran:
+            assert text_of(ran) == "10"

@@ -2,7 +2,6 @@
 
 import pytest
 
-from rtwin import RtwinError
 from rtwin.sandbox import guard
 
 ONE = 'writeLines(c("x", "1"), "a.csv")'
@@ -79,8 +78,8 @@ def test_outputs_in_a_writable_folder_are_compared(run, configure, write, tmp_pa
     configure(writable=[result.parent])
     checks = run(f'writeLines(c("x", "1"), "{result.as_posix()}")', writing(result, 2))
     assert not checks[result.as_posix()].comparison.agrees
-    with pytest.raises(RtwinError, match=r"a\.R read .*which a\.py had just written"):
-        run(f'file.copy("{result.as_posix()}", "a.csv")', f"{writing(result, 2)}; {writing('a.csv', 2)}")
+    checks = run(f'file.copy("{result.as_posix()}", "a.csv")', f"{writing(result, 2)}; {writing('a.csv', 2)}")
+    assert f"a.R read {result}, which a.py had just written" in checks[None].error
 
 
 def test_a_port_that_repeats_an_earlier_answer_of_rs_does_not_agree(run, write):

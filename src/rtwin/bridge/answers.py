@@ -10,11 +10,12 @@ from rtwin.bridge import live, messages
 from rtwin.bridge.codec.nodes import NULL
 from rtwin.bridge.recordings import drift, keys, store
 from rtwin.bridge.recordings.document import Unreadable
+from rtwin.bridge.reply import place_of
 from rtwin.bridge.request import Outcome, Request, digest
 from rtwin.errors import RtwinError, RWarning
-from rtwin.message import Message, Name, message_of
+from rtwin.message import Message, Name, Words, message_of
 from rtwin.results import confidential, journal
-from rtwin.sandbox import reads
+from rtwin.sandbox import fingerprints
 
 
 class Entry:
@@ -32,10 +33,10 @@ class Entry:
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if isinstance(error, RtwinError | RWarning):
-            self.note(error=str(error))
+            self.note(error=message_of(error))
             error.__traceback__ = None  # rtwin's frames say nothing, and pytest would print their data.
         elif error:
-            self.note(error=type(error).__name__)  # Its text may not respect `confidential`.
+            self.note(error=Words(type(error).__name__))  # Its text may not respect `confidential`.
         journal.add(self.call)
 
 
@@ -56,10 +57,8 @@ def completed(call: journal.RCall, request: Request, outcome: Outcome) -> journa
     settings = request.settings
     shown = messages.shown_warnings(outcome, settings)
     if call.replayed and outcome.untracked:
-        shown += (
-            f"{request.name} was replayed. Its answer may also depend on {', '.join(outcome.untracked)}, "
-            "which no recording keeps track of.",
-        )
+        template = "{} was replayed. Its answer may also depend on {}, which no recording keeps track of."
+        shown += (Message(template, place_of(request.name), Words(", ".join(outcome.untracked))),)
     return replace(
         call,
         warnings=shown,
@@ -99,7 +98,7 @@ def warn_of(call: journal.RCall, name: str) -> None:
     for message in call.warnings:
         _warn(message)
     if call.unseeded:
-        _warn(f"{name}: {messages.UNSEEDED}")
+        _warn(Message("{}: {}", place_of(name), messages.UNSEEDED))
 
 
 def _obtain(request: Request, entry: Entry) -> Outcome:
@@ -145,12 +144,12 @@ def _note_drift(file: Path, request: Request, outcome: Outcome, entry: Entry) ->
 
 def files_read(request: Request, outcome: Outcome) -> dict[str, str]:
     """The SHA-256 of each file that R read, by its path from the project's root, or else its whole path."""
-    marked = ((*reads.located(request.base, name), found) for name, found in outcome.reads.items())
-    return {request.shown(path): found for path, mark, found in marked if mark == reads.READ}
+    marked = ((*fingerprints.located(request.base, name), found) for name, found in outcome.reads.items())
+    return {request.shown(path): found for path, mark, found in marked if mark == fingerprints.READ}
 
 
 def _hashes(request: Request, outcome: Outcome) -> dict[str, str]:
-    hashes = {request.name: reads.file_digest(request.script)} if request.script else {}
+    hashes = {request.name: fingerprints.file_digest(request.script)} if request.script else {}
     hashes |= files_read(request, outcome)
     if request.kind == "dataset":
         return {} if outcome.value is NULL else {f"data set {request.title}": digest(outcome.value)}

@@ -10,7 +10,7 @@ from rtwin.bridge.codec import wire
 from rtwin.bridge.codec.nodes import MAX_DEPTH, NULL, Node, named_list, text, vector
 from rtwin.bridge.request import Request, Staging, Tidier
 from rtwin.sandbox.commands import Recorder
-from rtwin.sandbox.prepared import Copy
+from rtwin.sandbox.copies import Copy
 from rtwin.sandbox.redirect import paths_to_redirect
 
 MAX_FIGURES = 100
@@ -39,13 +39,13 @@ def _write(file: Path, node: Node) -> None:
 
 
 def _texts(values: Iterable[str | Path]) -> Node:
-    spelled = (value.as_posix() if isinstance(value, Path) else value for value in values)
-    return text([value.encode(errors="replace").decode() for value in spelled])
+    texts = (value.as_posix() if isinstance(value, Path) else value for value in values)
+    return text([value.encode(errors="replace").decode() for value in texts])
 
 
 def _job(request: Request, staging: Staging | None, folder: Path, copy: Copy | None, top: Path) -> Node:
     settings = request.settings
-    own = steps.of(request, copy.router if copy else None)
+    own = steps.of(request, copy.redirector if copy else None)
     to_run = own if request.instead is None else [steps.Step("<rerun>", request.instead, "code")]
     return named_list(
         {
@@ -134,11 +134,11 @@ def _about_files(
     if staging:
         found["scratch"] = [staging.workspace.tree.folder]
     if paths := paths_to_redirect(request.settings, copy.contents if copy else None):
-        live = [request.settings.locate(target) for _, target in paths]
-        found["dead"] = [dead.replace("\\", "/").rstrip("/") for dead, _ in paths]
-        found["live"] = map(copy.router.in_copy, live) if copy else live
+        targets = [request.settings.locate(target) for _, target in paths]
+        found["old_paths"] = [old.replace("\\", "/").rstrip("/") for old, _ in paths]
+        found["new_paths"] = map(copy.redirector.in_copy, targets) if copy else targets
     if copy and request.layout:
-        found["real_roots"], found["unmoved"] = copy.router.real_roots, copy.router.unmoved
+        found["real_roots"], found["unmoved"] = copy.redirector.real_roots, copy.redirector.unmoved
         found["also_from"] = [top / other.relative_to(copy.root) for other in request.layout.also_from]
         found["contents_file"] = [folder / "contents"]
     return named_list({name: _texts(values) for name, values in found.items()})

@@ -1,6 +1,5 @@
 """Run a request in R: lay out the call's folder, hand it to a worker, and read what came back."""
 
-import errno
 import shutil
 import signal
 import struct
@@ -8,15 +7,16 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from rtwin.bridge import account, job, reply
+from rtwin.bridge import job, outcomes, reply
 from rtwin.bridge.installation.supply import Supply
 from rtwin.bridge.processes import workers
 from rtwin.bridge.request import Failure, Outcome, Request, Staging
-from rtwin.errors import RTimeout, RtwinError
-from rtwin.sandbox.kept import Kept
-from rtwin.sandbox.prepared import Copy
+from rtwin.errors import RTimeout
+from rtwin.message import Message, Words
+from rtwin.sandbox import processes
+from rtwin.sandbox.copies import Copy
+from rtwin.sandbox.large_files import LargeFiles
 
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _LEAST_FREE_BYTES = 65_536  # with less left, R may have lost a write, of which it often only warns
 
 
@@ -26,8 +26,8 @@ def run(request: Request, staging: Staging | None = None) -> Outcome:
         with workers.borrowed(supply.runtime) as worker, worker.call_folder() as folder:
             return _run_in(folder, worker, supply, request, staging)
     except OSError as error:
-        if error.errno in _NO_ROOM:
-            raise _disk_full(Path(tempfile.gettempdir())) from None
+        if error.errno in processes.NO_ROOM:
+            raise processes.disk_full(Path(tempfile.gettempdir())) from None
         raise
 
 
@@ -38,12 +38,16 @@ def _all_code(request: Request) -> str:
     return "\n".join([*pieces, request.code, request.then or ""])
 
 
-def _lay_out(folder: Path, request: Request, staging: Staging | None, kept: Kept) -> tuple[Copy | None, Path]:
+def _lay_out(
+    folder: Path, request: Request, staging: Staging | None, large_files: LargeFiles
+) -> tuple[Copy | None, Path]:
     """Write all that R needs. Returns the copy, if there is one, and the folder that R runs in."""
     copy, top = staging and staging.workspace.copies[0], folder / "scratch" / "work"
     if request.layout and not copy:
         root = request.layout.root
-        copy = Copy(root, top.with_name(root.name or top.name), request.settings, folder, kept=kept)
+        copy = Copy(
+            root, top.with_name(root.name or top.name), request.settings, folder, large_files=large_files
+        )
     if copy:
         top = copy.target
     else:
@@ -51,49 +55,45 @@ def _lay_out(folder: Path, request: Request, staging: Staging | None, kept: Kept
     job.write(request, staging, folder, copy, top)
     if copy:
         copy.prepare_to_run()
-    kept.seal()
+    large_files.note_state()
     return copy, top
 
 
 def _run_in(
     folder: Path, worker: workers.Worker, supply: Supply, request: Request, staging: Staging | None
 ) -> Outcome:
-    settings, kept = request.settings, Kept(worker.folder / "kept")
-    copy, top = _lay_out(folder, request, staging, kept)
+    settings, large_files = request.settings, LargeFiles(worker.folder / "large_files")
+    copy, top = _lay_out(folder, request, staging, large_files)
     writable = [*job.writable(request), staging.workspace.tree.folder if staging else top]
     try:
         status = worker.run(folder, supply, settings.timeout, writable)
     except TimeoutError:
-        raise RTimeout(
-            f"R was still running {request.name} after {settings.timeout:g} s, and was stopped. "
+        template = (
+            "R was still running {} after {} s, and was stopped. "
             "Allow more with r.options(timeout=SECONDS), or the setting timeout."
+        )
+        raise RTimeout(
+            Message(template, reply.place_of(request.name), Words(f"{settings.timeout:g}"))
         ) from None
     room = shutil.disk_usage(folder) if folder.exists() else None
     if room and room.total and room.free < _LEAST_FREE_BYTES:
-        raise _disk_full(worker.folder.parent)
+        raise processes.disk_full(worker.folder.parent)
     console = workers.tail(folder / "console", 1_000_000)
     if not (folder / "done").exists():
         crash = Outcome(failure=Failure("crash", _ending(status)), console=console or worker.log())
         is_cut_short = (folder / "reply").exists() and "error writing to connection" in crash.console
         worker.stop()
         if is_cut_short:  # by a quota, which the free space does not show
-            raise _disk_full(worker.folder.parent)
+            raise processes.disk_full(worker.folder.parent)
         return crash
     try:
-        outcome, looks = reply.read(folder, top, worker.versions)
+        outcome, observed = reply.read(folder, top, worker.versions)
     except (EOFError, struct.error):
-        raise _disk_full(worker.folder.parent) from None
+        raise processes.disk_full(worker.folder.parent) from None
     outcome = replace(outcome, console=console, warnings=(*supply.notes, *outcome.warnings))
-    outcome = account.completed(outcome, request, looks, copy, folder, is_staged=bool(staging))
-    kept.put_back()
+    outcome = outcomes.completed(outcome, request, observed, copy, folder)
+    large_files.put_back()
     return outcome
-
-
-def _disk_full(folder: Path) -> RtwinError:
-    return RtwinError(
-        f"The disk that holds temporary files is full ({folder}), so R's files could not be written. "
-        "Free some space, or name a folder on another disk in the environment variable TMPDIR."
-    )
 
 
 def _ending(status: int | None) -> str:

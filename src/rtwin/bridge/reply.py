@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -10,35 +11,45 @@ from pathlib import Path
 from rtwin.bridge.codec import wire
 from rtwin.bridge.codec.nodes import NULL, Node
 from rtwin.bridge.job import MAX_FIGURES
-from rtwin.bridge.request import Failure, Outcome
-from rtwin.sandbox.seen import Seen
+from rtwin.bridge.request import Failure, Outcome, replaced
+from rtwin.message import Count, Message, Name, Words
+
+PathUses = list[tuple[str, Path]]  # each use, as R/files.R names it, and its path
 
 _VARIABLE = "variable-"
 
 
 @dataclass(frozen=True)
-class Looks:
+class Observations:
     """What R/files.R saw."""
 
-    seen: Seen
-    stand_ins: list[tuple[str, str, Path]]  # where, a path that led nowhere, and what was taken for it
-    was_led: bool  # a computed path into the real project was led into the copy
+    paths: PathUses
+    found_elsewhere: list[
+        tuple[str, str, Path]
+    ]  # where, a path that does not exist, and the one used instead
+    was_redirected: bool  # a computed path into the real project was redirected into the copy
     variables: dict[str, str | None]  # of the environment, as the script first found them
-    readers: list[tuple[str, str]]  # who read a variable, as R/seen.R names them, and its name
+    readers: list[tuple[str, str]]  # who read a variable, as R/dependencies.R names them, and its name
     effects: set[str]  # of the functions that were called, as rcode/effects.py names them
 
 
-def read(folder: Path, top: Path, engine: dict[str, str]) -> tuple[Outcome, Looks]:
+def read(folder: Path, top: Path, engine: dict[str, str]) -> tuple[Outcome, Observations]:
     with (folder / "reply").open("rb") as stream:
         reply = wire.read(stream).members()
     about = reply["about"].members()
     counts = zip(about["warnings"].attribute("names"), about["warnings"].tolist(), strict=True)
     warnings = [message if count == 1 else f"{message} ({count:,} times)" for message, count in counts]
     if more := about["more_warnings"].tolist()[0]:
-        warnings.append(f"R gave {more:,} more warnings.")
+        warnings.append(Message("R gave {}.", Count(more, "more warning")))
     pages = sorted(folder.glob("figure-*.png"))
     if len(pages) > MAX_FIGURES:
-        warnings.append(f"R drew more than {MAX_FIGURES} pages. Only the first {MAX_FIGURES} are kept.")
+        warnings.append(
+            Message(
+                "R drew more than {} pages. Only the first {} are kept.",
+                Count(MAX_FIGURES),
+                Count(MAX_FIGURES),
+            )
+        )
 
     versions = _named(about["versions"])
     outcome = Outcome(
@@ -51,12 +62,20 @@ def read(folder: Path, top: Path, engine: dict[str, str]) -> tuple[Outcome, Look
         generator=", ".join(about["generator"].tolist()),
         unseeded=bool(about["unseeded"].tolist()[0]),
         notes=tuple(
-            f"{place}: the inline code failed, and was passed over."
+            Message("{}: the inline code failed, and was skipped.", place_of(place))
             for place in about["passed_over"].tolist()
         ),
         classes=tuple(sorted(about.get("classes", NULL).tolist())),
     )
-    return outcome, _looks(about["looks"].members(), folder / "seen-by-forks")
+    return outcome, _observations(about["observations"].members(), folder / "seen-by-forks")
+
+
+def place_of(place: str) -> Message:
+    """A place as R gives it: "FILE:LINE", or a name alone. Names such as <code> are rtwin's."""
+    file, colon, line = place.rpartition(":")
+    if colon and line.isdecimal():
+        return Message("{}:{}", place_of(file), Count(int(line)))
+    return Words(place) if re.fullmatch(r"<[a-z]+>", place) else Name(place)
 
 
 def _named(node: Node) -> dict[str, str]:
@@ -65,7 +84,7 @@ def _named(node: Node) -> dict[str, str]:
 
 def _portable(texts: Iterable[str], top: Path) -> tuple[str, ...]:
     """Without the scratch copy's path, which is another each time."""
-    return tuple(one.replace(f"{top.as_posix()}/", "").replace(top.as_posix(), ".") for one in texts)
+    return tuple(replaced(one, {f"{top.as_posix()}/": "", top.as_posix(): "."}) for one in texts)
 
 
 def _failure(node: Node, top: Path) -> Failure:
@@ -75,7 +94,7 @@ def _failure(node: Node, top: Path) -> Failure:
     return Failure(kind, message, parts.get("places", ()), call, package, parts.get("classes", ()))
 
 
-def _looks(parts: dict[str, Node], by_forks: Path) -> Looks:
+def _observations(parts: dict[str, Node], by_forks: Path) -> Observations:
     lines = by_forks.read_text("utf-8", "replace").splitlines() if by_forks.exists() else []
     uses = [line.split(" ", 1) for line in (*parts["seen"].tolist(), *lines)]
     seen = [(use, Path(path)) for use, path in uses if not use.startswith((_VARIABLE, "effect"))]
@@ -85,8 +104,10 @@ def _looks(parts: dict[str, Node], by_forks: Path) -> Looks:
     variables = {name: os.environ.get(name) for _, name in readers} | _named(parts["variables"])
     asked = (one.split("\n") for one in parts["asked"].tolist())
     found = map(Path, parts["found"].tolist())
-    stand_ins = [(place, path, taken) for (place, path), taken in zip(asked, found, strict=True)]
-    return Looks(seen, stand_ins, bool(parts["was_led"].tolist()[0]), variables, readers, effects)
+    elsewhere = [(place, path, taken) for (place, path), taken in zip(asked, found, strict=True)]
+    return Observations(
+        seen, elsewhere, bool(parts["was_redirected"].tolist()[0]), variables, readers, effects
+    )
 
 
 def _compact(page: Path) -> bytes:

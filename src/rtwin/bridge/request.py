@@ -9,6 +9,7 @@ from pathlib import Path
 
 from rtwin.bridge.codec import wire
 from rtwin.bridge.codec.nodes import NULL, Node, text
+from rtwin.message import Message
 from rtwin.rcode.documents import Document
 from rtwin.sandbox.commands import STARTUP_FILES, Command, Recorder
 from rtwin.sandbox.layout import Layout
@@ -40,12 +41,8 @@ class Request:
     instead: str | None = None  # code of rtwin's, to run in place of the user's
     inputs: Mapping[str, Node] = field(default_factory=dict)
     keep: tuple[str, ...] | None = ()  # the variables wanted; None for all
-    cwd: Path | None = None  # as the user gave it, or else the script's folder
-    workdir: str = "."  # within `cwd`
-    layout: Layout | None = (
-        None  # what is copied and where R starts, given those two; None for an empty folder
-    )
-    own_r: Mapping[str, str] = field(default_factory=dict)  # r-version and r-date, if set for this call alone
+    layout: Layout | None = None  # what is copied and where R starts; None for an empty folder
+    keyed_settings: tuple[str, ...] = ()  # those set for this call alone that are part of its recording's key
     tidiers: Mapping[str, Tidier] = field(default_factory=dict)  # by R class
 
     @property
@@ -72,7 +69,14 @@ class Request:
     @property
     def base(self) -> Path:
         """Where the names in `Outcome.reads` start."""
-        return self.cwd or self.settings.root
+        return self.layout.cwd if self.layout else self.settings.root
+
+    @property
+    def source(self) -> str:
+        """The code as the user wrote it."""
+        if self.command and not self.command.is_traceable:
+            return self.command.text
+        return self.document.files[self.script] if self.document and self.script else self.code
 
     def shown(self, path: Path) -> str:
         is_near = path.is_relative_to(self.settings.root) or (
@@ -117,22 +121,20 @@ class Outcome:
     unseeded: bool = False
     classes: tuple[str, ...] = ()  # the first class of each object in the result
     reads: Mapping[str, str] = field(default_factory=dict)  # fingerprints, by marked name from `Request.base`
-    guesses: tuple[
-        tuple[str, str, str], ...
-    ] = ()  # the code's name, a dead path in it, and the file read for it
+    # For each foreign path that was guessed: the code's name, the path, and the file read for it.
+    guesses: tuple[tuple[str, str, str], ...] = ()
     environment: Mapping[str, str | None] = field(default_factory=dict)  # the variables that the script read
     untracked: tuple[str, ...] = ()  # what else the answer may depend on, such as "a database"
     notes: tuple[str, ...] = ()  # how the code was run, where that is not as written
     console: str = ""  # never recorded
 
     def with_text(self, new: Mapping[str, str]) -> "Outcome":
-        """The outcome with each of these texts replaced wherever it stands, the longest first."""
+        """The outcome with each of these texts replaced wherever it occurs."""
         if not new:
             return self
-        pattern = re.compile("|".join(map(re.escape, sorted(new, key=len, reverse=True))))
 
         def in_text(old: str) -> str:
-            return pattern.sub(lambda found: new[found[0]], old)
+            return replaced(old, new)
 
         def in_node(node: Node) -> Node:
             data = node.data
@@ -153,6 +155,16 @@ class Outcome:
             notes=tuple(map(in_text, self.notes)),
             reads={in_text(name): found for name, found in self.reads.items()},
         )
+
+
+def replaced(text: str, new: Mapping[str, str]) -> str:
+    """The text with each key of `new` replaced by its value, in one pass and the longest first."""
+    if isinstance(text, Message):
+        return Message.from_parts(part._replace(text=replaced(part.text, new)) for part in text.parts)
+    if not any(old in text for old in new):
+        return text
+    pattern = "|".join(map(re.escape, sorted(new, key=len, reverse=True)))
+    return re.sub(pattern, lambda found: new[found[0]], text)
 
 
 def digest(node: Node) -> str:

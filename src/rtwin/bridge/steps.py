@@ -8,7 +8,7 @@ from rtwin.bridge.codec.nodes import Node, named_list, text, vector
 from rtwin.bridge.request import Request
 from rtwin.rcode.documents import Document
 from rtwin.sandbox.literals import quoted
-from rtwin.sandbox.redirect import Router
+from rtwin.sandbox.redirect import Redirector
 
 
 @dataclass(frozen=True)
@@ -29,15 +29,15 @@ class Step:
         )
 
 
-def of(request: Request, router: Router | None) -> list[Step]:
+def of(request: Request, redirector: Redirector | None) -> list[Step]:
     """The user's own steps, with their paths redirected into the copy, if there is one."""
 
     def redirected(code: str, name: str, file: Path | None = None) -> str:
-        return router.lead(code, name, file=file) if router else code
+        return redirector.redirect(code, name, file=file) if redirector else code
 
     if request.document:
-        assert router
-        steps = list(_of_document(request, request.document, router))
+        assert redirector
+        steps = list(_of_document(request, request.document, redirector))
     else:
         code = redirected(request.code, request.name, request.script)
         is_script = bool(request.script or request.command)
@@ -47,7 +47,7 @@ def of(request: Request, router: Router | None) -> list[Step]:
     return steps
 
 
-def _of_document(request: Request, document: Document, router: Router) -> Iterator[Step]:
+def _of_document(request: Request, document: Document, redirector: Redirector) -> Iterator[Step]:
     outline = document.outline
     if outline.has_params:
         lines = ", ".join(map(quoted, ["---", *outline.headers[-1].split("\n"), "---"]))
@@ -57,13 +57,13 @@ def _of_document(request: Request, document: Document, router: Router) -> Iterat
         yield Step("<params>", code)
 
     def in_copy(*paths: Path | None) -> Node:
-        return text([router.in_copy(path).as_posix() for path in paths if path])
+        return text([redirector.in_copy(path).as_posix() for path in paths if path])
 
     # Each file is redirected as a whole, since one path shows where another leads.
     edited: dict[tuple[Path, int], tuple[str, str]] = {}
     for file in {chunk.opening.file for chunk in document.chunks}:
         old = document.r_text(file)
-        new = router.lead(old, request.settings.relative(file), file=file)
+        new = redirector.redirect(old, request.settings.relative(file), file=file)
         pairs = enumerate(zip(old.split("\n"), new.split("\n"), strict=True), start=1)
         edited |= {(file, number): pair for number, pair in pairs if pair[0] != pair[1]}
     names = {file: request.settings.relative(file) for file in document.files}

@@ -23,13 +23,17 @@ _NOTED_BY_R = {name for names in effects.r_functions(*_DESCRIPTIONS).values() fo
 
 @cache
 def tables_for_r() -> dict[str, str]:
-    """The environment variables from which bridge/R/seen.R learns the functions to watch."""
+    """The environment variables from which bridge/R/dependencies.R learns the functions to watch."""
     rows = (
         " ".join([effect, package, *names])
         for effect in _DESCRIPTIONS
         for package, names in effects.r_functions(effect).items()
     )
-    return {"RTWIN_EFFECTS": ";".join(rows), "RTWIN_WRITERS": effects.pattern("write")}
+    return {
+        "RTWIN_EFFECTS": ";".join(rows),
+        "RTWIN_READERS": effects.pattern("read"),
+        "RTWIN_WRITERS": effects.pattern("write"),
+    }
 
 
 def described(noted: Collection[str], code: str) -> list[str]:

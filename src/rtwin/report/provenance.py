@@ -79,7 +79,7 @@ def digest(file: Path) -> str | None:
 
 @cache
 def _digest(file: Path, modified: int, size: int) -> str:
-    from rtwin.sandbox.reads import file_digest
+    from rtwin.sandbox.fingerprints import file_digest
 
     return file_digest(file)
 

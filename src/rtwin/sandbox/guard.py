@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import ctypes
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Iterable
@@ -25,6 +26,7 @@ _CHANGE_FOLDER = sum(1 << bit for bit in range(4, 14))  # remove, make, link and
 _OLDEST_USABLE, _KNOWS_TRUNCATION = 2, 3
 # These hold nothing of the user's. Processes share memory and locks through /dev/shm.
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/tty", "/dev/ptmx", "/dev/pts", "/dev/shm", "/proc/self")
+_GRAPHICS_CARD = re.compile("nvidia.*|dri|kfd|dxg|accel")  # under /dev
 
 
 class _Rule(ctypes.Structure):
@@ -49,24 +51,36 @@ def _version() -> int:
 
 
 def available() -> bool:
-    """Whether this system's kernel can hold the guard."""
+    """Whether this system's kernel has the guard."""
     return _version() >= _OLDEST_USABLE
+
+
+def stops_truncation() -> bool:
+    """Before Linux 6.2 the kernel lets a program empty a file that it may not write."""
+    return _version() >= _KNOWS_TRUNCATION
+
+
+def _graphics_cards() -> list[str]:
+    return [f"/dev/{name}" for name in os.listdir("/dev") if _GRAPHICS_CARD.fullmatch(name)]  # noqa: PTH208
 
 
 def confine(writable: Iterable[str | os.PathLike[str]]) -> bool:
     """From now on this thread, and what it starts, may write only within `writable`. False if unavailable."""
     if sys.platform != "linux" or not available():
         return False
-    on_files = _WRITE_FILE | (_TRUNCATE if _version() >= _KNOWS_TRUNCATION else 0)
+    on_files = _WRITE_FILE | (_TRUNCATE if stops_truncation() else 0)
     on_folders = on_files | _CHANGE_FOLDER
     ruleset = _system_call(_CREATE_RULESET, ctypes.byref(ctypes.c_uint64(on_folders)), 8, 0)
     try:
-        for path in filter(Path.exists, map(Path, [*writable, *_DEVICES])):
+        for path in filter(Path.exists, map(Path, [*writable, *_DEVICES, *_graphics_cards()])):
             handle = os.open(path, _O_PATH)
-            try:
-                rule = _Rule(on_folders if path.is_dir() else on_files, handle)
-                _system_call(_ADD_RULE, ruleset, _PATH_BENEATH, ctypes.byref(rule), 0)
-            finally:
+            rule = _Rule(on_folders if path.is_dir() else on_files, handle)
+            _system_call(_ADD_RULE, ruleset, _PATH_BENEATH, ctypes.byref(rule), 0)
+            # A rule is tied to the kernel's record of the folder. On WSL's /mnt/c, that record is made anew
+            # for each use unless the folder is held open.
+            if path.parts[:2] == ("/", "mnt"):
+                os.set_inheritable(handle, True)
+            else:
                 os.close(handle)
         ctypes.CDLL(None).prctl(*map(ctypes.c_ulong, (_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)))
         _system_call(_RESTRICT_SELF, ruleset, 0)

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from rtwin.errors import RtwinError
+from rtwin.message import Message, Name, Words
 
 _IN_AN_ENVIRONMENT = ("bin/python", "Scripts/python.exe", "python.exe")
 
@@ -16,18 +17,20 @@ def chosen(given: str | os.PathLike[str] | None) -> Path:
         path = Path(given).expanduser()
         found = _within(path) if path.is_dir() else shutil.which(path)
         if not found:
-            raise RtwinError(
-                f"--python {given}: there is no such Python. Give a program, or the folder of an environment."
+            template = (
+                "--python {}: there is no such Python. Give a program, or the folder of an environment."
             )
+            raise RtwinError(Message(template, Name(given)))
         return Path(found).absolute()
     for variable in "VIRTUAL_ENV", "CONDA_PREFIX":
         if folder := os.environ.get(variable):
             if found := _within(Path(folder)):
                 return Path(found).absolute()
-            raise RtwinError(
-                f"The active environment, {folder} (by {variable}), has no Python. "
+            template = (
+                "The active environment, {} (by {}), has no Python. "
                 "Activate the port's environment, or name its Python with --python."
             )
+            raise RtwinError(Message(template, Name(folder), Words(variable)))
     return Path(sys.executable)
 
 

@@ -155,7 +155,7 @@ class Sandbox:
 
     def _in_copy(self, path: Path) -> Path:
         for copy in self.workspace.copies:
-            path = copy.router.in_copy(path)
+            path = copy.redirector.in_copy(path)
         return path
 
 

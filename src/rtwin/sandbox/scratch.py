@@ -1,6 +1,5 @@
 """Scratch copies of the user's folders, so that a script's outputs overwrite nothing."""
 
-import errno
 import os
 import re
 import shutil
@@ -8,9 +7,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from rtwin.bridge.installation.cache import cache_folder
 from rtwin.errors import RtwinError
-from rtwin.sandbox.kept import Kept
+from rtwin.message import Count, Message, Name, Words
+from rtwin.sandbox import processes
+from rtwin.sandbox.large_files import LargeFiles
 from rtwin.settings import Settings
 
 _LEFT_OUT = {
@@ -41,7 +41,7 @@ class Contents:
 
     def require(self, script: Path) -> None:
         if script.relative_to(self.source).as_posix() not in self.files:
-            raise CannotCopy(f"A copy of {self.source} leaves out {script.name}.")
+            raise CannotCopy(Message("A copy of {} leaves out {}.", Name(self.source), Name(script.name)))
 
 
 def substitutes(source: Path, settings: Settings) -> dict[Path, Path]:
@@ -61,7 +61,7 @@ def substituted(path: Path, substitutes: Mapping[Path, Path]) -> Path:
 
 
 def _is_report(folder: Path) -> bool:
-    """A report changes with every run, so a recording that depended on it would never stand."""
+    """A report changes with every run, so a recording that depended on it would always be stale."""
     try:
         with (folder / "results.json").open("rb") as stream:
             return b'"format": "rtwin' in stream.read(200)
@@ -76,10 +76,10 @@ def is_environment(folder: Path) -> bool:
 def entries(folder: Path, settings: Settings) -> list[os.DirEntry[str]]:
     """What a copy takes from one folder. A link counts as its target; a broken one, or a pipe, as nothing."""
 
-    return _sifted(folder, settings)[0]
+    return _split_entries(folder, settings)[0]
 
 
-def _sifted(folder: Path, settings: Settings) -> tuple[list[os.DirEntry[str]], list[str]]:
+def _split_entries(folder: Path, settings: Settings) -> tuple[list[os.DirEntry[str]], list[str]]:
     """The entries that are copied, and the names of the others."""
 
     def is_copied(entry: os.DirEntry[str]) -> bool:
@@ -89,7 +89,7 @@ def _sifted(folder: Path, settings: Settings) -> tuple[list[os.DirEntry[str]], l
             return entry.is_file() and not (entry.name in _OF_A_REPORT and _is_report(folder))
         if is_environment(Path(entry)) or (_is_report(Path(entry)) and not entries(Path(entry), settings)):
             return False
-        own = (settings.root / settings.recordings, cache_folder(settings))
+        own = (settings.root / settings.recordings, settings.cache_folder)
         return not any(entry.name == path.name and Path(entry).resolve() == path.resolve() for path in own)
 
     with os.scandir(folder) as found:
@@ -109,9 +109,9 @@ def survey(source: Path, settings: Settings) -> Contents:
         prefix, ancestors = waiting.pop()
         folders.append(prefix.rstrip("/") or ".")
         try:
-            listed, others = _sifted(substituted(source / prefix, replacing), settings)
+            listed, others = _split_entries(substituted(source / prefix, replacing), settings)
         except OSError as error:
-            raise CannotCopy(f"Cannot make a scratch copy of {source}: {error}") from None
+            raise _cannot_copy(source, error) from None
         left_out += [prefix + name for name in others]
         copied: dict[str, os.DirEntry[str] | Path] = {entry.name: entry for entry in listed}
         copied |= {place.name: real for place, real in replacing.items() if place.parent == source / prefix}
@@ -125,28 +125,40 @@ def survey(source: Path, settings: Settings) -> Contents:
             if not any(ancestor.is_relative_to(real) for ancestor in ancestors):
                 waiting.append((f"{prefix}{name}/", (*ancestors, real)))
         if size > settings.max_copy_mb * 1e6:
-            raise _too_large(source, f"{settings.max_copy_mb:g} MB", "max-copy-mb")
+            raise _too_large(source, Words(f"{settings.max_copy_mb:g} MB"), "max-copy-mb")
         if len(files) + len(folders) - 1 > settings.max_copy_files:
-            raise _too_large(source, f"{settings.max_copy_files:,} files", "max-copy-files")
+            raise _too_large(source, Count(settings.max_copy_files, "file"), "max-copy-files")
     return Contents(source, tuple(folders), files, tuple(left_out), replacing)
 
 
-def _too_large(source: Path, limit: str, setting: str) -> CannotCopy:
-    return CannotCopy(
-        f"A script runs in a scratch copy of its folder, and {source} holds more than {limit}. "
-        f"Give a narrower cwd, or raise the setting {setting}."
+def _too_large(source: Path, limit: Message, setting: str) -> CannotCopy:
+    template = (
+        "A script runs in a scratch copy of its folder, and {} holds more than {}. "
+        "Give a narrower cwd, or raise the setting {}."
     )
+    return CannotCopy(Message(template, Name(source), limit, Words(setting)))
+
+
+def _cannot_copy(source: Path, error: OSError) -> CannotCopy:
+    message = Message("Cannot make a scratch copy of {}: {}.", Name(source), str(error))
+    if error.errno in processes.NO_ROOM:
+        message += Message(" Free some space, or set TMPDIR to another disk.")
+    return CannotCopy(message)
 
 
 def copy_folder(
-    source: Path, target: Path, settings: Settings, kept: Kept | None, replaced: Mapping[Path, bytes]
+    source: Path,
+    target: Path,
+    settings: Settings,
+    large_files: LargeFiles | None,
+    replaced: Mapping[Path, bytes],
 ) -> Contents:
     """Copy `source` to `target`, with times kept, every file writable, and no link left to write through.
 
     The copy of each real file in `replaced` gets those bytes instead of its own.
     """
     if not source.is_dir():
-        raise RtwinError(f"There is no folder {source} to run in.")
+        raise RtwinError(Message("There is no folder {} to run in.", Name(source)))
     try:
         contents = survey(source, settings)
         for name in contents.folders:
@@ -160,11 +172,10 @@ def copy_folder(
             real, copy = contents.real(name), target / name
             if real in replaced:
                 copy.write_bytes(replaced[real])
-            elif not (kept and kept.take(real, status, copy)):
+            elif not (large_files and large_files.take(real, status, copy)):
                 shutil.copyfile(real, copy)
             copy.chmod(status.st_mode & 0o777 | 0o600)
-            os.utime(copy, ns=(0, status.st_mtime_ns))  # reads.py tells by the access time what was read.
+            os.utime(copy, ns=(0, status.st_mtime_ns))  # See access_times.py.
     except OSError as error:
-        advice = " Free some space, or set TMPDIR to another disk." if error.errno == errno.ENOSPC else ""
-        raise CannotCopy(f"Cannot make a scratch copy of {source}: {error}.{advice}") from None
+        raise _cannot_copy(source, error) from None
     return contents

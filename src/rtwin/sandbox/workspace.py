@@ -12,7 +12,7 @@ from rtwin.errors import RtwinError
 from rtwin.message import Count, Message, Name
 from rtwin.rcode import lexer
 from rtwin.sandbox import scratch
-from rtwin.sandbox.prepared import Copy
+from rtwin.sandbox.copies import Copy
 from rtwin.settings import Settings
 
 Stamp = tuple[int, int, int]  # a file's time, number and size: a write changes at least one
@@ -117,12 +117,16 @@ class Workspace:
         """Call this just before the code runs."""
         self._before = set(stamps([self.tree.folder], self.settings).values())
         for copy in self.copies:
-            copy.watch.forget_listings()
+            copy.access_times.forget_listings()
         for real in self._placeholders:
             os.utime(self.inside(real), (0, 1))
 
-    def finish(self, name: str) -> FileUse:
-        """What the code did since `start`. `name` is for messages."""
+    def finish(self, name: str, opened: Iterable[Path], real_folders: "RealFolders") -> FileUse:
+        """What the code did since `start`. `name` is for messages.
+
+        `opened` are the user's files that R's or Python's own functions were seen to read. They are the only
+        evidence outside the copies, and where the system keeps no access times.
+        """
         error = self._listed_placeholder(name)
         written: Written = {}
         for path, stamp in stamps([self.tree.folder], self.settings).items():
@@ -132,8 +136,10 @@ class Workspace:
                 written[self.real(path) if known_as in written else known_as] = path
         statuses = {self.real(path): path.stat() for path in written.values()}
         written_first = {real for real, one in statuses.items() if not 0 < one.st_atime_ns < one.st_mtime_ns}
-        read = (path for copy in self.copies if copy.watch.can_tell for path in copy.files_read())
-        return FileUse(written, tuple(path for path in read if path not in written_first), error)
+        read = {path for copy in self.copies for path in copy.files_read()} - written_first
+        watched = [copy.root for copy in self.copies if copy.access_times.can_tell]
+        read |= {path for path in opened if not any(map(path.is_relative_to, [self.folder, *watched]))}
+        return FileUse(written | real_folders.take_written(self.tree), tuple(sorted(read)), error)
 
     def _listed_placeholder(self, name: str) -> RtwinError | None:
         for real in filter(lambda one: self.inside(one).exists(), self._placeholders):

@@ -55,9 +55,11 @@ class PythonCommands:
         if not copied.is_file():
             raise RtwinError(Message("{} is in a folder that scratch copies leave out.", Name(script)))
         if notebooks.is_notebook(script):
-            router = next(copy.router for copy in self._workspace.copies if script.is_relative_to(copy.root))
+            redirector = next(
+                copy.redirector for copy in self._workspace.copies if script.is_relative_to(copy.root)
+            )
             copied.write_text(
-                router.lead(self._code[script], self._settings.relative(script), "python"), "utf-8"
+                redirector.redirect(self._code[script], self._settings.relative(script), "python"), "utf-8"
             )
 
     def _redirections(self) -> list[str]:
@@ -82,13 +84,13 @@ class PythonCommands:
             version = version or ended.version
             if ended.error:
                 break
-        used = workspace.finish(command.name)
+        used = workspace.finish(command.name, opened, real_folders)
         where = Message("The port ran in Python {} at {}.", Words(version), self.sandbox.python)
         return Ran(
             tuple(commands),
             workspace.tree,
-            used.written | real_folders.take_written(workspace.tree),
-            sorted({*used.read, *opened} - set(self._code)),
+            used.written,
+            [path for path in used.read if path not in self._code],
             ended.error or used.error,
             (*([where] if version else []), *self._redirections(), *untraceable(commands)),
             interpreter=self.sandbox.python,

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from rtwin.bridge import answers, live, messages
 from rtwin.bridge.recordings.sides import SideOutcome, SideRecording
 from rtwin.bridge.request import Outcome, Request, Staging
-from rtwin.calls import api
+from rtwin.calls.requests import Requests
 from rtwin.errors import RtwinError
 from rtwin.files.formats import READERS, suffix
 from rtwin.message import Message, Name, message_of
 from rtwin.results import journal
-from rtwin.sandbox import interpreter, reads
+from rtwin.sandbox import fingerprints, interpreter
 from rtwin.sandbox.commands import Recorder
 from rtwin.sandbox.workspace import RealFolders, Tree, Workspace
 from rtwin.scripts.plan import CommandRun, Plan, Ran, require_scripts, untraceable
@@ -29,10 +30,8 @@ class RCommands:
         self._plan, self._folder = plan, folder
         self._settings = replace(settings, mode="live") if plan.replaced else settings
         self._recorders = tuple(recorder for recorder in recorders if recorder.r_files)
-        self._requests = [
-            api.command_request(command, plan.cwd, self._settings, is_alone=plan.is_two_scripts)
-            for command in plan.r
-        ]
+        requests = Requests(cwd=plan.cwd, workdir=None if plan.is_two_scripts else ".", base=self._settings)
+        self._requests = list(map(requests.for_command, plan.r))
         assert self._requests[0].layout
         self.root = self._requests[0].layout.root
         self._tree = Tree(folder / "tree", (self.root,), self._settings)
@@ -71,7 +70,6 @@ class RCommands:
             answers.echo(request, outcomes[-1])
             if error or outcomes[-1].failure:
                 break
-        used = workspace.finish(request.name)
         if read := real_folders.read_since():
             template = (
                 "{} read {}, which {} had just written. "
@@ -80,18 +78,10 @@ class RCommands:
             raise RtwinError(
                 Message(template, Name(request.name), Name(read), Name(self._plan.python[-1].name))
             )
-        written = used.written | real_folders.take_written(self._tree)
-        return SideOutcome(tuple(outcomes), written, self._inputs(used.read, outcomes)), error or used.error
-
-    def _inputs(self, in_copy: Sequence[Path], outcomes: Sequence[Outcome]) -> tuple[Path, ...]:
-        names = (
-            name for pair in zip(self._requests, outcomes, strict=False) for name in answers.files_read(*pair)
-        )
-        everywhere = map(self._settings.locate, names)
-        outside = [
-            path for path in everywhere if not any(map(path.is_relative_to, (self._folder, self.root)))
-        ]
-        return tuple(sorted({*in_copy, *outside} - {command.script for command in self._plan.r}))
+        names = chain.from_iterable(map(answers.files_read, self._requests, outcomes))
+        used = workspace.finish(request.name, map(self._settings.locate, names), real_folders)
+        read_files = tuple(path for path in used.read if path not in {one.script for one in self._plan.r})
+        return SideOutcome(tuple(outcomes), used.written, read_files), error or used.error
 
     def _ran(self, side: SideOutcome, error: RtwinError | None, *, is_replayed: bool) -> Ran:
         commands, calls, notes = [], [], []
@@ -112,22 +102,18 @@ class RCommands:
         )
 
     def _call(self, request: Request, is_replayed: bool) -> journal.RCall:
-        assert request.command
         file = self._recording.file
         recording = self._settings.relative(file) if file.is_file() and not self._plan.replaced else None
-        if not request.script:
-            code = request.code if request.command.is_traceable else request.command.text
-            return journal.RCall("code", code, replayed=is_replayed, recording=recording)
-        code = request.document.files[request.script] if request.document else request.code
-        return journal.RCall("script", code, request.name, replayed=is_replayed, recording=recording)
+        name = request.name if request.script else None
+        return journal.RCall(request.kind, request.source, name, replayed=is_replayed, recording=recording)
 
 
 def _left_by_an_earlier_run(outcome: Outcome, request: Request, side: SideOutcome) -> Iterator[Message]:
     """A note for each table that R only looked for, as in `if (!file.exists(out)) write.csv(d, out)`."""
     assert request.layout
     used = {*side.read, *(request.layout.root / name for name in side.written)}
-    for path, mark in (reads.located(request.base, name) for name in outcome.reads):
-        if mark == reads.SOUGHT and suffix(path) in READERS and path.is_file() and path not in used:
+    for path, mark in (fingerprints.located(request.base, name) for name in outcome.reads):
+        if mark == fingerprints.SOUGHT and suffix(path) in READERS and path.is_file() and path not in used:
             yield Message(
                 "R found {}, and neither read nor wrote it. "
                 "If an earlier run left it, remove it to have it compared.",

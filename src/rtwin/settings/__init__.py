@@ -91,6 +91,12 @@ class Settings:
         )
 
     @property
+    def cache_folder(self) -> Path:
+        from platformdirs import user_cache_path
+
+        return self.root / self.cache if self.cache else user_cache_path("rtwin", appauthor=False)
+
+    @property
     def channel_address(self) -> Address:
         address = Address(self.channel)
         return Address(self.locate(address).as_uri()) if address.startswith(".") else address

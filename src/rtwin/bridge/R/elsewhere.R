@@ -1,5 +1,5 @@
-# A path that leads nowhere may mean a file in another letter case, or one from the project's other starting folder.
-# A link then stands in for it, which also serves the packages that open files in their own compiled code.
+# A path that does not exist may mean a file in another letter case, or one from the project's other starting folder.
+# A link to that file is then put in its place, which also serves the packages that open files in their own compiled code.
 
 find_elsewhere <- function(given, path, use, files) {
   if (!length(files$real_roots) || use %in% c("make", "remove")) return(given)
@@ -22,17 +22,17 @@ find_elsewhere <- function(given, path, use, files) {
   if (!length(fits) || is_loading_package()) return(given)
   if (length(fits) > 1L) halt("ambiguous", paste(c(wanted, fits), collapse = "\n"))
 
-  note_taken(if (is.null(name)) given else dirname(given), fits, files)
-  if (is_within(wanted, files$copy)) stand_in(wanted, fits, files)
+  note_found(if (is.null(name)) given else dirname(given), fits, files)
+  if (is_within(wanted, files$copy)) link_to(wanted, fits, files)
   if (file.exists(wanted)) given else paste(c(fits, name), collapse = "/")
 }
 
-note_taken <- function(asked, found, files) {
+note_found <- function(asked, found, files) {
   files$asked <- c(files$asked, paste0(state$place, "\n", asked))
   files$found <- c(files$found, found)
 }
 
-# Whether this is a path into the copy as Windows spells it, such as "data\\x.csv", on another system.
+# Whether this is a path into the copy as Windows writes it, such as "data\\x.csv", on another system.
 has_foreign_separators <- function(given, files) {
   if (!grepl("\\", given, fixed = TRUE) || .Platform$OS.type == "windows" || !length(files$real_roots)) return(FALSE)
   is_a_name <- file.exists(given) && !absolute(given) %in% files$links
@@ -42,9 +42,9 @@ has_foreign_separators <- function(given, files) {
 route_with_slashes <- function(given, use, caller, files) {
   found <- route_one(chartr("\\", "/", given), use, caller, files)
   if (!dir.exists(dirname(found)) && use != "make") return(given)
-  if (file.exists(found) || use %in% changing_uses) note_taken(given, absolute(found), files)
+  if (file.exists(found) || use %in% changing_uses) note_found(given, absolute(found), files)
   is_opened_as_given <- use %in% c("look", "describe") && !is_script(caller) && is_relative(given)
-  if (is_opened_as_given && file.exists(found)) stand_in(absolute(given), absolute(found), files)
+  if (is_opened_as_given && file.exists(found)) link_to(absolute(given), absolute(found), files)
   found
 }
 
@@ -56,8 +56,8 @@ from_other_folders <- function(given, files) {
   vapply(setdiff(files$also_from, getwd()), function(folder) absolute(given, folder), "", USE.NAMES = FALSE)
 }
 
-stand_in <- function(path, target, files) {
-  if (!file.exists(dirname(path))) stand_in(dirname(path), dirname(target), files)
+link_to <- function(path, target, files) {
+  if (!file.exists(dirname(path))) link_to(dirname(path), dirname(target), files)
   if (!file.exists(path) && suppressWarnings(file.symlink(target, path))) {
     files$links <- c(files$links, path)
   }

@@ -1,4 +1,4 @@
-# R's own file functions show each path to `route` first. That leads it into the scratch copy, refuses a
+# R's own file functions show each path to `route` first. That redirects it into the scratch copy, refuses a
 # write outside the copy, and notes what the answer may depend on.
 
 # What each function does with which argument. A connection's use follows from its mode.
@@ -11,7 +11,8 @@ path_arguments <- list(
     match = c(Sys.glob = "paths"),
     read = c(file.copy = "from", file.append = "file2", unz = "description", readRenviron = "path"),
     connect = c(file = "description", gzfile = "description", bzfile = "description", xzfile = "description"),
-    write = c(file.create = "...", Sys.chmod = "paths", Sys.setFileTime = "path", file.link = "from"),
+    write = c(file.create = "..."),
+    touch = c(Sys.chmod = "paths", Sys.setFileTime = "path", file.link = "from"),  # The content stays.
     append = c(file.append = "file1", file.copy = "to"),  # What is there already stays, unless it is told otherwise.
     make = c(dir.create = "path", file.symlink = "to", file.link = "to"),
     remove = c(unlink = "x", file.remove = "...", file.rename = "from"),
@@ -33,14 +34,14 @@ path_arguments <- list(
     describe = c(file_info = "path"),
     list = c(dir_map = "path"),
     read = c(file_copy = "path"),
-    write = c(file_create = "path", file_copy = "new_path", file_chmod = "path",
-              file_chown = "path", file_touch = "path"),
+    write = c(file_copy = "new_path"),
+    touch = c(file_create = "path", file_chmod = "path", file_chown = "path", file_touch = "path"),
     make = c(dir_create = "path"),
     remove = c(file_delete = "path", dir_delete = "path", file_move = "path"),
     replace = c(file_move = "new_path")
   )
 )
-changing_uses <- c("write", "append", "make", "remove", "replace")
+changing_uses <- c("write", "touch", "append", "make", "remove", "replace")
 
 watch_files <- function() {
   for (package in names(path_arguments)) when_loaded(package, watch_package)
@@ -100,14 +101,17 @@ watch_argument <- function(name, package, argument, use) {
 }
 
 use_of_mode <- function(mode) {
-  if (!is.character(mode) || !any(grepl("[wa+]", mode))) "read" else if (any(startsWith(mode, "a"))) "append" else "write"
+  if (!is.character(mode) || !any(grepl("[wa+]", mode))) "read"
+  else if (any(startsWith(mode, "a"))) "append"
+  else if (any(startsWith(mode, "w"))) "write"
+  else "touch"
 }
 
 use_of_depth <- function(is_recursive) if (isFALSE(is_recursive)) "list" else "walk"
 
 check_connection <- function(con, mode, files) {
   if (!inherits(con, c("file", "gzfile", "bzfile", "xzfile")) || isOpen(con)) return()
-  if (use_of_mode(mode) != "read") route(summary(con)$description, "write", emptyenv(), files)
+  if (use_of_mode(mode) != "read") route(summary(con)$description, use_of_mode(mode), emptyenv(), files)
 }
 
 # The call's record of files. While it is NULL, as for rtwin's own work, paths pass untouched.
@@ -118,12 +122,12 @@ start_watching <- function(job) {
                                       links = character())))
 }
 
-# What the call looked at. The links that stood in for files go, so that they are not taken for outputs.
+# What the call looked at. The placeholder links are removed, since they are not outputs.
 stop_watching <- function() {
   files <- state$files
   state$files <- NULL
   unlink(files$links[nzchar(Sys.readlink(files$links))])
-  list(seen = names(files$seen), asked = files$asked, found = files$found, was_led = isTRUE(files$was_led),
+  list(seen = names(files$seen), asked = files$asked, found = files$found, was_redirected = isTRUE(files$was_redirected),
        variables = unlist(files$variables))
 }
 
@@ -143,14 +147,14 @@ route_one <- function(given, use, caller, files) {
   if (has_foreign_separators(given, files)) return(route_with_slashes(given, use, caller, files))
   is_change <- use %in% changing_uses
   if (!is_change && !is_within(given, files$copy) && is_within(given, files$own)) return(given)
-  if (use %in% c("read", "write", "append")) given <- sub("^file://(/(?=[A-Za-z]:))?", "", given, perl = TRUE)
+  if (use %in% c("read", "write", "touch", "append")) given <- sub("^file://(/(?=[A-Za-z]:))?", "", given, perl = TRUE)
   if (grepl("^(https?|ftps?|s3|gs)://", given) && !is_loading_package()) note_use("effect", "network", files)
   if (grepl("^(stdin$|clipboard|NUL|nul:|/dev/(null|std|fd|tty)|\\||[a-z]+://)|\n", given)) return(given)
   path <- absolute(given)
-  led <- led_into_copy(given, path, files)
-  if (!is.null(led)) given <- path <- led
+  redirected <- redirected_path(given, path, files)
+  if (!is.null(redirected)) given <- path <- redirected
   # These readers check one string and open another, so they would read the real file for the copy's new one.
-  if (!is.null(led) && !is_change && path %in% files$written &&
+  if (!is.null(redirected) && !is_change && path %in% files$written &&
         environmentName(topenv(caller)) %in% c("data.table", "openxlsx")) {
     halt("error", paste("it would read the real", basename(path), "and not the one just written. Use a relative path"))
   }
@@ -178,17 +182,17 @@ absolute <- function(path, from = getwd()) {
 }
 
 # For a path that the code computed: by the setting `paths`, or from the real project. NULL if it stays.
-led_into_copy <- function(given, path, files) {
+redirected_path <- function(given, path, files) {
   written <- chartr("\\", "/", given)
-  for (at in seq_along(files$dead)) {
-    if (is_within(tolower(written), tolower(files$dead[[at]]))) {
-      return(paste0(files$live[[at]], substring(written, nchar(files$dead[[at]]) + 1L)))
+  for (at in seq_along(files$old_paths)) {
+    if (is_within(tolower(written), tolower(files$old_paths[[at]]))) {
+      return(paste0(files$new_paths[[at]], substring(written, nchar(files$old_paths[[at]]) + 1L)))
     }
   }
   if (is_within(path, c(files$unmoved, files$own))) return(NULL)
   for (root in files$real_roots) {
     if (is_within(path, root)) {
-      files$was_led <- TRUE
+      files$was_redirected <- TRUE
       return(paste0(files$copy, substring(path, nchar(root) + 1L), if (endsWith(given, "/")) "/"))
     }
   }

@@ -5,9 +5,11 @@ guard_change <- function(given, use, files) {
   if (use == "make" && file.exists(given)) return()
   for (target in targets) {
     # To remove or replace a link leaves its target alone.
-    path <- if (use %in% c("write", "append")) resolved(target) else absolute(basename(target), resolved(dirname(target)))
+    path <- if (use %in% c("write", "touch", "append")) resolved(target) else absolute(basename(target), resolved(dirname(target)))
     if (is_within(path, files$copy)) {
       if (use == "append" && !file.exists(path)) note_use("append", path, files)
+      is_unread <- use == "write" && isTRUE(file.info(path, extra_cols = FALSE)$atime == 0)
+      if (is_unread) note_use("overwrite", path, files)
       files$written <- c(files$written, path)
     } else if (is_within(path, files$writable)) {
       note_use("write", path, files)

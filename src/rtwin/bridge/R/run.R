@@ -23,7 +23,7 @@ run_job <- function(folder) {
   value <- if (is.null(state$failure)) run_steps(job$steps)
   has_quit <- identical(state$failure[c("kind", "message")], list(kind = "quit", message = "0"))
   if (has_quit && isTRUE(job$is_command)) state$failure <- NULL
-  looks <- stop_watching()
+  observations <- stop_watching()
   options(warn = 0L)
   for (action in state$at_end) run_own(action())
   unseeded <- drew_unseeded()
@@ -32,7 +32,7 @@ run_job <- function(folder) {
   if (length(getAllConnections()) > 3L) closeAllConnections()
 
   about <- list(failure = state$failure, unseeded = unseeded, generator = RNGkind(), versions = versions(),
-                warnings = state$warnings, more_warnings = state$more_warnings, looks = looks,
+                warnings = state$warnings, more_warnings = state$more_warnings, observations = observations,
                 passed_over = state$passed_over)
   results <- if (is.null(state$failure)) {
     list(value = pack_variable(value), variables = pack_variables(job$keep))

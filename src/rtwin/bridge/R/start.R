@@ -2,7 +2,7 @@
 
 # Returns R's temporary folder.
 start <- function(folder) {
-  for (name in c("runtime", "session", "figures", "pack", "run", "document", "files", "guard", "seen",
+  for (name in c("runtime", "session", "figures", "pack", "run", "document", "files", "guard", "dependencies",
                  "elsewhere", "packages", "project")) {
     sys.source(file.path(folder, paste0(name, ".R")), environment(start), keep.source = FALSE)
   }

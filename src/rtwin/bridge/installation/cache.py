@@ -13,15 +13,8 @@ from typing import Any
 from rtwin.errors import RtwinError
 from rtwin.message import Message, Name, Words
 from rtwin.sandbox import supervisor
-from rtwin.settings import Settings
 
 _COMPLETE = "rtwin-complete"
-
-
-def cache_folder(settings: Settings) -> Path:
-    from platformdirs import user_cache_path
-
-    return settings.root / settings.cache if settings.cache else user_cache_path("rtwin", appauthor=False)
 
 
 def name_for(*facts: Any) -> str:

@@ -14,7 +14,6 @@ from typing import Any
 
 from rtwin import progress
 from rtwin.bridge.installation import cache
-from rtwin.bridge.installation.cache import cache_folder
 from rtwin.errors import RtwinError
 from rtwin.message import Message, Words
 from rtwin.settings import Settings
@@ -78,7 +77,7 @@ class Channel:
     @staticmethod
     def of(settings: Settings) -> "Channel":
         address = settings.channel_address
-        return Channel(address, settings.r_date or DEFAULT_DATE, cache_folder(settings), address.given)
+        return Channel(address, settings.r_date or DEFAULT_DATE, settings.cache_folder, address.given)
 
     def solve(self, *problems: Problem) -> list[Solution]:
         """A problem is solved once on a machine. After that it needs no network."""

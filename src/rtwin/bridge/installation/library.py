@@ -150,7 +150,7 @@ class Library:
         ]
         prefix = f"{cache.name_for(source.name)}-"
         name = prefix + cache.name_for(source.digest, beside)
-        folder = cache.cache_folder(self.settings) / "built" / name
+        folder = self.settings.cache_folder / "built" / name
 
         def make() -> None:
             environment = self.runtime.environment() | self.variables(compiling=source.compiles)

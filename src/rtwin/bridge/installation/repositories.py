@@ -96,7 +96,7 @@ class Repositories:
     def _file(self, address: Address, name: str) -> Path | None:
         """A file under src/contrib, on this machine. None if the repository has no such file."""
         if re.match("https?://", address):
-            return _download(address.access().url, address, name, cache.cache_folder(self._settings))
+            return _download(address.access().url, address, name, self._settings.cache_folder)
         url = address.access().url
         folder = urllib.request.url2pathname(urlsplit(url).path) if url.startswith("file:") else url
         file = self._settings.locate(folder) / "src" / "contrib" / name

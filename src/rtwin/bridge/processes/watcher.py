@@ -1,4 +1,4 @@
-"""A thread that looks after a call while its caller waits: the time limit, the console, and R's asks.
+"""A thread that watches a call while its caller waits: its time, its output, and R's requests for packages.
 
 R asks for packages by a file NAME.ask in the call's folder, and waits for NAME.answer. R may write nowhere
 else, and the packages are installed here, by the process that holds the settings.
@@ -25,7 +25,7 @@ class Watcher(threading.Thread):
     ) -> None:
         super().__init__(daemon=True)
         self.ended = threading.Event()
-        self.trouble: Exception | None = None  # why it stopped the worker
+        self.error: Exception | None = None  # why it stopped the worker
         self._console, self._stop_worker, self._answer = console, stop, answer
         self._deadline = time.monotonic() + timeout
 
@@ -37,13 +37,13 @@ class Watcher(threading.Thread):
                 with contextlib.suppress(OSError):  # Endless printing must not fill the disk.
                     if self._console.stat().st_size > _MOST_CONSOLE_BYTES:
                         os.truncate(self._console, 0)
-                self._answer_asks()
+                self._supply_packages()
         except Exception as error:
             if not self.ended.is_set():
-                self.trouble = error
+                self.error = error
                 self._stop_worker()
 
-    def _answer_asks(self) -> None:
+    def _supply_packages(self) -> None:
         for ask in self._console.parent.glob("*.ask"):
             assert self._answer
             began = time.monotonic()

@@ -19,8 +19,9 @@ from rtwin.bridge.installation.supply import Supply
 from rtwin.bridge.processes.protocol import Call, Writable
 from rtwin.bridge.processes.watcher import Answer, Watcher
 from rtwin.errors import RtwinError
+from rtwin.message import Message, Name, Words
 from rtwin.rcode import untracked
-from rtwin.sandbox import supervisor
+from rtwin.sandbox import processes, supervisor
 from rtwin.settings import Settings
 
 _START_SECONDS = 120
@@ -44,16 +45,12 @@ class Worker:
         self._environment = inherited()
         temporary = dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(self.folder))
         with (self.folder / "log").open("ab") as log:
-            # In its own session, the supervisor is spared by whatever kills the user's process group.
-            self._process = subprocess.Popen(
-                [sys.executable, "-I", "-S", supervisor.__file__, "serve", self.folder, *command],
-                stdin=subprocess.PIPE,
+            self._process = processes.supervised(
+                ["serve", self.folder, *command],
                 stdout=subprocess.PIPE,
                 stderr=log,
-                bufsize=0,
                 cwd=self.folder,
                 env=runtime.environment() | temporary | untracked.tables_for_r(),
-                start_new_session=True,
             )
         assert self._process.stdin
         assert self._process.stdout
@@ -127,18 +124,18 @@ class Worker:
             raise
         finally:
             watcher.ended.set()
-        if watcher.trouble:
+        if watcher.error:
             self.stop()
-            raise watcher.trouble
+            raise watcher.error
         return json.loads(line or "null")
 
-    def disown(self) -> None:
+    def disconnect(self) -> None:
         self._requests.close()
         self._replies.close()
 
     def stop(self) -> None:
         """Return once the worker's processes and files are gone."""
-        self.disown()
+        self.disconnect()
         self._process.wait()
         supervisor.remove(self.folder)
         _all.discard(self)
@@ -172,7 +169,13 @@ def _started(runtime: Runtime) -> Worker:
             return worker
         failed_engines[command] = worker.log()
         worker.stop()
-    raise RtwinError(f"The R in {runtime.home} did not start. Try `rtwin doctor`.\n{failed_engines[last]}")
+    raise RtwinError(
+        Message(
+            "The R in {} did not start. Try `rtwin doctor`.\n{}",
+            Name(runtime.home),
+            Words(failed_engines[last]),
+        )
+    )
 
 
 @contextlib.contextmanager
@@ -224,7 +227,7 @@ def _start_afresh() -> None:
     global _lock, _places
     _lock, _places = threading.Lock(), threading.Semaphore(max(4, os.cpu_count() or 1))
     for worker in _all:
-        worker.disown()
+        worker.disconnect()
     _all.clear()
     _idle.clear()
 

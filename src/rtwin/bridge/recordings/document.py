@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from rtwin.errors import RtwinError
-from rtwin.message import Message, Name, Words
+from rtwin.message import Count, Message, Name, Words
 
 FORMAT, VERSION = "rtwin recording", 2
-_WIDTH, _PER_LINE = 110, 5
+_WIDTH, _PER_LINE, _LONGEST_NUMBER = 110, 5, 24
 _DRAFT = re.compile(r"\.[0-9a-f]{16}\.tmp")
 _ABANDONED_SECONDS = 60  # a younger draft may be another process's, which is about to put it in place
 
@@ -72,16 +72,15 @@ def read(file: Path) -> dict[str, Any]:
         content = json.loads(file.read_bytes())
     except (OSError, RecursionError, ValueError) as error:
         reason = getattr(error, "strerror", None) or "it is cut short, in a merge conflict, or not JSON"
-        raise Unreadable(f"is damaged: {reason}") from None
+        raise Unreadable(Message("is damaged: {}", Words(reason))) from None
     if not isinstance(content, dict) or content.get("format") != FORMAT:
-        raise Unreadable("is damaged: it does not start as a recording does")
+        raise Unreadable(Message("is damaged: it does not start as a recording does"))
     version = content.get("version")
     if isinstance(version, int) and version > VERSION:
-        raise Unreadable(
-            f"is in format {version}, from a newer rtwin; this one reads up to {VERSION}. Upgrade rtwin"
-        )
+        template = "is in format {}, from a newer rtwin; this one reads up to {}. Upgrade rtwin"
+        raise Unreadable(Message(template, Count(version), Count(VERSION)))
     if content.pop("checksum", None) != checksum(content):
-        raise Unreadable("is damaged: it has been edited, and only R may write a recording")
+        raise Unreadable(Message("is damaged: it has been edited, and only R may write a recording"))
     return _from_format_1(content) if version == 1 else content
 
 
@@ -108,7 +107,7 @@ def _laid_out(value: Any, indent: str) -> str:
         parts = [_laid_out(item, inner) for item in value]
         opening, closing = "[]"
         # A fixed number on each line, so that one changed value is one changed line.
-        if all(len(part) <= 24 for part in parts):
+        if all(len(part) <= _LONGEST_NUMBER for part in parts):
             parts = [", ".join(parts[start : start + _PER_LINE]) for start in range(0, len(parts), _PER_LINE)]
     else:
         return _compact(value)

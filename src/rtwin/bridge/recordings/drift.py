@@ -7,11 +7,13 @@ import numpy as np
 
 from rtwin.bridge.codec.nodes import NA_MARK, NULL, Node, has_mark
 from rtwin.bridge.request import Outcome
+from rtwin.message import Count, Gap, Message, Name, Words
 from rtwin.results.journal import Drift
 
-# The same R on another processor differs by about this much, which is no news.
+# The same R on another processor differs by about this much, which is not drift.
 _RTOL = 1e-10
 _NOISE_ABOUT_ZERO = 1e-12
+_MOST_LISTED = 8
 
 
 def between(recorded: Outcome, live: Outcome) -> Drift | None:
@@ -19,23 +21,34 @@ def between(recorded: Outcome, live: Outcome) -> Drift | None:
         return None
     if bool(recorded.failure) != bool(live.failure):
         change = "now stops with an error" if live.failure else "no longer stops with an error"
-        return Drift(f"Since the recording, R {change}.", recorded.versions)
-    gaps = dict(_gaps(recorded.value, live.value, "result"))
+        return Drift(Message("Since the recording, R {}.", Words(change)), recorded.versions)
+    gaps = dict(_gaps(recorded.value, live.value, Message("result")))
     for name in sorted({*recorded.variables, *live.variables}):
-        gaps.update(_gaps(recorded.variables.get(name, NULL), live.variables.get(name, NULL), name))
+        gaps.update(_gaps(recorded.variables.get(name, NULL), live.variables.get(name, NULL), Name(name)))
     changed = [name for name, gap in gaps.items() if gap > _RTOL]
     if not changed:
         return None
     worst = max(gaps.values())
-    size = f"by up to {worst:.2g}, relative" if math.isfinite(worst) else "in more than its digits"
-    names = ", ".join(changed[:8]) + (f" and {len(changed) - 8} more" if len(changed) > 8 else "")
-    return Drift(f"R's answer has changed since the recording, {size}: {names}.", recorded.versions)
+    is_numeric = math.isfinite(worst)
+    size = (
+        Message("by up to {}, relative", Gap(worst, ".2g"))
+        if is_numeric
+        else Message("in more than its digits")
+    )
+    names = Message(", ").join(changed[:_MOST_LISTED])
+    if len(changed) > _MOST_LISTED:
+        names += Message(" and {} more", Count(len(changed) - _MOST_LISTED))
+    return Drift(
+        Message("R's answer has changed since the recording, {}: {}.", size, names), recorded.versions
+    )
 
 
 def _gaps(old: Node, new: Node, name: str) -> Iterator[tuple[str, float]]:
     """Only a model's fields are named: the names in any other list may be those of rows."""
     if old.type == new.type == "model":
-        yield from ((f"{name}${field}", gap) for field, gap in _field_gaps(old, new).items())
+        yield from (
+            (Message("{}${}", name, Words(field)), gap) for field, gap in _field_gaps(old, new).items()
+        )
     else:
         yield name, _gap(old, new)
 

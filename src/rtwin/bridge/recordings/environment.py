@@ -26,7 +26,7 @@ def now(recorded: Mapping[str, object]) -> dict[str, str | None]:
     return {name: users.get(name) for name in recorded}
 
 
-def stand_ins(values: Mapping[str, str | None]) -> dict[str, str]:
+def placeholders(values: Mapping[str, str | None]) -> dict[str, str]:
     """What is recorded in place of each value, wherever the results hold it. Replay puts the value back."""
     return {
         value: f"\ue000{name}\ue001"

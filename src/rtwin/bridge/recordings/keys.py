@@ -12,7 +12,7 @@ from rtwin.bridge import recordings
 from rtwin.bridge.codec.nodes import Node
 from rtwin.bridge.recordings.document import checksum
 from rtwin.bridge.request import Request, digest
-from rtwin.sandbox import reads
+from rtwin.sandbox import fingerprints
 from rtwin.settings import Settings
 
 INSTALLATION = Path(__file__).parents[2]
@@ -28,8 +28,8 @@ def identity(request: Request) -> dict[str, Any]:
         "until": request.document and request.document.until,
         "skip": list(request.document.skip) or None if request.document else None,
         "keep": sorted(request.keep) if request.keep is not None and request.script else None,
-        "cwd": settings.relative(request.cwd) if request.cwd else None,
-        "workdir": None if request.workdir == "." else request.workdir,
+        "cwd": request.layout and settings.relative(request.layout.cwd),
+        "workdir": request.layout.workdir if request.layout and request.layout.workdir != "." else None,
         "arguments": (request.command and list(request.command.arguments)) or None,
         "inputs": None if request.kind == "dataset" else request.input_digests or None,
         "settings": {
@@ -37,8 +37,9 @@ def identity(request: Request) -> dict[str, Any]:
             "encoding": settings.encoding.upper(),
             "threads": settings.threads,
             "time-zone": settings.time_zone,
-            **request.own_r,  # One suite may run the same code in two versions of R.
-            **({"paths": _paths(settings)} if settings.paths else {}),  # or on two sets of data
+            # One suite may run the same code in two versions of R, or on two sets of data.
+            **{name.replace("_", "-"): str(getattr(settings, name)) for name in request.keyed_settings},
+            **({"paths": _paths(settings)} if settings.paths else {}),
         },
     }
     return {name: value for name, value in found.items() if value is not None}
@@ -83,7 +84,7 @@ def script_digest(request: Request) -> str | None:
 
 
 def layout(request: Request) -> dict[str, Any]:
-    """Where the code's paths lead."""
+    """What decides which files the code's paths name."""
     settings = request.settings
     found: dict[str, Any] = {}
     if request.layout:
@@ -103,7 +104,7 @@ def family_digests(request: Request, classes: Iterable[str]) -> dict[str, str | 
         tidier = request.tidiers.get(r_class)
         if tidier is None or tidier.file.is_relative_to(INSTALLATION) or not tidier.file.is_file():
             return None
-        return checksum([tidier.family, reads.file_digest(tidier.file)])
+        return checksum([tidier.family, fingerprints.file_digest(tidier.file)])
 
     return {r_class: of(r_class) for r_class in classes}
 

@@ -2,7 +2,6 @@
 
 import base64
 import os
-import re
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,15 +10,15 @@ from typing import Any
 
 from rtwin.bridge import recordings
 from rtwin.bridge.recordings import document, environment, keys, stale, store
-from rtwin.bridge.request import Outcome, Request
+from rtwin.bridge.request import Outcome, Request, replaced
 from rtwin.errors import RtwinError
 from rtwin.message import Message, Name
-from rtwin.sandbox import reads, supervisor
+from rtwin.sandbox import fingerprints, supervisor
 from rtwin.sandbox.commands import Recorder
 from rtwin.sandbox.workspace import Tree, Written
 
 _LOCAL = "local"  # the subfolder that version control ignores
-_MOST_IN_SIGHT = 4000  # bytes; a longer text is compressed
+_LONGEST_PLAIN_TEXT = 4000  # bytes; a longer text is compressed
 _SCRATCH = "\ue000scratch folder\ue001"
 
 
@@ -52,7 +51,7 @@ class SideRecording:
 
     def save(self, side: SideOutcome) -> None:
         variables = {name: value for one in side.outcomes for name, value in one.environment.items()}
-        hidden = {self._tree.folder.as_posix(): _SCRATCH, **environment.stand_ins(variables)}
+        hidden = {self._tree.folder.as_posix(): _SCRATCH, **environment.placeholders(variables)}
         records = (self._tree.record(position) for position in range(len(side.outcomes)))
         unneeded = {name for recorder in self._recorders for name in recorder.unneeded(side.written)}
         content = {
@@ -112,7 +111,7 @@ class SideRecording:
 
     def _recorders_digest(self) -> str:
         described = [
-            [list(map(reads.file_digest, one.r_files)), dict(one.options)] for one in self._recorders
+            [list(map(fingerprints.file_digest, one.r_files)), dict(one.options)] for one in self._recorders
         ]
         return document.checksum(described)[: recordings.KEY_LENGTH]
 
@@ -126,7 +125,7 @@ class SideRecording:
     def _restored(self, content: dict[str, Any], outcomes: tuple[Outcome, ...]) -> SideOutcome:
         tree, locate = self._tree, self._settings.locate
         variables = {name: None for one in content["commands"] for name in one["depends"]["environment"]}
-        hidden = {tree.folder.as_posix(): _SCRATCH, **environment.stand_ins(environment.now(variables))}
+        hidden = {tree.folder.as_posix(): _SCRATCH, **environment.placeholders(environment.now(variables))}
         written = {}
         for name, described in content["written"].items():
             written[Path(name)] = self._restore(tree.inside(tree.roots[0]) / name, described, hidden)
@@ -143,13 +142,15 @@ class SideRecording:
             content = file.read_bytes()
             text = _as_text(content)
             described: dict[str, Any] = {}
-            if text is not None and (new := _replaced(text, hidden)) != text:
+            if text is not None and (new := replaced(text, hidden)) != text:
                 text, content, described = new, new.encode(), {"has placeholders": True}
-            if text is not None and len(content) <= _MOST_IN_SIGHT:
+            if text is not None and len(content) <= _LONGEST_PLAIN_TEXT:
                 described["lines"] = text.split("\n")
             else:
                 described["compressed"] = base64.b64encode(
-                    zlib.compress(content, 1 if self._is_local else 6)
+                    zlib.compress(
+                        content, zlib.Z_BEST_SPEED if self._is_local else zlib.Z_DEFAULT_COMPRESSION
+                    )
                 ).decode()
             if self._is_local:  # A time would make every recording differ from the one before.
                 described["modified"] = file.stat().st_mtime_ns
@@ -165,7 +166,7 @@ class SideRecording:
         else:
             content = zlib.decompress(base64.b64decode(described["compressed"]))
         if described.get("has placeholders"):
-            content = _replaced(content.decode(), {new: old for old, new in hidden.items()}).encode()
+            content = replaced(content.decode(), {new: old for old, new in hidden.items()}).encode()
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(content)
         if "modified" in described:
@@ -178,9 +179,3 @@ def _as_text(content: bytes) -> str | None:
         return None if b"\0" in content else content.decode()
     except UnicodeDecodeError:
         return None
-
-
-def _replaced(text: str, new: Mapping[str, str]) -> str:
-    """In one pass, and the longest first."""
-    pattern = "|".join(map(re.escape, sorted(new, key=len, reverse=True)))
-    return re.sub(pattern, lambda found: new[found[0]], text)

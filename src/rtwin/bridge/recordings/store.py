@@ -1,4 +1,4 @@
-"""Record an outcome, and replay it if it still stands."""
+"""Record an outcome, and replay it unless it is stale."""
 
 import base64
 import zlib
@@ -9,22 +9,28 @@ from pathlib import Path
 from typing import Any
 
 from rtwin.bridge.installation import choice
-from rtwin.bridge.recordings import document, environment, keys, stale
+from rtwin.bridge.recordings import document, environment, keys, missing, stale
 from rtwin.bridge.recordings.values import from_json, to_json
 from rtwin.bridge.request import Failure, Outcome, Request
 from rtwin.errors import RtwinError
-from rtwin.message import Message, Name, message_of
+from rtwin.message import Message, Name, Part, Words, message_of
 from rtwin.settings import Settings
 
 
 def make_folder(folder: Path) -> None:
     """Before R runs, or a script that lists the project's root would go stale by being recorded."""
     if folder.is_relative_to(keys.INSTALLATION):
-        raise RtwinError("The bundled catalogue cannot be recorded in rtwin's installation. Use a clone.")
+        raise RtwinError(
+            Message("The bundled catalogue cannot be recorded in rtwin's installation. Use a clone.")
+        )
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise RtwinError(f"Cannot make the folder for recordings, {folder}: {error.strerror}.") from None
+        raise RtwinError(
+            Message(
+                "Cannot make the folder for recordings, {}: {}.", Name(folder), Words(str(error.strerror))
+            )
+        ) from None
 
 
 def save(file: Path, request: Request, outcome: Outcome) -> None:
@@ -33,7 +39,7 @@ def save(file: Path, request: Request, outcome: Outcome) -> None:
 
 def to_content(request: Request, outcome: Outcome) -> dict[str, Any]:
     identity = keys.identity(request)
-    outcome = outcome.with_text(environment.stand_ins(outcome.environment))
+    outcome = outcome.with_text(environment.placeholders(outcome.environment))
     return {
         "call": identity,
         "rounded inputs": keys.rounded_digests(request) if request.kind != "dataset" else {},
@@ -52,6 +58,7 @@ def to_content(request: Request, outcome: Outcome) -> dict[str, Any]:
         "unseeded": outcome.unseeded,
         "warnings": outcome.warnings,
         "notes": outcome.notes,
+        **_kinds_of_parts([*outcome.warnings, *outcome.notes]),
         "failure": outcome.failure and asdict(outcome.failure),
         "value": to_json(outcome.value),
         "variables": {name: to_json(outcome.variables[name]) for name in sorted(outcome.variables)},
@@ -62,7 +69,7 @@ def to_content(request: Request, outcome: Outcome) -> dict[str, Any]:
 def replay(file: Path | None, request: Request) -> Outcome:
     """Raises if the recording is missing, unreadable or stale."""
     if file is None:
-        raise RtwinError(stale.explain_missing(request))
+        raise RtwinError(missing.explain(request))
     outcome, changes = load(file, request)
     if changes:
         raise RtwinError(stale.explain_stale(file, request, changes))
@@ -110,8 +117,8 @@ def from_content(content: dict[str, Any], request: Request) -> tuple[Outcome, li
     identity = keys.identity(request)
     if content["call"] not in (identity, keys.without_paths(identity)):
         raise document.Unreadable(Message("holds another call than its name says"))
-    hidden = environment.stand_ins(environment.now(content["depends"]["environment"]))
-    outcome = _outcome(content).with_text({stand_in: value for value, stand_in in hidden.items()})
+    hidden = environment.placeholders(environment.now(content["depends"]["environment"]))
+    outcome = _outcome(content).with_text({placeholder: value for value, placeholder in hidden.items()})
     around = stale.changed_around(content, request) if request.settings.mode != "live" else []
     return outcome, around + stale.changed_since(content, outcome.reads, request)
 
@@ -123,8 +130,8 @@ def _outcome(content: dict[str, Any]) -> Outcome:
         variables={name: from_json(one) for name, one in content["variables"].items()},
         failure=failure
         and Failure(**failure | {name: tuple(failure[name]) for name in ("places", "classes")}),
-        notes=tuple(content["notes"]),
-        warnings=tuple(content["warnings"]),
+        notes=_typed(content, "notes"),
+        warnings=_typed(content, "warnings"),
         figures=tuple(map(base64.b64decode, content["figures"])),
         versions=content["versions"],
         generator=content["generator"],
@@ -133,3 +140,21 @@ def _outcome(content: dict[str, Any]) -> Outcome:
         untracked=tuple(content["untracked"]),
         reads=content["depends"]["files"],
     )
+
+
+def _kinds_of_parts(texts: list[str]) -> dict[str, Any]:
+    """For each typed text, the kind and length of its parts, so that a confidential replay can show it."""
+    typed = (text for text in texts if isinstance(text, Message))
+    kinds = {text: " ".join(f"{part.kind}:{len(part.text)}" for part in text.parts) for text in typed}
+    return {"parts": kinds} if kinds else {}
+
+
+def _typed(content: dict[str, Any], member: str) -> tuple[str, ...]:
+    def typed(text: str) -> str:
+        parts, start = [], 0
+        for kind, length in (one.split(":") for one in content.get("parts", {}).get(text, "").split()):
+            parts.append(Part(kind, text[start : start + int(length)]))
+            start += int(length)
+        return Message.from_parts(parts) if parts else text
+
+    return tuple(map(typed, content[member]))

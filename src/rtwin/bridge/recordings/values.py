@@ -1,4 +1,4 @@
-"""Nodes as JSON, bit for bit: short vectors in plain sight, long ones compressed.
+"""Nodes as JSON, bit for bit: short vectors as arrays, long ones compressed.
 
 This is format version 1, which every later release must read. docs/recordings.md describes it.
 """
@@ -24,7 +24,7 @@ from rtwin.bridge.codec.nodes import (
     vector,
 )
 
-_MOST_IN_SIGHT = 200
+_LONGEST_ARRAY = 200
 _MISSING = {"logical": NA_INTEGER, "integer": NA_INTEGER, "integer64": NA_INTEGER64, "raw": None}
 _NOT_FINITE = {None: NA_REAL, "NaN": math.nan, "Inf": math.inf, "-Inf": -math.inf}
 
@@ -42,16 +42,16 @@ def to_json(node: Node) -> Any:
         if names and all(names) and len(set(names)) == len(names):
             content = dict(zip(names, content, strict=True))
             del attributes["names"]
-    elif len(node.data) > _MOST_IN_SIGHT:
+    elif len(node.data) > _LONGEST_ARRAY:
         raw = json.dumps(node.tolist()).encode() if node.type == "character" else node.data.tobytes()
         content = base64.b64encode(zlib.compress(raw)).decode()
     else:
-        content = _in_sight(node)
+        content = _as_array(node)
     described = {name: to_json(attribute) for name, attribute in attributes.items()}
     return {node.type: content, **({"attributes": described} if described else {})}
 
 
-def _in_sight(node: Node) -> list[Any]:
+def _as_array(node: Node) -> list[Any]:
     if node.type == "character":
         return node.tolist()
     if node.type in _MISSING:

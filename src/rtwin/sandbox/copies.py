@@ -1,13 +1,14 @@
-"""A scratch copy that is ready to run in: its code's paths lead into it, and what is read there is seen."""
+"""A scratch copy that is ready to run in: its code's paths are redirected, and its reads are watched."""
 
 import os
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from rtwin.rcode.lexer import Language
-from rtwin.sandbox import reads, scratch
-from rtwin.sandbox.kept import Kept
-from rtwin.sandbox.redirect import Redirection, Router
+from rtwin.sandbox import scratch
+from rtwin.sandbox.access_times import AccessTimes
+from rtwin.sandbox.large_files import LargeFiles
+from rtwin.sandbox.redirect import Redirection, Redirector
 from rtwin.settings import Settings
 
 _SUFFIXES = {"r": (".r",), "python": (".py",)}
@@ -24,20 +25,20 @@ class Copy:
         settings: Settings,
         aside: Path,
         language: Language = "r",
-        kept: Kept | None = None,
+        large_files: LargeFiles | None = None,
         replaced: Mapping[Path, bytes] | None = None,
     ) -> None:
         self.root, self.target = root, target
         self._settings, self._language = settings, language
-        self.contents = scratch.copy_folder(root, target, settings, kept, replaced or {})
-        self.router = Router(self.contents, target, settings)
+        self.contents = scratch.copy_folder(root, target, settings, large_files, replaced or {})
+        self.redirector = Redirector(self.contents, target, settings)
         for name, status in self.contents.files.items():
             if self.is_code(name):
-                self._lead(name, status)
-        # From here on the router's own are of code that is sure to run.
-        self._of_files, self.router.redirections = self.router.redirections, {}
-        self.router.outputs.clear()
-        self.watch = reads.Watch(self.contents, target, aside)
+                self._redirect_file(name, status)
+        # A file's redirections count only if it is read. Those made from here on are of code that will run.
+        self._of_files, self.redirector.redirections = self.redirector.redirections, {}
+        self.redirector.outputs.clear()
+        self.access_times = AccessTimes(self.contents, target, aside)
 
     def is_code(self, name: str) -> bool:
         is_small = self.contents.files[name].st_size <= _LARGEST_CODE
@@ -48,29 +49,33 @@ class Copy:
         encoding = self._settings.encoding if self._language == "r" else "utf-8"
         return self.contents.real(name).read_bytes().decode(encoding, "surrogateescape")
 
-    def _lead(self, name: str, status: os.stat_result) -> None:
+    def _redirect_file(self, name: str, status: os.stat_result) -> None:
         code, real = self.code_of(name), self.root / name
-        led = self.router.lead(code, self._settings.relative(real), self._language, real)
-        if led != code:
+        new = self.redirector.redirect(code, self._settings.relative(real), self._language, real)
+        if new != code:
             encoding = self._settings.encoding if self._language == "r" else "utf-8"
-            (self.target / name).write_bytes(led.encode(encoding, "surrogateescape"))
+            (self.target / name).write_bytes(new.encode(encoding, "surrogateescape"))
             os.utime(self.target / name, ns=(0, status.st_mtime_ns))
 
     def prepare_to_run(self) -> None:
         """Refuse a path that fits two files, and make the folders that the other machine had for outputs."""
         for redirection in self.redirections():
             redirection.describe(self._settings)
-        for output in self.router.outputs:
+        for output in self.redirector.outputs:
             if output.is_relative_to(self.target) and not os.path.lexists(output.parent):
                 output.parent.mkdir(parents=True)
 
     def files_read(self) -> list[Path]:
         """The user's files whose copies have been read."""
-        return [self.contents.real(name) for name in self.watch.files_read()]
+        return [self.contents.real(name) for name in self.access_times.files_read()]
+
+    def possibly_read(self) -> list[str]:
+        """The names of the files that were read, or of all if the system cannot tell."""
+        return self.access_times.files_read() if self.access_times.can_tell else list(self.contents.files)
 
     def redirections(self, also: Collection[str] = ()) -> list[Redirection]:
-        """Those in the files that were read or are named in `also`, and in code given to the router."""
+        """Those in the files that were read or are named in `also`, and in code given to the redirector."""
         if not self._of_files:
-            return list(self.router.redirections)
-        ran = {*map(self._settings.relative, self.files_read() if self.watch.can_tell else ()), *also}
-        return list(self.router.redirections | {one: None for one in self._of_files if one.file in ran})
+            return list(self.redirector.redirections)
+        ran = {*map(self._settings.relative, self.files_read()), *also}
+        return list(self.redirector.redirections | {one: None for one in self._of_files if one.file in ran})

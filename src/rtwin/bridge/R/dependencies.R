@@ -16,12 +16,23 @@ note_seen <- function(path, use, caller, files) {
   }
   if (use == "match") return(note_pattern(path, files))
   if (use == "look" && is_script(caller)) use <- "ask"
-  if (use == "ask" && is_inside && !file.exists(path)) note_use("miss", path, files)
-  # A link in the copy may lead anywhere.
+  if (is_inside && !file.exists(path) && (use == "ask" || is_within_a_reader())) note_use("miss", path, files)
+  # A link in the copy may point anywhere.
   for (one in unique(c(path, if (is_inside) resolved(path)))) {
     is_tree <- use %in% c("walk", "read") && !is_within(one, files$copy) && dir.exists(one)
     if (is_tree) note_tree(one, use, files) else note_use(if (use == "walk") "list" else use, one, files)
   }
+}
+
+# Whether the function that the script called last is one that reads, such as read.csv() or load().
+is_within_a_reader <- function() {
+  parents <- sys.parents()
+  for (n in rev(seq_along(parents))) {
+    if (is_script(sys.frame(parents[[n]])) && isNamespace(environment(sys.function(n)))) {
+      return(grepl(state$readers, head_of(sys.call(n)), perl = TRUE))
+    }
+  }
+  FALSE
 }
 
 # To read a folder is to copy it.
@@ -54,8 +65,8 @@ forget_listings <- function(files) {
   files$listed_on_load <- NULL
 }
 
-# Packages read many variables for their own ends, so a call by name from a package's code does not count.
-# Whose code any other is, is in doubt, unless the script calls by name. account.py settles that.
+# Packages read many variables for their own purposes, so a call by name from a package's code does not count.
+# Any other call is surely the script's only if the script makes it by name. dependencies.py decides that.
 note_variables <- function(names, call, caller, files) {
   is_by_name <- any(all.names(call[[1L]]) == "Sys.getenv")
   if (is_by_name && isNamespace(topenv(caller))) return()
@@ -70,6 +81,7 @@ note_variables <- function(names, call, caller, files) {
 # Each function that uses something which no recording can keep track of. The table is rcode/effects.py.
 watch_effects <- function() {
   state$writers <- Sys.getenv("RTWIN_WRITERS")
+  state$readers <- Sys.getenv("RTWIN_READERS")
   for (row in strsplit(words_of("RTWIN_EFFECTS", ";"), " ", fixed = TRUE)) local({
     effect <- row[[1L]]
     names <- row[-(1:2)]
@@ -77,10 +89,10 @@ watch_effects <- function() {
       precede(name, package, hook(note_effect, effect, name, quote(sys.call()), quote(parent.frame())))
     })
   })
-  Sys.unsetenv(c("RTWIN_WRITERS", "RTWIN_EFFECTS"))
+  Sys.unsetenv(c("RTWIN_READERS", "RTWIN_WRITERS", "RTWIN_EFFECTS"))
 }
 
-# R itself runs programs for its own ends, as in Sys.which(). Packages time themselves and count processors.
+# R itself runs programs for its own purposes, as in Sys.which(). Packages time themselves and count processors.
 note_effect <- function(effect, name, call, caller, files) {
   if (!is.null(files$seen[[paste("effect", effect)]])) return()
   home <- topenv(caller)

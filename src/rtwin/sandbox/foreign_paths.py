@@ -9,8 +9,8 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 
 from rtwin.rcode.effects import effects_of
+from rtwin.sandbox.fingerprints import expanded
 from rtwin.sandbox.literals import String
-from rtwin.sandbox.reads import expanded
 from rtwin.sandbox.scratch import Contents
 
 Parts = tuple[str, ...]
@@ -20,7 +20,7 @@ _PLAINLY_ABSOLUTE = re.compile(r"[A-Za-z]:[/\\]|~[/\\]|\\\\\w[\w.-]+\\\w|/(Users
 _WORKS_ON_TEXT = re.compile(
     r"(^|\.)(g?sub|grepl?|g?regexpr|regexec|strsplit|startsWith|replace|split)$|^str_"
 )
-_MACHINE_PARTS = 2  # paths that start alike for this long, such as C:/work, are taken for one machine's
+_MACHINE_PARTS = 2  # paths that start alike for this long, such as C:/work, count as one machine's
 _CHANGES_FOLDER = re.compile(r"^setwd$|chdir$")
 
 
@@ -32,6 +32,10 @@ def changes_folder(string: String) -> bool:
     return bool(_CHANGES_FOLDER.search(string.call))
 
 
+def works_on_text(string: String) -> bool:
+    return bool(_WORKS_ON_TEXT.search(string.call))
+
+
 def is_written(string: String) -> bool:
     return any("write" in effects_of(call, string.language) for call in string.calls[:2])
 
@@ -40,17 +44,17 @@ def is_foreign_output(string: String) -> bool:
     return is_written(string) and bool(_PLAINLY_ABSOLUTE.match(string.value))
 
 
-def is_dead(string: String) -> bool:
-    """Whether the string is an absolute path that leads nowhere on this machine."""
+def is_foreign(string: String) -> bool:
+    """Whether the string is an absolute path that does not exist on this machine."""
     value = string.value
     is_folder = changes_folder(string)
     is_read = "read" in effects_of(string.call, string.language) and string.is_first
-    if _WORKS_ON_TEXT.search(string.call) or "\0" in value or not _is_absolute(string, is_folder or is_read):
+    if works_on_text(string) or "\0" in value or not _is_absolute(string, is_folder or is_read):
         return False
     path = expanded(value)
     if os.path.lexists(path):
         return False
-    # A new file in a folder that exists is an output, and so is the guard's affair.
+    # A new file in a folder that exists is an output, which the guard allows or refuses.
     may_be_new = is_written(string) or not (is_folder or is_read or value.startswith("~"))
     return not (may_be_new and path.is_absolute() and os.path.lexists(path.parent))
 
@@ -67,7 +71,7 @@ def _is_absolute(string: String, is_path: bool) -> bool:
     return bool(re.match(r"/\w", value)) and (is_whole or (starts_path and value.count("/") > 2))
 
 
-def is_outdone(string: String, fits: dict[String, list[str]], contents: Contents) -> bool:
+def has_a_better_rival(string: String, fits: dict[String, list[str]], contents: Contents) -> bool:
     """Whether another path from the same machine fits the same file at least as well.
 
     2023/sales.csv and 2024/sales.csv were two files, so one file of the project cannot stand for both.
@@ -100,11 +104,11 @@ class Finder:
         self._files, self._folders = lowered(contents.files), lowered(contents.folders)
 
     def fits(self, string: String) -> list[str]:
-        """What the dead path may mean, by the longest tail that it shares with a path in the project."""
+        """What the foreign path may mean, by the longest tail that it shares with a path in the project."""
         parts = parts_of(string.value)
         is_folder = changes_folder(string) or string.value.endswith(("/", "\\"))
         length, whole = _longest(parts, self._folders if is_folder else self._files | self._folders)
-        # An output need not exist yet, and a namesake in another folder is not it.
+        # An output need not exist yet, and a file of that name in another folder is not it.
         if whole and not is_written(string):
             return whole
         for end in range(len(parts) - 1, 0, -1):
@@ -115,7 +119,7 @@ class Finder:
         return whole
 
     def homes_of(self, relative: Iterable[str]) -> list[str]:
-        """The folders from which the most of these relative paths lead to a file."""
+        """The folders from which the most of these relative paths name a file."""
         votes: Counter[Parts] = Counter()
         for tail in filter(None, {parts_of(path.lower()) for path in relative}):
             votes.update(parts[: -len(tail)] for parts in self._files.values() if parts[-len(tail) :] == tail)

@@ -1,0 +1,60 @@
+"""Which files and folders of a scratch copy were read, by their access times.
+
+The system sets an access time whoever reads, so compiled code and other programs are seen too.
+"""
+
+import os
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from rtwin.sandbox.scratch import Contents
+
+
+def are_kept(folder: Path) -> bool:
+    """Whether reading a file and listing a folder set their access times here. A noatime mount does not."""
+    probe = folder / "probe"
+    probe.mkdir()
+    file = probe / "file"
+    file.write_bytes(b"?")
+    for path in (file, probe):
+        os.utime(path, (0, 1))
+    file.read_bytes()
+    list(probe.iterdir())
+    return bool(file.stat().st_atime_ns and probe.stat().st_atime_ns)
+
+
+class AccessTimes:
+    """Start it on a fresh copy, whose files have the access time 0. `aside` is a folder outside the copy."""
+
+    def __init__(self, contents: Contents, copy: Path, aside: Path) -> None:
+        self._contents, self._copy = contents, copy
+        aside = Path(tempfile.mkdtemp(prefix="links-", dir=aside))
+        self.can_tell = are_kept(aside)
+        # A second link keeps a file's access time in view even if the code moves or removes the file.
+        self._links = {name: f"{aside}/probe/{number}" for number, name in enumerate(contents.files)}
+        try:
+            for name, link in self._links.items():
+                os.link(f"{copy}/{name}", link)
+        except OSError:
+            self.can_tell = False
+        self.forget_listings()
+
+    def forget_listings(self) -> None:
+        for name in self._contents.folders:
+            os.utime(self._copy / name, (0, 1))
+
+    def forget(self, names: Iterable[str]) -> None:
+        """These files were overwritten before anything read them, so their old content does not count."""
+        for name in names:
+            self._links.pop(name, None)
+
+    def files_read(self) -> list[str]:
+        """Empty if the system cannot tell."""
+        return [name for name, link in self._links.items() if self._was_used(Path(link))]
+
+    def folders_listed(self) -> list[str]:
+        return [name for name in self._contents.folders if self._was_used(self._copy / name)]
+
+    def _was_used(self, path: Path) -> bool:
+        return self.can_tell and (not path.exists() or path.stat().st_atime_ns != 0)
