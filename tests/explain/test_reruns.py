@@ -14,7 +14,7 @@ import statsmodels.formula.api as smf
 from scipy import stats
 
 from rtwin import check, compare, dataset, r, settings
-from rtwin.calls.api import script_request
+from rtwin.calls.requests import Requests
 from rtwin.diagnose import explain
 from rtwin.diagnose.explain import search
 from rtwin.results import journal
@@ -170,7 +170,7 @@ def test_a_value_within_a_document_with_its_own_function(tmp_path):
     ported = women.assign(z=women.height / women.height.std(ddof=0))
     path = tmp_path / "a.Rmd"
     found = explain.script(
-        script_request(path), file=path, line=10, value="d", judge=lambda d: compare(d, ported)
+        Requests().for_script(path, {}), file=path, line=10, value="d", judge=lambda d: compare(d, ported)
     )
     assert "with sd() dividing by n at tools.R:3." in found.hints[0].text
 

@@ -1,6 +1,5 @@
 """Run a request in R: lay out the call's folder, hand it to a worker, and read what came back."""
 
-import shutil
 import signal
 import struct
 import tempfile
@@ -16,8 +15,6 @@ from rtwin.message import Message, Words
 from rtwin.sandbox import processes
 from rtwin.sandbox.copies import Copy
 from rtwin.sandbox.large_files import LargeFiles
-
-_LEAST_FREE_BYTES = 65_536  # with less left, R may have lost a write, of which it often only warns
 
 
 def run(request: Request, staging: Staging | None = None) -> Outcome:
@@ -75,9 +72,8 @@ def _run_in(
         raise RTimeout(
             Message(template, reply.place_of(request.name), Words(f"{settings.timeout:g}"))
         ) from None
-    room = shutil.disk_usage(folder) if folder.exists() else None
-    if room and room.total and room.free < _LEAST_FREE_BYTES:
-        raise processes.disk_full(worker.folder.parent)
+    if folder.exists():
+        processes.require_room(folder)
     console = workers.tail(folder / "console", 1_000_000)
     if not (folder / "done").exists():
         crash = Outcome(failure=Failure("crash", _ending(status)), console=console or worker.log())

@@ -1,11 +1,12 @@
 """Scratch folders and processes that do not outlive rtwin, however it ends."""
 
 import errno
+import shutil
 import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,11 @@ from rtwin.errors import RtwinError
 from rtwin.message import Message, Name
 from rtwin.sandbox import supervisor
 
+if sys.platform != "win32":
+    import resource
+
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_LEAST_FREE_BYTES = 65_536  # a disk may refuse a write with this much left
 OWN_PYTHON = (sys.executable, "-I", "-S")  # for rtwin's scripts that need only the standard library
 
 
@@ -32,6 +37,18 @@ def disk_full(folder: Path) -> RtwinError:
             Name(folder),
         )
     )
+
+
+def require_room(folder: Path, files: Iterable[Path] = ()) -> None:
+    """Raise if a write under `folder` may have been cut short. Code often only warns of that, or goes on."""
+    room = shutil.disk_usage(folder)
+    is_full = room.total and room.free < _LEAST_FREE_BYTES
+    if sys.platform != "win32":
+        largest = resource.getrlimit(resource.RLIMIT_FSIZE)[0]
+        if largest != resource.RLIM_INFINITY:
+            is_full = is_full or any(file.stat().st_size >= largest for file in files)
+    if is_full:
+        raise disk_full(Path(tempfile.gettempdir()))
 
 
 @contextmanager

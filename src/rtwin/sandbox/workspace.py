@@ -11,7 +11,7 @@ from pathlib import Path
 from rtwin.errors import RtwinError
 from rtwin.message import Count, Message, Name
 from rtwin.rcode import lexer
-from rtwin.sandbox import scratch
+from rtwin.sandbox import processes, scratch
 from rtwin.sandbox.copies import Copy
 from rtwin.settings import Settings
 
@@ -127,6 +127,7 @@ class Workspace:
         `opened` are the user's files that R's or Python's own functions were seen to read. They are the only
         evidence outside the copies, and where the system keeps no access times.
         """
+        processes.require_room(self.folder, filter(Path.is_file, self.tree.folder.rglob("*")))
         error = self._listed_placeholder(name)
         written: Written = {}
         for path, stamp in stamps([self.tree.folder], self.settings).items():

@@ -2,7 +2,7 @@
 
 local({
   folder <- dirname(Sys.getenv("R_PROFILE"))
-  for (name in c("runtime", "session", "packages", "project")) {
+  for (name in c("runtime", "session", "files", "packages", "project")) {
     sys.source(file.path(folder, paste0(name, ".R")), environment(), keep.source = FALSE)
   }
   pin_collation(Sys.getenv("R_ICU_LOCALE"))
