@@ -56,7 +56,7 @@ def cases(name: str, only: list[str]) -> Iterator[Case]:
         for bug in only or port["BUGS"]:
             result = port["BUGS"][bug]
             options = {"key": port["KEYS"].get(result)}
-            yield bug, in_r[result], port["run"]({bug})[result], options, f"gives.*{LEGACY_CAUSES[bug]}"
+            yield bug, in_r[result], port["run"]({bug})[result], options, f"Cause.*{LEGACY_CAUSES[bug]}"
         return
     listed = tomllib.loads((SETS / f"{name}.toml").read_text("utf-8"))
     for title in only or listed:

@@ -123,7 +123,7 @@ def evaluate_by(
     except RtwinError as error:
         return journal.Check(name, None, message_of(error), reason)
     again = again or judge
-    drifted = drift.minded(in_r, comparison, again, passed=comparison.agrees == (reason is None))
+    drifted = drift.affecting_check(in_r, comparison, again, passed=comparison.agrees == (reason is None))
     notes: tuple[str, ...] = ()
     if explain and not comparison.agrees:
         from rtwin.diagnose.explain import checked_value

@@ -20,7 +20,7 @@ for (at in seq_len(nrow(rows))) local({
   code <- parse(text = rows$r[[at]], keep.source = FALSE)[[1L]]
   statement <- list(code = code, line = 1)
   changes <- home$each(home$sites_of(statement, 1L), function(site) {
-    if (home$called(site$code) == rows$functions[[at]]) home$changes_at(site, rows)
+    if (home$head_of(site$code) == rows$functions[[at]]) home$changes_at(site, rows)
   })
   own <- Filter(function(change) isTRUE(change$lookalike == at), changes)
   imitation <- home$edited(list(statement), own[[1L]]$edits)[[1L]]$code

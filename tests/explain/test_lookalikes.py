@@ -1,5 +1,6 @@
 """Every row of the table, against real R and the real Python libraries."""
 
+import re
 import runpy
 import tomllib
 from pathlib import Path
@@ -53,6 +54,20 @@ def test_row(at, in_r, namespace):
     assert not compared(real, usual).agrees
     assert compared(imitated, usual).agrees, compared(imitated, usual)
     assert (row.set is None) == (row.like is not None) == bool(row.doing)
+
+    # The fix quotes only code that was just tested, and none of the example's names.
+    quoted = re.findall("`([^`]+)`", row.fix)
+    assert quoted
+    for code in quoted:
+        assert re.search(".*".join(map(re.escape, code.split("..."))), row.right)
+        assert not set(re.findall(r"(?<![\w.])\w+", code)) & set(in_r["variables"])
+    exec("\n".join(row.imports))
+
+
+def test_the_fix_for_a_comparison_with_na_works_as_a_row_mask(namespace):
+    [row] = [row for row in ROWS if row.functions == ("!=",)]
+    kept = namespace["gappy"][eval(row.right, dict(namespace))]
+    assert kept.tolist() == r("subset(gappy, gappy != 1.2)", gappy=namespace["gappy"]).tolist()
 
 
 def test_the_phrasebook_is_up_to_date():

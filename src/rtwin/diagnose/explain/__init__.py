@@ -13,7 +13,8 @@ from rtwin.calls import origins
 from rtwin.diagnose.explain.explanation import Explanation
 from rtwin.diagnose.explain.rerunning import Target, r_code
 from rtwin.diagnose.explain.scoring import Judge
-from rtwin.diagnose.explain.search import explain
+from rtwin.diagnose.explain.search import explain, not_rerun
+from rtwin.message import Message
 from rtwin.results import confidential
 from rtwin.results.comparison import Comparison
 
@@ -24,8 +25,12 @@ def checked_value(in_r: Any, comparison: Comparison, judge: Judge) -> Explanatio
     """Explain a check of `in_r`, which is an R call's result or a part of it. `judge` repeats the check."""
     origin = origins.find(in_r)
     if origin is None:
-        advice = "Check the result of r() or r.script(), or a member or column of it, and do any sums in R."
-        return Explanation(notes=(f"not rerun: R's side of this check is no result of an R call. {advice}",))
+        return not_rerun(
+            Message(
+                "R's side of this check is not the result of an R call. Check the result of r() or "
+                "r.script(), or a member or column of it, and do any further steps in R."
+            )
+        )
     target = Target(origin.call.request, origin.variable, is_name=True)
     return explain(target, lambda whole: judge(origin.pick(whole)), expected=comparison)
 

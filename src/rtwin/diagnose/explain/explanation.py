@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from rtwin.diagnose.explain.rerunning import OF_OUR_WORDS, Change, Variant
+from rtwin.diagnose.explain.rerunning import Change, Variant
 from rtwin.diagnose.explain.scoring import CONVINCING, FEW_VALUES, Gain
-from rtwin.results import confidential
+from rtwin.message import Count, Message, Name, Words
 from rtwin.results.comparison import Comparison, Hint
-from rtwin.results.describe import count
 
-MOST_NAMED = 3  # other changes that give the same, and fields
-# One ratio can have several causes: 365.25/365 is also n/(n-1). So these hints give way to a rerun's.
-READ_FROM_A_RATIO = ("ddof", "mad", "log_base")
+MOST_NAMED = 3  # other changes that give the same result, and fields
+_CAUSE = "rerun"
+_REPLACES_A_CALL = ("lookalike", "within", "solver", "argument")  # the kinds of change that read "if R used"
 
 
 @dataclass(frozen=True)
@@ -24,91 +23,111 @@ class Cause:
 @dataclass(frozen=True)
 class Explanation:
     hints: tuple[Hint, ...] = ()
-    notes: tuple[str, ...] = ()  # they hold no data
+    notes: tuple[Message, ...] = ()
+    is_complete: bool = False  # the hints account for every difference
 
     def added_to(self, comparison: Comparison) -> Comparison:
-        """Each hint goes to the difference in its own field, or else to the first."""
+        """Each hint goes to the difference in its own field, or else to the first.
+
+        A proved cause replaces the hints that were only read from the values.
+        """
         fields = [found.field for found in comparison.differences]
         places = [fields.index(hint.field) if hint.field in fields else 0 for hint in self.hints]
         differences = []
         for at, found in enumerate(comparison.differences):
-            own = [
+            proved = [
                 replace(hint, field=found.field)
                 for hint, to in zip(self.hints, places, strict=True)
                 if to == at
             ]
-            kept = (hint for hint in found.hints if not (own and hint.cause in READ_FROM_A_RATIO))
-            differences.append(replace(found, hints=(*kept, *own)))
-        return replace(comparison, differences=tuple(differences))
+            differences.append(replace(found, hints=tuple(proved)) if proved or self.is_complete else found)
+        proposals = () if self.is_complete else comparison.proposals
+        return replace(comparison, differences=tuple(differences), proposals=proposals)
 
 
-def worded(
-    causes: Sequence[Cause], leads: Sequence[Cause], solver: Change | None, extent: str
+def explanation_of(
+    causes: Sequence[Cause], doubtful: Sequence[Cause], solver: Change | None, extent: Message
 ) -> Explanation:
-    """`solver` removes most of a small gap, and `extent` says how far the search went."""
+    """`doubtful` match, but may by chance. `solver` removes most of a small gap. `extent` is what was tried."""
     hints = tuple(_hint(cause, is_alone=len(causes) == 1) for cause in causes)
     if causes and causes[-1].gain.is_whole:
-        return Explanation(hints)
-    notes = [f"reruns of R found no {'further ' * bool(causes)}cause {extent}"]
+        return Explanation(hints, is_complete=True)
+    if causes:
+        notes = [Message("The other differences are not explained. R was rerun {}.", extent)]
+    elif solver or doubtful:
+        notes = [Message("R was rerun {}.", extent)]
+    else:
+        notes = [Message("No cause was found. R was rerun {}.", extent)]
     if solver:
-        notes.append(f"R's solver stops early: most of the gap goes with {_spelled_change(solver)}")
-    if leads:
-        listed = _listed([lead.changes for lead in leads])
-        notes.append(f"too few values differ to tell a cause from chance; R matches them with {listed}")
+        notes.append(Message("R's solver stops early: most of the gap goes with {}.", _described((solver,))))
+    if doubtful:
+        template = "Too few values differ to tell a cause from chance. R matches them with {}."
+        notes.append(Message(template, _listed([cause.changes for cause in doubtful])))
     return Explanation(hints, tuple(notes))
 
 
 def _hint(cause: Cause, is_alone: bool) -> Hint:
     gain = cause.gain
-    cells = f"all {gain.cells:,} cells" if gain.cells > 1 else "1 cell"
-    fields = list(dict.fromkeys(field for field, kind in gain.faults if kind == "values"))
-    if fields and not (is_alone and gain.is_whole) and len(fields) == len(gain.faults):
-        cells += (
-            f" of {', '.join(fields)}" if len(fields) <= MOST_NAMED else f" of {count(len(fields), 'field')}"
-        )
-    if gain.agreed_digits:
-        cells += f" to {count(gain.agreed_digits, 'digit')}"
-    sentences = [f"R gives Python's answer, in {cells}, with {_spelled(cause.changes)}"]
+    verb = Words("used" if cause.changes[0].kind in _REPLACES_A_CALL else "ran with")
+    template = "Cause: if R {} {}, it would match Python in {}."
+    sentences = [Message(template, verb, _described(cause.changes), _extent_of(gain, is_alone))]
     if gain.digits < CONVINCING or gain.distinct < FEW_VALUES:
-        sentences.append("So few values differ that this may be chance")
-    for mend in dict.fromkeys(filter(None, map(_mend, cause.changes))):
-        confidential.learn(typed=mend)
-        sentences.append(mend)
+        sentences.append(Message("So few values differ that this may be chance."))
+    sentences += dict.fromkeys(Words(change.lookalike.why) for change in cause.changes if change.lookalike)
     # A number that was solved for matches at several lengths, which are one finding.
     if others := [other for other in cause.others if other[0].number != cause.changes[0].number]:
-        sentences.append(f"The same comes of {_listed(others)}")
-    return Hint("rerun", ". ".join(sentences), field=gain.faults[0][0])
+        sentences.append(Message("R also matches with {}.", _listed(others)))
+    fixes = dict.fromkeys(filter(None, map(_fix, cause.changes)))
+    return Hint(_CAUSE, Words("\n").join([Words(" ").join(sentences), *fixes]), field=gain.cleared[0][0])
 
 
-def _mend(change: Change) -> str | None:
+def _extent_of(gain: Gain, is_alone: bool) -> Message:
+    """Such as "all 809 values of size, to 3 digits"."""
+    extent = Message("all {}" if gain.cells > 1 else "{}", Count(gain.cells, "value"))
+    fields = list(dict.fromkeys(field for field, kind in gain.cleared if kind == "values"))
+    if fields and not (is_alone and gain.is_whole) and len(fields) == len(gain.cleared):
+        named = (
+            Words(", ").join(map(Name, fields)) if len(fields) <= MOST_NAMED else Count(len(fields), "field")
+        )
+        extent += Message(" of {}", named)
+    if gain.agreed_digits:
+        extent += Message(", to {}", Count(gain.agreed_digits, "digit"))
+    return extent
+
+
+def _fix(change: Change) -> Message | None:
     row = change.lookalike
     if change.kind == "solver":
-        return "By default R's solver stops early, so give R that setting"
+        return Message("Fix: R's solver stops early by default, so give R that setting.")
     if row is None:
         return None
     if change.kind == "within":
-        return (
-            f"{row.why} The step may be inside Python's library too. If it is yours, write as in {row.right}"
-        )
-    return f"{row.why} To follow R, write as in {row.right}"
+        fix = Message("Fix: if this step is in your code, and not in a library, {}", Words(row.fix))
+    else:
+        fix = Message("Fix: in Python, {}", Words(row.fix))
+    return Message("{} ({}).", fix, Words("; ".join(row.imports))) if row.imports else Message("{}.", fix)
 
 
-def _listed(variants: Sequence[Variant]) -> str:
-    spelled = list(dict.fromkeys(map(_spelled, variants)))
-    more = len(spelled) - MOST_NAMED
-    return "; or ".join(spelled[:MOST_NAMED]) + (f"; or {more:,} more" if more > 0 else "")
+def _listed(variants: Sequence[Variant]) -> Message:
+    described = list(dict.fromkeys(map(_described, variants)))
+    if len(described) > MOST_NAMED:
+        described[MOST_NAMED:] = [Message("{} more", Count(len(described) - MOST_NAMED))]
+    return Words("; or ").join(described)
 
 
-def _spelled(variant: Variant) -> str:
-    return " and ".join(map(_spelled_change, variant))
+def _described(variant: Variant) -> Message:
+    return Words(" and ").join(map(_with_place, variant))
 
 
-def _spelled_change(change: Change) -> str:
+def _with_place(change: Change) -> Message:
     text = change.text
-    if change.kind == "solve":  # the number was read from the data
-        text = text.replace("{}", confidential.data(f"{change.value:.10g}", "another number"), 1)
-    elif change.kind in OF_OUR_WORDS:
-        confidential.learn(typed=text)
-    return (
-        f"{text} at {change.file}:{change.line}" if change.file and not change.file.startswith("<") else text
-    )
+    if change.kind == "solve":  # The number was read from the data.
+        text = Message.from_parts(
+            part
+            for old in text.parts
+            for at, piece in enumerate(old.text.split("{}") if old.kind == "words" else [old.text])
+            for part in (*Message("{:.10g}", change.value).parts[:at], old._replace(text=piece))
+        )
+    if not change.file or change.file.startswith("<"):
+        return text
+    return Message("{} at {}:{}", text, Name(change.file), Count(change.line))

@@ -1,10 +1,10 @@
-"""Which change to try first, which match to believe, and which of several to tell."""
+"""Which change to try first, which match to believe, and which of several to report."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from rtwin.diagnose.explain.explanation import Cause
-from rtwin.diagnose.explain.rerunning import OF_OUR_WORDS, Change
+from rtwin.diagnose.explain.rerunning import SUGGESTED, Change
 from rtwin.diagnose.explain.scoring import CONVINCING, FEW_VALUES
 
 # Of several changes that give the same, the kind that comes first here makes the plainest hint.
@@ -14,7 +14,7 @@ _TURNS = ("lookalike", "within", "option", "default", "edit", "solver", "argumen
 
 
 def in_order(changes: list[Change], fields: set[str], suspects: Sequence[tuple[Path, int]]) -> list[Change]:
-    """Lookalikes come first, as do the last statement, the suspects, and those that name a faulty field."""
+    """Lookalikes come first, as do the last statement, the suspects, and those that name a field that differs."""
     names = fields | {part for field in fields for part in field.split(".")}
     placed = [change for change in changes if change.file]
     focus = {(change.file, change.statement) for change in placed if not names.isdisjoint(change.names)}
@@ -33,16 +33,16 @@ def in_order(changes: list[Change], fields: set[str], suspects: Sequence[tuple[P
 
 
 def is_believed(cause: Cause) -> bool:
-    """On thin evidence, only a whole match by one change of a likely kind is told, and with a warning."""
+    """On thin evidence, only a whole match by one change of a likely kind is reported, and with a warning."""
     gained = cause.gain
     if not gained.is_whole:
         return gained.digits >= CONVINCING and gained.distinct >= FEW_VALUES
-    likely = len(cause.changes) == 1 and cause.changes[0].kind in (*OF_OUR_WORDS, "default")
+    likely = len(cause.changes) == 1 and cause.changes[0].kind in (*SUGGESTED, "default")
     return gained.digits >= CONVINCING or (likely and not gained.agreed_digits)
 
 
-def merit(cause: Cause) -> tuple[bool, int, float, int]:
+def rank(cause: Cause) -> tuple[bool, int, float, int]:
     """Lower is better. The first three say how much a cause explains."""
     gained = cause.gain
     closeness = -(gained.agreed_digits or float("inf"))
-    return not gained.is_whole, -len(gained.faults), closeness, KINDS.index(cause.changes[0].kind)
+    return not gained.is_whole, -len(gained.cleared), closeness, KINDS.index(cause.changes[0].kind)

@@ -17,6 +17,7 @@ from rtwin.calls import api
 from rtwin.diagnose.explain import lookalikes
 from rtwin.diagnose.explain.lookalikes import Lookalike
 from rtwin.errors import RTimeout
+from rtwin.message import Count, Message, Name, Words
 from rtwin.rcode import effects
 
 BATCH_SECONDS = 0.7  # R tries changes for this long, or for three plain runs, before Python looks at them
@@ -25,22 +26,22 @@ MOST_BYTES = 200e6
 SLOWER = 10  # a change that takes this many times as long as the plain run, and over a second, is dropped
 PATIENCE = 4  # times what a batch should take, before R is stopped
 # The kinds of change that the table or a package suggests, and not the user's code.
-OF_OUR_WORDS = ("lookalike", "within", "option", "solver", "argument")
+SUGGESTED = ("lookalike", "within", "option", "solver", "argument")
 
 _R_FOLDER = Path(__file__).with_name("R")
 _PARTS = "syntax program seal running edits sites arguments changes rewrites lookalikes imitating answer"
 _R_FILES = tuple(_R_FOLDER / f"{part}.R" for part in _PARTS.split())  # in the order of loading
 _ENTRY = _R_FOLDER / "entry.R"
 _STOPS = {
-    "connects": "opens a connection or runs a command, which a rerun must not repeat; "
-    "save what it fetches to a file, and read that",
+    "connects": "opens a connection or runs a command, which a rerun must not repeat. "
+    "Save what it fetches to a file, and read that",
     "fails": "fails when it is run again",
     "absent": "is not in a top-level statement of the script",
 }
 
 
 class NotRerun(Exception):
-    """Why the code cannot be run again, in words that hold no data."""
+    """Why the code cannot be run again."""
 
 
 class RFailed(NotRerun):
@@ -61,12 +62,12 @@ class Target:
 class Change:
     number: int  # in R's list, from 1
     kind: str  # one of ranking.KINDS
-    text: str  # for "solve", with {} in the number's place
+    text: Message  # for "solve", with {} in the number's place
     file: str  # empty, if it is made in several places
     line: int
     statement: range  # its lines
     site: str  # shared by the changes of one call
-    names: frozenset[str]  # that the statement spells
+    names: frozenset[str]  # that the statement contains
     lookalike: Lookalike | None
     value: float  # for "solve", the number; otherwise NaN
 
@@ -85,7 +86,7 @@ class Reruns:
         outcome = self._ask("plan", {**described, "wide": vector("logical", [wide])})
         self._planning_seconds = time.monotonic() - began
         if outcome.unseeded:
-            raise NotRerun("R draws random numbers with no seed set, so no two runs agree; call set.seed()")
+            raise NotRerun(Message("It draws random numbers with no seed set. Call set.seed()."))
         plan = outcome.value.members()
         self._program = plan.pop("program")
         self._seconds = plan.pop("seconds").tolist()[0]
@@ -146,7 +147,7 @@ class Reruns:
         request = self._request
         seconds = min(seconds, self._deadline - time.monotonic(), request.settings.timeout)
         if seconds <= 0:
-            raise RTimeout("The time for reruns is used up.")
+            raise RTimeout(Message("The time for reruns is used up."))
         job = named_list(
             {
                 "task": text([task]),
@@ -166,11 +167,13 @@ class Reruns:
             )
         )
         if outcome.failure:
-            raise RFailed("R failed when the code was run again")
+            raise RFailed(Message("The code failed when it was run again."))
         if "stopped" in (reply := outcome.value.members()):
             why, file, line = (reply[name].tolist()[0] for name in ("stopped", "file", "line"))
             error = RFailed if why == "fails" else NotRerun
-            raise error(f"{posixpath.normpath(file)}:{line:.0f} {_STOPS[why]}")
+            raise error(
+                Message("{}:{} {}.", Name(posixpath.normpath(file)), Count(int(line)), Words(_STOPS[why]))
+            )
         return outcome
 
 
@@ -192,7 +195,7 @@ def _described(target: Target) -> dict[str, Node]:
 
 @cache
 def r_code() -> str:
-    """Our R code. Were it handed over as files, each run would search them as it does the user's inputs."""
+    """rtwin's R code for reruns. Were it given as files, each run would search them as it does the user's inputs."""
     return "\n".join(file.read_text("utf-8") for file in _R_FILES)
 
 
@@ -210,7 +213,7 @@ def _effects() -> Node:
 
 @cache
 def _table() -> Node:
-    """The lookalikes by column, which crosses far sooner than by row."""
+    """The lookalikes by column, which is far quicker to send than by row."""
     rows = lookalikes.table()
     return named_list(
         {
@@ -226,7 +229,7 @@ def _change(number: int, row: Mapping[str, Any]) -> Change:
     return Change(
         number,
         row["kind"],
-        row["text"],
+        _with_users_code(row["text"]),
         row["file"] and posixpath.normpath(row["file"]),
         int(row["line"]),
         range(int(row["first_line"]), int(row["last_line"]) + 1),
@@ -234,4 +237,11 @@ def _change(number: int, row: Mapping[str, Any]) -> Change:
         frozenset(row["names"].split()),
         None if math.isnan(row["lookalike"]) else lookalikes.table()[int(row["lookalike"]) - 1],
         row["start"],
+    )
+
+
+def _with_users_code(text: str) -> Message:
+    """R marks each piece of the user's code in a change's text with the character 1 on either side."""
+    return Message().join(
+        Name(piece) if at % 2 else Words(piece) for at, piece in enumerate(text.split("\1"))
     )

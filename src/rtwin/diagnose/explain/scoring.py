@@ -17,7 +17,7 @@ from rtwin.diagnose.hints.evidence import decimals
 from rtwin.results.comparison import Comparison
 
 Judge = Callable[[Any], Comparison]  # compares a value of R's with Python's, under the check's own options
-Fault = tuple[str, str]  # a field, and "values" or another kind of difference
+Mismatch = tuple[str, str]  # a field, and "values" or another kind of difference
 
 CONVINCING = (
     5.0  # digits: a search tries some hundreds of changes, and should err less than once in a hundred
@@ -32,15 +32,15 @@ SOLVER_NOISE = 1e-3  # the relative gap that such a solver may leave in a field 
 
 
 @dataclass(frozen=True)
-class Verdict:
+class JudgedRerun:
     """A comparison, with the aligned cells of each field that differs."""
 
     comparison: Comparison
     cells: Mapping[str, DifferingCells]
 
     @property
-    def faults(self) -> dict[Fault, str]:
-        return faults_of(self.comparison)
+    def mismatches(self) -> dict[Mismatch, str]:
+        return mismatches_of(self.comparison)
 
     def gaps(self, field: str) -> NDArray[np.float64] | None:
         """Python's numbers less R's, with 0 where they agree. None unless only finite numbers differ."""
@@ -55,50 +55,50 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Gain:
-    """A change has cleared these faults, and spoiled nothing."""
+    """A change has cleared these mismatches, and worsened nothing."""
 
-    faults: tuple[Fault, ...]
-    is_whole: bool  # no fault is left
+    cleared: tuple[Mismatch, ...]
+    is_whole: bool  # no mismatch is left
     cells: int  # in the fields that it cleared
     distinct: int  # values among those that differed
     digits: float
     agreed_digits: int | None = None  # if the two agree only that far
 
 
-def faults_of(comparison: Comparison) -> dict[Fault, str]:
-    """Each fault, and its summary."""
+def mismatches_of(comparison: Comparison) -> dict[Mismatch, str]:
+    """Each mismatch, and its summary."""
     return {
         (found.field, "values" if found.kind == "missing" else found.kind): found.summary
         for found in comparison.differences
     }
 
 
-def verdict_on(value: Any, judge: Judge) -> Verdict:
+def judged(value: Any, judge: Judge) -> JudgedRerun:
     comparison = judge(value)
-    return Verdict(comparison, {one.field: one.cells for one in comparison.details if one.cells})
+    return JudgedRerun(comparison, {one.field: one.cells for one in comparison.details if one.cells})
 
 
-def spoils(before: Verdict, after: Verdict) -> bool:
-    return not after.faults.keys() <= before.faults.keys()
+def worsens(before: JudgedRerun, after: JudgedRerun) -> bool:
+    return not after.mismatches.keys() <= before.mismatches.keys()
 
 
-def settles(before: Verdict, after: Verdict) -> bool:
+def shrinks_solver_noise(before: JudgedRerun, after: JudgedRerun) -> bool:
     """Whether the gaps were as small as a solver leaves, and most of each is gone."""
     old, new = ({q.field: q.worst_relative_gap for q in one.comparison.quantities} for one in (before, after))
-    return not spoils(before, after) and all(
+    return not worsens(before, after) and all(
         kind == "values" and 2 * new.get(field, math.inf) < old.get(field, math.inf) <= SOLVER_NOISE
-        for field, kind in before.faults
+        for field, kind in before.mismatches
     )
 
 
-def gain(before: Verdict, after: Verdict) -> Gain | None:
+def gain(before: JudgedRerun, after: JudgedRerun) -> Gain | None:
     """ "Fewer cells differ" would keep nonsense, so a change must clear a whole field and worsen none."""
     if after.comparison.agrees:
-        return _gain(before, after, list(before.faults), is_whole=True)
+        return _gain(before, after, list(before.mismatches), is_whole=True)
     if near := _near_gain(before, after):
         return near
-    cleared = [fault for fault in before.faults if fault not in after.faults]
-    if not cleared or spoils(before, after):
+    cleared = [mismatch for mismatch in before.mismatches if mismatch not in after.mismatches]
+    if not cleared or worsens(before, after):
         return None
     counts = {quantity.field: quantity for quantity in after.comparison.quantities}
     for old in before.comparison.quantities:
@@ -106,14 +106,14 @@ def gain(before: Verdict, after: Verdict) -> Gain | None:
         if new is None or new.differing > old.differing or new.cells < old.cells - old.differing:
             return None
     if any(
-        kind != "values" and said != before.faults[field, kind]
-        for (field, kind), said in after.faults.items()
+        kind != "values" and said != before.mismatches[field, kind]
+        for (field, kind), said in after.mismatches.items()
     ):
         return None
     return _gain(before, after, cleared, is_whole=False)
 
 
-def _gain(before: Verdict, after: Verdict, cleared: list[Fault], is_whole: bool) -> Gain:
+def _gain(before: JudgedRerun, after: JudgedRerun, cleared: list[Mismatch], is_whole: bool) -> Gain:
     fields = {field for field, _ in cleared}
     failures = [before.cells[field] for field in fields if field in before.cells]
     reshaped = any(field not in before.cells or kind != "values" for field, kind in cleared)
@@ -132,7 +132,7 @@ def _gain(before: Verdict, after: Verdict, cleared: list[Fault], is_whole: bool)
 
 
 def _evidence(failures: Iterable[DifferingCells], precision: float) -> tuple[float, int]:
-    """The digits in having mended just these cells, and how many distinct values they hold."""
+    """The digits in having fixed just these cells, and how many distinct values they hold."""
     digits, numbers, others = 0.0, [np.empty((2, 0))], 0
     for failure in failures:
         at = np.flatnonzero(failure.differs)
@@ -164,21 +164,21 @@ def _digits_in(r: float, python: float, precision: float) -> float:
     return min(MOST_DIGITS, math.log10(max(1, abs(python - r) / unit)))
 
 
-def _near_gain(before: Verdict, after: Verdict) -> Gain | None:
+def _near_gain(before: JudgedRerun, after: JudgedRerun) -> Gain | None:
     """Nearly all of every gap is gone, as when Python's solver stopped short of what R now computes."""
     worst = {quantity.field: quantity.worst_relative_gap for quantity in after.comparison.quantities}
-    if any(kind != "values" or worst.get(field, math.inf) > NEARLY for field, kind in after.faults):
+    if any(kind != "values" or worst.get(field, math.inf) > NEARLY for field, kind in after.mismatches):
         return None
     shares = []
-    for field, _ in after.faults:
+    for field, _ in after.mismatches:
         old, new = before.gaps(field), after.gaps(field)
         if new is None or (old is None and worst[field] > SOLVER_NOISE):
             return None
         shares += [] if old is None else [np.abs(new).max() / np.abs(old).max()]
     if not shares or max(shares) > NEARLY:
         return None
-    whole = _gain(before, after, list(before.faults), is_whole=True)
+    whole = _gain(before, after, list(before.mismatches), is_whole=True)
     # Each independent cell was counted to MOST_DIGITS, and holds only the digits by which its gap shrank.
     digits = min(whole.digits / MOST_DIGITS, 4) * -math.log10(max(shares))
-    agreed = int(-math.log10(max(worst[field] for field, _ in after.faults)))
-    return Gain(whole.faults, True, whole.cells, whole.distinct, digits, agreed)
+    agreed = int(-math.log10(max(worst[field] for field, _ in after.mismatches)))
+    return Gain(whole.cleared, True, whole.cells, whole.distinct, digits, agreed)

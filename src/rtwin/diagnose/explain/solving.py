@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rtwin.diagnose.explain.rerunning import Change
-from rtwin.diagnose.explain.scoring import Verdict
+from rtwin.diagnose.explain.scoring import JudgedRerun
 
 MOST_ROUNDS = 14
 MOST_FOLLOWED = 6  # numbers, after the first round
@@ -16,7 +16,7 @@ MOST_DIGITS = 10  # of a solution
 PROMISING = 0.9  # the share of the gap that a straight line through two trials may leave
 
 Gaps = NDArray[np.float64]
-Try = Callable[[Sequence[Change]], Sequence[Verdict | None]]
+Try = Callable[[Sequence[Change]], Sequence[JudgedRerun | None]]
 
 
 @dataclass(frozen=True)
@@ -47,14 +47,14 @@ class Pursuit:
         return Pursuit(trials, *_secant(trials[0], trials[1]))
 
 
-def solutions(numbers: Sequence[Change], now: Verdict, verdicts_of: Try) -> list[Change]:
+def solutions(numbers: Sequence[Change], now: JudgedRerun, judge_each: Try) -> list[Change]:
     """Values worth a closer look, rounded to each number of digits, the shortest first."""
     scales = {field: np.abs(gaps).max() for field in now.cells if (gaps := now.gaps(field)) is not None}
     start = _gaps(now, now, scales) if scales else None
     if start is None:
         return []
     pursuits = [Pursuit((Trial(one, start),), replace(one, value=_nudged(one.value))) for one in numbers]
-    best = _pursued(pursuits, lambda changes: [_gaps(one, now, scales) for one in verdicts_of(changes)])
+    best = _pursued(pursuits, lambda changes: [_gaps(one, now, scales) for one in judge_each(changes)])
     found = [trial.change for trial in best[:MOST_FOLLOWED] if trial.size < PROMISING * np.linalg.norm(start)]
     lengths = range(1, MOST_DIGITS + 1)
     # R may cut a count to a whole number, and then 0.3 gives what 0 does.
@@ -86,11 +86,11 @@ def _nudged(value: float) -> float:
     return value + 1 if value == round(value) else value * 0.95
 
 
-def _gaps(verdict: Verdict | None, now: Verdict, scales: dict[str, float]) -> Gaps | None:
+def _gaps(verdict: JudgedRerun | None, now: JudgedRerun, scales: dict[str, float]) -> Gaps | None:
     """The gaps of the fields that differ now, each on its own scale. None if they are not the same cells."""
     if verdict is None:
         return None
-    if any(kind != "values" and (field, kind) not in now.faults for field, kind in verdict.faults):
+    if any(kind != "values" and (field, kind) not in now.mismatches for field, kind in verdict.mismatches):
         return None
     parts = []
     for field, scale in scales.items():

@@ -9,8 +9,8 @@ known <- new.env()
 arguments_of <- function(methods) {
   key <- paste(c("", names(methods), names(formals(methods[[1L]]))), collapse = " ")
   if (is.null(known[[key]])) {
-    inner <- handed_on(methods)
-    functions <- c(methods, inner, handed_on(inner))
+    inner <- callees_with_dots(methods)
+    functions <- c(methods, inner, callees_with_dots(inner))
     found <- list()
     for (at in seq_along(functions)) {
       names <- setdiff(names(formals(functions[[at]])), c("...", names(found)))
@@ -42,14 +42,14 @@ argument <- function(name, functions, at) {
 # Values for an argument whose default is NULL, or is code: a function such as median, all.x = all, 1 / ncol(x).
 values_beside <- function(code, name, fun) {
   is_function <- is.symbol(code) && !as.character(code) %in% names(formals(fun))
-  if (is_function) return(c(lapply(siblings_of(as.character(code)), as.name), namesakes(as.character(code), fun)))
+  if (is_function) return(c(lapply(siblings_of(as.character(code)), as.name), related_functions(as.character(code), fun)))
   if (grepl("^(n?lags?|k|df|order)$", name)) return(as.list(0:12 + 0))
   if (any(c("*", "/") %in% all.names(code))) return(list(0, 1))
   if (!any(grepl("^([-+:c]|length|ncol|nrow|NROW|min|max|rep|list|function)$", all.names(code)))) SWITCH
 }
 
 # A package's other functions of one kind, as psi.bisquare beside psi.huber.
-namesakes <- function(name, fun) {
+related_functions <- function(name, fun) {
   home <- topenv(environment(fun) %or% baseenv())
   stem <- sub("([._]).*", "\\1", name)
   if (stem == name || !isNamespace(home) || !exists(name, home, inherits = FALSE)) return(NULL)
@@ -62,7 +62,7 @@ namesakes <- function(name, fun) {
 constant <- function(code, fun) {
   if (!is.language(code)) return(code)
   if (any(all.names(code) %in% names(formals(fun)))) return(NULL)
-  if (!called(code) %in% c("", "c", "-", "/", "exp", "getOption")) return(NULL)
+  if (!head_of(code) %in% c("", "c", "-", "/", "exp", "getOption")) return(NULL)
   value <- attempt(eval(code, environment(fun) %or% baseenv()))[[1L]]
   if (is.atomic(value)) value
 }
@@ -72,9 +72,9 @@ tested_against <- function(fun, name) {
   search <- function(code) {
     if (!is.call(code) || !name %in% all.names(code)) return(NULL)
     is_test <- length(code) > 2L && identical(code[[2L]], as.name(name))
-    own <- if (is_test && called(code) == "switch") {
+    own <- if (is_test && head_of(code) == "switch") {
       names(code)[-(1:2)]
-    } else if (is_test && grepl("^(==|!=|%in%|identical|match.arg|arg_match0?|p?match|charmatch)$", called(code))) {
+    } else if (is_test && grepl("^(==|!=|%in%|identical|match.arg|arg_match0?|p?match|charmatch)$", head_of(code))) {
       if (is.symbol(code[[3L]])) assigned_words(body(fun), code[[3L]]) else strings_in(code[[3L]])
     }
     c(own, unlist(lapply(positions(code), function(at) search(code[[at]]))))
@@ -84,7 +84,7 @@ tested_against <- function(fun, name) {
 }
 
 assigned_words <- function(body, variable) {
-  assigns <- function(code) called(code) %in% ASSIGNING && identical(code[[2L]], variable)
+  assigns <- function(code) head_of(code) %in% ASSIGNING && identical(code[[2L]], variable)
   unlist(lapply(Filter(assigns, as.list(body)), strings_in))
 }
 

@@ -1,4 +1,4 @@
-# The small changes worth trying. Each has a `kind`, a `text` that follows "R gives Python's answer with",
+# The small changes worth trying. Each has a `kind`, a `text` that follows "if R used" or "if R ran with",
 # and the `edits` that make it.
 
 SYNTAX <- c(ASSIGNING, "{", "(", "function", "for", "while", "if", "$", "@", "[[", "~", "%>%", "c", "list", "return")
@@ -55,18 +55,18 @@ at_every_call <- function(changes) {
 changes_at <- function(site, lookalikes) {
   code <- site$code
   if (is_number(code)) return(other_numbers(site))
-  is_handed_over <- nzchar(name_of(code))
-  fun <- function_named(if (is_handed_over) code else code[[1L]], !is_handed_over)
-  name <- if (is_handed_over) name_of(code) else called(code)
+  is_passed <- nzchar(function_name(code))
+  fun <- function_named(if (is_passed) code else code[[1L]], !is_passed)
+  name <- if (is_passed) function_name(code) else head_of(code)
   if (name == "~") return(other_formulas(site))
   if (name == "c") return(reordered_labels(site))
   if (is.null(fun) || name %in% SYNTAX || (site$in_formula && !is_word(name))) return(NULL)
-  site <- c(site, list(name = name, fun = fun, head = if (is_handed_over) code else code[[1L]],
-                       head_path = if (is_handed_over) site$path else c(site$path, 1L)))
+  site <- c(site, list(name = name, fun = fun, head = if (is_passed) code else code[[1L]],
+                       head_path = if (is_passed) site$path else c(site$path, 1L)))
   # In d[i, j, by = , roll = ], data.table's brackets are a function like any other.
   has_options <- is_word(name) || (name == "[" && !all(names(code) %in% c("", "drop")))
-  site$methods <- if (has_options) methods_for(name, fun, if (!is_handed_over) code)
-  if (is_handed_over) return(c(lookalikes_at(site, lookalikes), other_arguments(site), siblings(site)))
+  site$methods <- if (has_options) methods_for(name, fun, if (!is_passed) code)
+  if (is_passed) return(c(lookalikes_at(site, lookalikes), other_arguments(site), siblings(site)))
   site$given <- if (length(site$methods)) given_names(code, site$methods[[1L]]) else character(length(code))
   structures <- if (length(site$methods)) c(other_calls(site), extra_steps(site)) else other_operations(site)
   c(lookalikes_at(site, lookalikes), other_arguments(site), converged(site), siblings(site), structures)
@@ -85,7 +85,7 @@ set_arguments <- function(site, values) {
   each(names(values), function(name) edit_at(site, "set", name = name, value = values[[name]], given = site$given))
 }
 
-spelled_arguments <- function(name, values) {
+call_text <- function(name, values) {
   sprintf(if (name == "[") "%s..., %s]" else "%s(%s)", name, paste(names(values), "=", vapply(values, brief, ""), collapse = ", "))
 }
 
@@ -99,7 +99,7 @@ other_arguments <- function(site) {
     setting <- function(value) stats::setNames(list(value), name)
     values <- Filter(function(value) !identical(value, now), values_for(name, argument, given, now))
     c(each(values, function(value) {
-      change("argument", spelled_arguments(site$name, setting(value)), set_arguments(site, setting(value)))
+      change("argument", call_text(site$name, setting(value)), set_arguments(site, setting(value)))
     }), if (is_number(now) && is.null(given) && !site$in_formula && !is.null(site$given)) {
       text <- sprintf("%s(%s = {})", site$name, name)
       change("solve", text, set_arguments(site, setting(now)), start = now, group = "")
@@ -114,7 +114,7 @@ converged <- function(site) {
   longer <- giving(1000, utils::head(grep(ITERATIONS, arguments, value = TRUE), 1L))
   settings <- lapply(grep(TOLERANCE, arguments, value = TRUE), function(name) c(giving(1e-12, name), longer))
   if ("control" %in% setdiff(arguments, site$given)) settings <- c(settings, lapply(CONTROLS, giving, "control"))
-  each(settings, function(values) change("solver", spelled_arguments(site$name, values), set_arguments(site, values)))
+  each(settings, function(values) change("solver", call_text(site$name, values), set_arguments(site, values)))
 }
 
 # `given` is the argument's code in the call, if any, and `now` its value, if that is a constant.
@@ -134,18 +134,18 @@ misreadings <- function(number) {
 }
 
 other_numbers <- function(site) {
-  is_data <- site$in_data || (called(site$parent) == "c" && length(site$parent) > MOST_LISTED + 1L)
+  is_data <- site$in_data || (head_of(site$parent) == "c" && length(site$parent) > MOST_LISTED + 1L)
   if (is_data || site$in_formula) return(NULL)
   number <- site$code
-  text <- sprintf("{} in place of %s", brief(number))
-  if (is.call(site$parent)) text <- paste(text, "in", brief(site$parent))
+  text <- sprintf("{} in place of %s", quoted(number))
+  if (is.call(site$parent)) text <- paste(text, "in", quoted(site$parent))
   # A threshold moves the result in steps, which cannot be solved for. So round numbers nearby are tried.
-  is_threshold <- called(site$parent) %in% c("<", "<=", ">", ">=", "c")
+  is_threshold <- head_of(site$parent) %in% c("<", "<=", ">", ">=", "c")
   steps <- 10^floor(log10(abs(number) + !number)) * c(0.1, 0.2, 0.5, 1, 2)
   near <- c(if (number == round(number)) neighbours(number), if (is_threshold) signif(number + c(steps, -steps), 10L))
   if (number == round(number)) near <- near[near == round(near)]
   near <- setdiff(c(near, misreadings(number)), number)
   c(each(unique(near), function(other) {
-    change("number", sub("{}", brief(other), text, fixed = TRUE), edit_at(site, "replace", value = other), group = "")
+    change("number", sub("{}", quoted(other), text, fixed = TRUE), edit_at(site, "replace", value = other), group = "")
   }), change("solve", text, edit_at(site, "replace", value = number), start = number, group = ""))
 }

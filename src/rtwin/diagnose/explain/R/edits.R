@@ -2,7 +2,7 @@
 
 edited <- function(statements, edits) {
   edits <- Filter(function(edit) !is.null(edit$statement), edits)
-  # Inner parts first, and at one call whatever moves its arguments last, so that every path still leads.
+  # Inner parts first, and at one call whatever moves its arguments last, so that every path stays valid.
   depth <- vapply(edits, function(edit) length(edit$path) + 0.5 * (edit$action == "set"), 0)
   for (edit in edits[order(-depth)]) {
     code <- statements[[edit$statement]]$code

@@ -12,7 +12,7 @@ lookalikes_at <- function(site, table) {
       return(change("lookalike", paste(shown, row$doing), swap(site, call(".rtwin_like", number, site$head)), number))
     }
     values <- settings_of(row)
-    change("lookalike", spelled_arguments(site$name, values), set_arguments(site, values), number)
+    change("lookalike", call_text(site$name, values), set_arguments(site, values), number)
   })
   c(direct, lookalikes_within(site, table))
 }
@@ -44,7 +44,7 @@ offer_lookalikes <- function(table) {
     fun <- get(method, asNamespace(package))
     imitation <- like(number, get(name, asNamespace("stats"), mode = "function"))
     swapped <- function(code) {
-      if (called(code) == name) code[[1L]] <- imitation
+      if (head_of(code) == name) code[[1L]] <- imitation
       if (is.call(code)) for (at in positions(code)) if (is.call(code[[at]])) code[[at]] <- swapped(code[[at]])
       code
     }

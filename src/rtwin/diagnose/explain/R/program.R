@@ -83,7 +83,7 @@ statements_of <- function(text, file, start, depth = 0L) {
   tokens <- utils::getParseData(with_lines)
   tokens <- tokens[tokens$terminal, c("line1", "text")]
   unfold <- function(code, placed, lines) {
-    if (called(code) == "{") {
+    if (head_of(code) == "{") {
       inner <- lapply(seq_along(code)[-1L], function(at) unfold(code[[at]], placed[[at]], attr(placed, "srcref")[[at]]))
       return(unlist(inner, recursive = FALSE))
     }
@@ -98,9 +98,9 @@ statements_of <- function(text, file, start, depth = 0L) {
   unlist(Map(unfold, bare, with_lines, attr(with_lines, "srcref")), recursive = FALSE)
 }
 
-# The file of source("R/helpers.R"), if its name is spelled out.
+# The file of source("R/helpers.R"), if its name is written out.
 sourced_file <- function(code) {
-  if (called(code) != "source" || length(code) < 2L || "chdir" %in% names(code)) return(NULL)
+  if (head_of(code) != "source" || length(code) < 2L || "chdir" %in% names(code)) return(NULL)
   if (!all(all.names(code[[2L]]) %in% c("file.path", "paste0", "here", "::"))) return(NULL)
   path <- tryCatch(eval(code[[2L]], list(here = file.path), baseenv()), error = function(e) NULL)
   if (is_text(path) && file.exists(path)) path
@@ -127,21 +127,21 @@ describe_all <- function(statements) {
 }
 
 describe <- function(code) {
-  is_plain <- called(code) %in% ASSIGNING && is.symbol(code[[2L]])
+  is_plain <- head_of(code) %in% ASSIGNING && is.symbol(code[[2L]])
   read <- if (is_plain) code[[3L]] else code
-  above <- gather(code, function(part) if (called(part) == "<<-") root_of(part[[2L]]))
+  above <- gather(code, function(part) if (head_of(part) == "<<-") root_of(part[[2L]]))
   symbols <- gather(read, function(part) if (is.symbol(part)) as.character(part))
   replaces <- if (is_plain) root_of(code[[2L]])
   # A method such as print.money is used by whoever calls print, which no name in their code shows.
-  generic <- if (called(read) == "function" && is_plain) sub("\\.[^.]*$", "", replaces)
+  generic <- if (head_of(read) == "function" && is_plain) sub("\\.[^.]*$", "", replaces)
   list(uses = unique(c(symbols, sub(".*/", "", strings_in(read)))), calls = functions_called(code),
        defines = unique(c(assigned_in(code), generic)), defines_above = above, replaces = replaces,
-       is_function = is_plain && called(read) == "function")
+       is_function = is_plain && head_of(read) == "function")
 }
 
 # Variables, and also the names of files that are written, and the variables that hold those names.
 assigned_in <- function(code) {
-  name <- called(code)
+  name <- head_of(code)
   if (!is.call(code) || name == "function") return(NULL)
   own <- if (length(code) < 2L) {
     NULL

@@ -17,7 +17,7 @@ MOST_LEVELS <- 30L  # a model with many more takes long to fit
 
 rewrite <- function(text, edits) change("edit", text, edits, group = "")
 
-in_place_of <- function(new, old) sprintf("%s in place of %s", brief(new), brief(old))
+in_place_of <- function(new, old) sprintf("%s in place of %s", quoted(new), quoted(old))
 
 siblings_of <- function(name) setdiff(unlist(Filter(function(group) name %in% group, SIBLINGS)), name)
 
@@ -26,7 +26,7 @@ siblings <- function(site) {
     head <- if (is.call(site$head)) `[[<-`(site$head, 3L, as.name(other)) else as.name(other)
     if (is.null(function_named(head))) return(NULL)
     if (is_word(other)) return(change("edit", sprintf("%s() in place of %s()", other, site$name), swap(site, head)))
-    rewrite(sprintf("%s in place of %s in %s", other, site$name, brief(site$code)), swap(site, head))
+    rewrite(sprintf("%s in place of %s in %s", other, site$name, quoted(site$code)), swap(site, head))
   })
 }
 
@@ -36,10 +36,10 @@ other_operations <- function(site) {
   at <- positions(code)[-1L]
   alone <- if (site$name %in% c("+", "-", "*", "/", "&", "|")) at else if (site$name %in% c("[", "!")) 2L
   # In x * pi / 180, the two steps are one conversion.
-  if (site$name %in% c("*", "/") && called(code[[2L]]) %in% c("*", "/")) alone <- c(as.list(alone), list(c(2L, 2L)))
+  if (site$name %in% c("*", "/") && head_of(code[[2L]]) %in% c("*", "/")) alone <- c(as.list(alone), list(c(2L, 2L)))
   c(each(alone, function(kept) rewrite(in_place_of(code[[kept]], code), edit_at(site, "unwrap", at = kept))),
     if (site$name %in% c("-", "/") && length(at) == 2L) {
-      rewrite(sprintf("the two sides of %s exchanged", brief(code)), edit_at(site, "exchange", at = at))
+      rewrite(sprintf("the two sides of %s exchanged", quoted(code)), edit_at(site, "exchange", at = at))
     })
 }
 
@@ -61,7 +61,7 @@ other_calls <- function(site) {
 # An argument is left out, or if it is given by position, is taken for the next one.
 misplaced_argument <- function(site, at) {
   name <- site$given[[at]]
-  value <- brief(site$code[[at]])
+  value <- quoted(site$code[[at]])
   dropped <- edit_at(site, "drop", at = at, given = site$given)
   formal <- names(formals(site$methods[[1L]]))
   following <- if (!nzchar((names(site$code) %or% character(at))[[at]])) formal[match(name, formal) + 1L]
@@ -81,7 +81,7 @@ extra_steps <- function(site) {
   at <- match("data", site$given, 2L)
   if (site$in_formula || site$name %in% HOLDING_DATA || !at %in% positions(site$code)) return(NULL)
   data <- site$code[[at]]
-  if (!is.symbol(data) && !called(data) %in% c("$", "[", "[[", "as.matrix")) return(NULL)
+  if (!is.symbol(data) && !head_of(data) %in% c("$", "[", "[[", "as.matrix")) return(NULL)
   value <- attempt(eval(data, globalenv()))[[1L]]
   if (!is.atomic(value) && !is.data.frame(value)) return(NULL)
   is_numeric_table <- length(dim(value)) == 2L && is.numeric(as.matrix(utils::head(value)))
@@ -89,7 +89,7 @@ extra_steps <- function(site) {
              if (anyNA(value)) list("without missing values" = quote(stats::na.omit),
                                     "with 0 for NA" = quote(function(x) replace(x, is.na(x), 0))))
   each(names(steps), function(name) {
-    text <- sprintf("%s %s in %s()", brief(data), name, site$name)
+    text <- sprintf("%s %s in %s()", quoted(data), name, site$name)
     rewrite(text, edit_at(site, "wrap", value = steps[[name]], path = c(site$path, at)))
   })
 }
@@ -106,7 +106,7 @@ reordered_labels <- function(site) {
 }
 
 summands <- function(code) {
-  if (called(code) == "+" && length(code) == 3L) c(summands(code[[2L]]), code[[3L]]) else list(code)
+  if (head_of(code) == "+" && length(code) == 3L) c(summands(code[[2L]]), code[[3L]]) else list(code)
 }
 
 other_formulas <- function(site) {
@@ -119,11 +119,11 @@ other_formulas <- function(site) {
   each(seq_along(terms), function(at) {
     term <- terms[[at]]
     instead <- function(other) with_terms(in_place_of(other, term), replace(terms, at, list(other)))
-    c(if (length(terms) > 1L) with_terms(sprintf("the term %s left out", brief(term)), terms[-at]),
-      if (at > 1L) with_terms(sprintf("the term %s put first", brief(term)), c(terms[at], terms[-at])),
-      if (called(term) == "*") each(list(`[[<-`(term, 1L, quote(`+`)), term[c(1L, 3L, 2L)]), instead),
+    c(if (length(terms) > 1L) with_terms(sprintf("the term %s left out", quoted(term)), terms[-at]),
+      if (at > 1L) with_terms(sprintf("the term %s put first", quoted(term)), c(terms[at], terms[-at])),
+      if (head_of(term) == "*") each(list(`[[<-`(term, 1L, quote(`+`)), term[c(1L, 3L, 2L)]), instead),
       if (is.symbol(term)) each(other_types(term, site$parent), function(type) instead(call(type, term))),
-      if (is_word(called(term)) && length(term) > 1L) instead(term[[2L]]))
+      if (is_word(head_of(term)) && length(term) > 1L) instead(term[[2L]]))
   })
 }
 
@@ -137,6 +137,6 @@ other_types <- function(variable, call) {
 # A step that the port may lack: one that alters a variable which is already there.
 without_statement <- function(statement, at) {
   if (!any(statement$defines %in% intersect(statement$uses, names(globalenv())))) return(NULL)
-  text <- sprintf("the statement %s left out", brief(statement$code))
+  text <- sprintf("the statement %s left out", quoted(statement$code))
   rewrite(text, edit_at(list(statement = at, path = integer()), "replace", value = NULL))
 }

@@ -41,10 +41,10 @@ run_plain <- function(statements, prepare = function() NULL) {
   prepare()
   for (statement in statements) {
     folders <- c(folders, getwd())
-    sealed$is_tripped <- FALSE
+    sealed$has_refused <- FALSE
     began <- cpu_seconds()
     failed <- is.null(attempt(execute(statement)))
-    if (sealed$is_tripped && !statement$may_fail) stop_at(statement, "connects")
+    if (sealed$has_refused && !statement$may_fail) stop_at(statement, "connects")
     if (failed) stop_at(statement, "fails")
     if (statement$sets_up) prepare() else seconds <- seconds + cpu_seconds() - began
     states <- c(states, list(variables()))

@@ -1,5 +1,5 @@
-# A rerun opens no connection and runs no command. R's own ways out are shut, and so are those of the packages
-# through which most others go. Writing outside the copy is refused as in any call.
+# A rerun opens no connection and runs no command. R's own functions for these are disabled, and so are those
+# of the packages that most others use. Writing outside the copy is refused as in any call.
 
 # These ask the system about itself, for R's own use.
 HOUSEKEEPING <- c("loadNamespace", "detectCores", "Sys.which", "Sys.timezone", "sessionInfo")
@@ -8,31 +8,18 @@ sealed <- new.env()
 
 # `connecting` has the functions to disable, by package.
 seal <- function(connecting) {
-  for (package in names(connecting)) local({
-    own <- package
-    shut_all <- function(...) for (name in connecting[[own]]) guard(own, name, TRUE)
-    if (isNamespaceLoaded(own)) shut_all() else setHook(packageEvent(own, "onLoad"), shut_all)
+  for (package in names(connecting)) when_loaded(package, function(package) {
+    for (name in connecting[[package]]) refuse_when(package, name, TRUE)
   })
-  guard("base", "file", quote(any(grepl("^(https?|ftps?)://", description))))
+  refuse_when("base", "file", quote(any(grepl("^(https?|ftps?)://", description))))
 }
 
-# Make a package's function refuse when `condition` holds, wherever it has been imported or attached.
-guard <- function(package, name, condition) {
-  real <- get0(name, asNamespace(package), inherits = FALSE)
-  if (!is.function(real)) return()
-  guarded <- real
-  body(guarded) <- call("{", call("if", condition, as.call(list(refuse_way_out))), body(real))
-  imports <- lapply(setdiff(loadedNamespaces(), "base"), function(other) parent.env(asNamespace(other)))
-  for (home in c(asNamespace(package), imports, lapply(search()[-1L], as.environment))) {
-    if (exists(name, home, inherits = FALSE) && identical(home[[name]], real)) {
-      unlockBinding(name, home)
-      assign(name, guarded, home)
-    }
-  }
+refuse_when <- function(package, name, condition) {
+  if (is.function(asNamespace(package)[[name]])) precede(name, package, call("if", condition, as.call(list(refuse))))
 }
 
-refuse_way_out <- function() {
-  if (any(vapply(sys.calls(), called, "") %in% HOUSEKEEPING)) return()
-  sealed$is_tripped <- TRUE
+refuse <- function() {
+  if (any(vapply(sys.calls(), head_of, "") %in% HOUSEKEEPING)) return()
+  sealed$has_refused <- TRUE
   stop("a rerun opens no connection and runs no command", call. = FALSE)
 }

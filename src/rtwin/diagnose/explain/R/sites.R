@@ -1,6 +1,6 @@
 # The places in the code at which something can be changed, and what R knows of the function called there.
 
-# Arguments that say where to write, or how much to tell, are never varied, and nor is anything within them.
+# Arguments that say where to write, or how much to print, are never varied, and nor is anything within them.
 LEFT_ALONE <- paste0("file|path|^con$|^append$|overwrite|dir$|^cmd$|url|env|verbose|trace|quiet|silent|plot|warn|",
                      "progress|^show|debug|^print|thread|cores|parallel")
 NOT_VARIED <- c(SETTING_UP, "stop", "stopifnot", "warning", "message", "quote", "::", ":::")
@@ -10,14 +10,14 @@ HOLDING_DATA <- c("data.frame", "tibble", "tribble", "data.table", "matrix", "st
 sites_of <- function(statement, number) {
   found <- list()
   visit <- function(code, path, within) {
-    name <- called(code)
-    if (name %in% NOT_VARIED && !nzchar(name_of(code)) || is_writing(name)) return()
-    if (!nzchar(name_of(code))) {
+    name <- head_of(code)
+    if (name %in% NOT_VARIED && !nzchar(function_name(code)) || is_writing(name)) return()
+    if (!nzchar(function_name(code))) {
       inner <- list(parent = code, in_formula = within$in_formula || name == "~",
                     in_data = name %in% HOLDING_DATA || (within$in_data && name %in% c("c", "-")))
       for (at in varied_positions(code)) visit(code[[at]], c(path, at), inner)
     }
-    if (is.call(code) || is_number(code) || (is.symbol(code) && is_handed_over(within$parent))) {
+    if (is.call(code) || is_number(code) || (is.symbol(code) && is_passed(within$parent))) {
       found[[length(found) + 1L]] <<- c(list(code = code, statement = number, path = path), within)
     }
   }
@@ -27,17 +27,17 @@ sites_of <- function(statement, number) {
 
 varied_positions <- function(code) {
   at <- positions(code)
-  if (nzchar(called(code))) at <- at[-1L]
-  if (called(code) %in% c("$", "@")) at <- 2L
-  if (is.null(names(code)) || called(code) %in% c("mutate", "summarise", "list", "c")) return(at)
+  if (nzchar(head_of(code))) at <- at[-1L]
+  if (head_of(code) %in% c("$", "@")) at <- 2L
+  if (is.null(names(code)) || head_of(code) %in% c("mutate", "summarise", "list", "c")) return(at)
   at[!grepl(LEFT_ALONE, names(code)[at])]
 }
 
-is_handed_over <- function(parent) is_word(called(parent))
+is_passed <- function(parent) is_word(head_of(parent))
 
 # The nth site with some name is taken to be at the nth token of that name.
 with_lines <- function(sites, statement) {
-  words <- vapply(sites, function(site) if (is.call(site$code)) called(site$code) else brief(site$code), "")
+  words <- vapply(sites, function(site) if (is.call(site$code)) head_of(site$code) else brief(site$code), "")
   for (at in seq_along(sites)) {
     lines <- statement$tokens$line1[statement$tokens$text == words[[at]]]
     nth <- sum(words[seq_len(at)] == words[[at]])
@@ -46,11 +46,11 @@ with_lines <- function(sites, statement) {
   sites
 }
 
-# The function that a name stands for, or NULL. As in R, a call passes over variables that are no functions.
+# The function that a name stands for, or NULL. As in R, a call skips variables that are no functions.
 function_named <- function(name, is_called = TRUE) {
   found <- if (is.symbol(name)) {
     get0(as.character(name), globalenv(), mode = if (is_called) "function" else "any")
-  } else if (nzchar(name_of(name))) {
+  } else if (nzchar(function_name(name))) {
     attempt(eval(name, baseenv()))[[1L]]
   }
   if (is.function(found)) found
@@ -73,10 +73,10 @@ methods_for <- function(name, fun, call) {
 }
 
 # The functions to which these hand their `...`.
-handed_on <- function(functions) {
+callees_with_dots <- function(functions) {
   found <- list()
   for (fun in functions) {
-    takes_dots <- function(part) if (is.call(part) && "..." %in% as.character(part[-1L])) called(part)
+    takes_dots <- function(part) if (is.call(part) && "..." %in% as.character(part[-1L])) head_of(part)
     for (name in setdiff(unique(gather_at_dots(fun, takes_dots)), c("", "list", "c", "stop", "paste", "UseMethod"))) {
       for (one in c(name, paste0(name, ".default"))) {
         inner <- get0(one, environment(fun) %or% baseenv(), mode = "function")

@@ -1,29 +1,12 @@
 # Small tools for R's syntax trees. A path is the positions that lead from a statement to a part of it.
 
+list2env(as.list(getOption("rtwin.runtime")), environment())
+
 `%or%` <- function(value, otherwise) if (is.null(value)) otherwise else value
-
-# "sd" for sd and stats::sd; "" for anything else.
-name_of <- function(part) {
-  if (is.call(part) && called(part) %in% c("::", ":::")) part <- part[[3L]]
-  if (is.symbol(part)) as.character(part) else ""
-}
-
-called <- function(code) if (is.call(code)) name_of(code[[1L]]) else ""
-
-# The empty argument of x[, 1] cannot be held in a variable, so it is never handed out.
-positions <- function(code) {
-  if (!is.call(code) && !is.pairlist(code)) return(integer())
-  Filter(function(at) !identical(code[[at]], quote(expr = )), seq_along(code))
-}
-
-# What `find` gives for the code and for each part of it, joined.
-gather <- function(code, find) {
-  c(find(code), unlist(lapply(positions(code), function(at) gather(code[[at]], find))))
-}
 
 strings_in <- function(code) gather(code, function(part) if (is.character(part)) part[!is.na(part)])
 
-functions_called <- function(code) unique(gather(code, function(part) if (is.call(part)) called(part)))
+functions_called <- function(code) unique(gather(code, function(part) if (is.call(part)) head_of(part)))
 
 change_at <- function(code, path, change) {
   if (!length(path)) return(change(code))
@@ -36,14 +19,14 @@ change_at <- function(code, path, change) {
 without_pipes <- function(code) {
   if (!is.call(code)) return(code)
   for (at in positions(code)) if (is.call(code[[at]])) code[[at]] <- without_pipes(code[[at]])
-  if (called(code) != "%>%" || identical(code[[2L]], quote(.))) return(code)
-  step <- if (nzchar(name_of(code[[3L]]))) as.call(list(code[[3L]])) else code[[3L]]
-  if (!is_word(called(step)) || uses_dot(step)) return(code)
+  if (head_of(code) != "%>%" || identical(code[[2L]], quote(.))) return(code)
+  step <- if (nzchar(function_name(code[[3L]]))) as.call(list(code[[3L]])) else code[[3L]]
+  if (!is_word(head_of(step)) || uses_dot(step)) return(code)
   as.call(append(as.list(step), list(code[[2L]]), 1L))
 }
 
 uses_dot <- function(code) {
-  if (called(code) == "~") return(FALSE)
+  if (head_of(code) == "~") return(FALSE)
   identical(code, quote(.)) || any(vapply(positions(code), function(at) uses_dot(code[[at]]), NA))
 }
 
@@ -51,6 +34,9 @@ brief <- function(code, width = 50L) {
   text <- gsub("\\s+", " ", paste(deparse(code, width.cutoff = 500L, nlines = 3L, control = NULL), collapse = " "))
   if (nchar(text) > width) paste0(substr(text, 1L, width - 3L), "...") else text
 }
+
+# The user's code within the text of a change. Python makes it a part of its own in the message.
+quoted <- function(code) paste0("\001", brief(code), "\001")
 
 is_number <- function(code) is.numeric(code) && length(code) == 1L && is.finite(code)
 
