@@ -13,7 +13,7 @@ from timing import header, race, ratio, row, seconds
 
 from rtwin import read
 from rtwin.files.diff import diff
-from rtwin.results import journal
+from rtwin.pairs.table import parse_options
 
 
 def policies(rows):
@@ -44,9 +44,7 @@ def write_both(rows, folder):
 
 
 def with_rtwin(paths):
-    with journal.listening() as entries:
-        diff(*paths, reading={}, key=["id"])
-    assert entries[-1].passed
+    assert diff(*paths, reading={}, flags=parse_options("the benchmark", {"key": ["id"]}).flags).passed
 
 
 def with_datacompy(paths):

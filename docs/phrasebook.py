@@ -1,6 +1,5 @@
 """Writes phrasebook.md from the table of lookalikes: `python docs/phrasebook.py`."""
 
-import tomllib
 from itertools import groupby
 from pathlib import Path
 
@@ -9,10 +8,8 @@ from rtwin.diagnose.explain import lookalikes
 OPENING = """\
 # Phrasebook: R's functions in Python
 
-`sd(x)` is not `np.std(x)`; it is `np.std(x, ddof=1)`. To port a call, search this page for the
-function's name. Each row has R's call, the Python that people write for it, which gives **another** answer,
-and the Python that gives R's. A test runs all three on [the variables at the end](#the-examples-variables).
-`--explain` tries these same slips to [find the cause of a difference](explain.md).
+`sd(x)` is not `np.std(x)`: pass `ddof=1`. To port a call, search this page for the function's name.
+Each row is tested against R and the Python libraries, and [`--explain`](explain.md) tries each as a cause.
 """
 
 
@@ -21,28 +18,17 @@ def code(text: str) -> str:
 
 
 def line(row: lookalikes.Lookalike) -> str:
-    first, *others = row.functions
-    name = first if row.package in ("base", "stats", "utils", "graphics") else f"{row.package}::{first}"
-    likewise = f" Likewise {', '.join(map(code, others))}." if others else ""
-    return f"| {code(name)} | {code(row.r)} | {code(row.usual)} | {code(row.right)} | {row.why}{likewise} |"
+    prefix = "" if row.package in ("base", "stats", "utils", "graphics") else f"{row.package}::"
+    return f"|{code(prefix + ', '.join(row.functions))}|{row.why}|{row.fix}|"
 
 
 def page() -> str:
     parts = [OPENING]
     for topic, rows in groupby(lookalikes.table(), lambda row: row.topic):
-        head = [
-            f"## {topic}",
-            "",
-            "| Function | R | Looks alike | Gives R's answer | Why |",
-            "|---" * 5 + "|",
-        ]
+        head = [f"## {topic}", "", "|R|How Python differs|To match R|", "|---|---|---|"]
         parts.append("\n".join([*head, *map(line, rows), ""]))
-    examples = tomllib.loads(lookalikes.EXAMPLES.read_text("utf-8"))
-    parts.append(
-        "## The examples' variables\n\n"
-        "In Python a vector is a `Series`, a matrix an array, and a data frame a "
-        f"`DataFrame`.\n\n```r\n{examples['r']}```\n\n```py\n{examples['python']}```\n"
-    )
+    imports = sorted({statement for row in lookalikes.table() for statement in row.imports})
+    parts.append("## Imports\n\n```py\n" + "\n".join(imports) + "\n```\n")
     return "\n".join(parts)
 
 

@@ -60,7 +60,7 @@ def test_row(at, in_r, namespace):
     assert quoted
     for code in quoted:
         assert re.search(".*".join(map(re.escape, code.split("..."))), row.right)
-        assert not set(re.findall(r"(?<![\w.])\w+", code)) & set(in_r["variables"])
+        assert not set(re.findall(r"(?<![\w.])\w+\b(?!=)", code)) & set(in_r["variables"])
     exec("\n".join(row.imports))
 
 

@@ -13,10 +13,9 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy import stats
 
-from rtwin import check, compare, dataset, r, settings
+from rtwin import check, compare, dataset, progress, r, settings
 from rtwin.calls.requests import Requests
 from rtwin.diagnose import explain
-from rtwin.diagnose.explain import search
 from rtwin.results import journal
 
 LEGACY = Path(__file__).parents[1] / "cases" / "legacy"
@@ -48,7 +47,12 @@ def failure(in_r, in_python, **options):
 @pytest.mark.parametrize(
     ("code", "in_python", "said"),
     [
-        ("x / sd(x)", X / X.std(), "in all 10 cells, with sd() dividing by n. numpy divides by n"),
+        (
+            "x / sd(x)",
+            X / X.std(),
+            "Cause: if R used sd() dividing by n, it would match Python in all 10 values. "
+            "numpy divides by n, and R by n - 1. Fix: in Python, pass `ddof=1`.",
+        ),
         (
             "quantile(x, 1:3 / 7, names = FALSE)",
             np.quantile(X, np.r_[1:4] / 7, method="weibull"),
@@ -106,7 +110,7 @@ def failure(in_r, in_python, **options):
 )
 def test_a_change_gives_pythons_answer(code, in_python, said):
     text = failure(r(code, x=X), in_python)
-    assert "hint: R gives Python's answer" in text
+    assert "Cause: if R " in text
     assert said in text
 
 
@@ -118,13 +122,13 @@ def test_a_rerun_overrules_a_ratio_that_only_looks_like_ddof():
 
 def test_a_count_is_solved_for_as_a_whole_number():
     smoothed = sm.nonparametric.lowess(X, np.arange(10), it=0)[:, 1]
-    assert "with lowess(iter = 0)" in failure(r("lowess(x)$y", x=X), smoothed)
+    assert "lowess(iter = 0)" in failure(r("lowess(x)$y", x=X), smoothed)
 
 
 def test_a_solver_that_explains_most_of_a_gap_is_noted():
     code = "f <- function(v, tol = 1e-4) v * (1 + tol); f(x)"
     text = failure(r(code, x=X), X * (1 + np.linspace(1e-5, 3e-5, 10)))
-    assert "R gives" not in text
+    assert "Cause:" not in text
     assert "most of the gap goes with f(tol = 1e-12)" in text
 
 
@@ -133,7 +137,7 @@ def test_the_closest_match_beats_one_that_is_only_within_a_loose_tolerance():
     fit = sm.RLM(d["stack.loss"], sm.add_constant(d["Air.Flow"]), sm.robust.norms.TukeyBiweight()).fit()
     in_r = r("coef(MASS::rlm(stack.loss ~ Air.Flow, stackloss, acc = 1e-10, maxit = 100))")
     text = failure(in_r, fit.params.to_numpy(), rtol=1e-3)
-    assert "with rlm(psi = MASS::psi.bisquare)" in text
+    assert "used rlm(psi = MASS::psi.bisquare)" in text
     assert "MM" not in text
 
 
@@ -156,7 +160,7 @@ def test_several_causes_in_a_script_and_nothing_left_behind(tmp_path):
     found = {hint.field: hint.text for hint in entry.comparison.hints if hint.cause == "rerun"}
     assert found.keys() == {"week", "gross", "value_z"}
     assert "format() giving the ISO week at " in found["week"]
-    assert "analysis.R:11. " in found["gross"]
+    assert "analysis.R:11, " in found["gross"]
     assert (entry.notes, list(tmp_path.iterdir())) == ((), [])
 
 
@@ -172,7 +176,7 @@ def test_a_value_within_a_document_with_its_own_function(tmp_path):
     found = explain.script(
         Requests().for_script(path, {}), file=path, line=10, value="d", judge=lambda d: compare(d, ported)
     )
-    assert "with sd() dividing by n at tools.R:3." in found.hints[0].text
+    assert "used sd() dividing by n at tools.R:3," in found.hints[0].text
 
 
 def test_data_table_and_draws_in_between():
@@ -184,11 +188,11 @@ def test_data_table_and_draws_in_between():
 
 def test_no_cause_is_made_up():
     rng = np.random.default_rng(0)
-    assert "reruns of R found no cause among" in failure(r("x * 1.5", x=X), rng.normal(size=10))
+    assert "No cause was found. R was rerun with" in failure(r("x * 1.5", x=X), rng.normal(size=10))
     # One count can be met in many ways, and one number by any factor.
     for code, in_python in (("sum(x > 4)", 6), ("x[[1]] * 2.2", 13.771346)):
-        assert "R gives Python's answer" not in failure(r(code, x=X), in_python)
-    assert "R gives Python's answer" not in failure(r("x[[1]] + 7", x=X), 10.5, rtol=0.01)
+        assert "Cause:" not in failure(r(code, x=X), in_python)
+    assert "Cause:" not in failure(r("x[[1]] + 7", x=X), 10.5, rtol=0.01)
     assert "this may be chance" in failure(r("which.max(x)", x=X), X.argmax())
 
 
@@ -201,7 +205,7 @@ def test_commands_and_writes_are_not_repeated(tmp_path, configure):
     assert "dividing by n" in failure(r(f"{note}; {command}; x / sd(x)", **given), X / X.std())
     assert "not rerun" in failure(r(f"f <- function() {{ {note}; x / sd(x) }}; f()", **given), X / X.std())
     text = failure(r(f"status <- try({command})\nstatus + x / sd(x)", **given), X / X.std())
-    assert "not rerun: <code>:1 opens a connection or runs a command" in text
+    assert "R was not rerun. <code>:1 opens a connection or runs a command" in text
     assert log.read_text() == "ran\n1ran\n1"
 
 
@@ -220,33 +224,34 @@ def test_a_server_is_not_asked_again():
         code = "Sys.setenv(no_proxy = '127.0.0.1')\nsd(read.csv(address)$x)"
         text = failure(r(code, address=f"http://127.0.0.1:{server.server_port}/x.csv"), np.std([1.5, 2.5, 7]))
         server.shutdown()
-    assert "not rerun: <code>:2 opens a connection" in text
+    assert "R was not rerun. <code>:2 opens a connection" in text
     assert asked == ["/x.csv"]
 
 
 def test_a_database_is_not_asked_again():
     code = "dbConnect <- function() x\nrows <- dbConnect()\nrows / sd(rows)"
-    assert "not rerun: <code>:2 opens a connection" in failure(r(code, x=X), X / X.std())
+    assert "R was not rerun. <code>:2 opens a connection" in failure(r(code, x=X), X / X.std())
 
 
 @pytest.mark.filterwarnings("ignore::rtwin.RWarning")
 def test_what_cannot_be_run_again_says_why():
     assert "no seed set" in failure(r("rnorm(3)"), [0.1, 0.2, 0.3])
-    assert "is no result of an R call" in failure(r("sqrt(x)", x=X) * 3, X)
+    assert "is not the result of an R call" in failure(r("sqrt(x)", x=X) * 3, X)
     changed = r("data.frame(z = x / sd(x))", x=X)
     changed["z"] += 1
     assert "does not give the value that was checked" in failure(changed, {"z": X / X.std()})
 
 
-def test_the_budget_and_progress(configure, monkeypatch):
+def test_the_time_limit_and_progress(configure, monkeypatch, capsys):
     configure(explain_seconds=1.5)
-    assert "the budget of 1.5 s" in failure(r("{ Sys.sleep(0.3); x } * 1.5", x=X), X[::-1])
-    configure(explain_seconds=60)
-    said = []
-    monkeypatch.setattr(search, "QUIET_SECONDS", 0)
-    monkeypatch.setattr(search.console, "say", said.append)
-    failure(r("sd(x)", x=X), X.std())
-    assert "changes tried" in said[0]
+    monkeypatch.setattr(progress, "FIRST_SECONDS", 0.1)
+    assert "the limit of 1.5 s" in failure(r("{ Sys.sleep(0.3); x } * 1.5", x=X), X[::-1])
+    assert "rerunning R to find the cause" in capsys.readouterr().err
+
+
+def test_a_cause_is_found_though_it_would_change_rs_labels():
+    bands = pd.cut(X.round(), [0, 4, 7, 20], right=False, labels=["(0,4]", "(4,7]", "(7,20]"])
+    assert "cut() with right = FALSE" in failure(r("cut(x, c(0, 4, 7, 20))", x=X.round()), bands)
 
 
 def test_a_change_that_kills_r_is_passed_over():
@@ -261,15 +266,15 @@ def test_only_when_asked(configure, monkeypatch):
     configure(explain=False)
     monkeypatch.setenv("PYTEST_CURRENT_TEST", "tests/test_a.py::test_b[two words] (call)")
     text = failure(r("sd(x)", x=X), X.std())
-    assert "R gives" not in text
+    assert "Cause:" not in text
     assert text.replace('"', "'").endswith("pytest --rtwin-explain 'tests/test_a.py::test_b[two words]'")
 
 
 def test_confidential_shows_the_change_and_no_data(configure):
     configure(confidential=True)
-    assert "with sd() dividing by n. numpy divides by n" in failure(r("x / sd(x)", x=X), X / X.std())
+    assert "used sd() dividing by n, it would match" in failure(r("x / sd(x)", x=X), X / X.std())
     text = failure(r("exp(-0.2 * x)", x=X), np.exp(-0.1375 * X))
-    assert "with another number in place of" in text
+    assert "with <withheld> in place of" in text
     assert "1375" not in text
 
 

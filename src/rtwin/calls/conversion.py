@@ -10,11 +10,11 @@ from rtwin.bridge.codec import to_r
 from rtwin.bridge.codec.nodes import NULL, Node, Refusal
 from rtwin.bridge.codec.to_python import Converter
 from rtwin.bridge.codec.variables import Variables
-from rtwin.bridge.messages import shown_reason
 from rtwin.bridge.recordings import drift
 from rtwin.bridge.request import Outcome, Request
 from rtwin.calls import origins
 from rtwin.errors import RtwinError
+from rtwin.message import Message, Name, Words
 from rtwin.results import confidential, journal
 from rtwin.settings import Settings
 
@@ -60,14 +60,14 @@ def ask(request: Request, entry: Entry) -> Call:
     return Call(request, outcome, entry.recorded)
 
 
-def _refused(refusal: Refusal, name: str, way: str, in_force: Settings) -> RtwinError:
-    path = refusal.path(confidential.is_on(in_force))
-    return RtwinError(f"Cannot pass {name}{path} {way}: {shown_reason(refusal.reason, in_force)}.")
+def _refused(refusal: Refusal, name: str, direction: str) -> RtwinError:
+    message = Message("Cannot pass {}{} {}: {}.", Name(name), refusal.path, Words(direction), refusal.reason)
+    return RtwinError(confidential.sentence(message))
 
 
 def to_nodes(in_force: Settings, inputs: Mapping[str, Any]) -> dict[str, Node]:
     if not isinstance(inputs, Mapping) or not all(isinstance(name, str) and name for name in inputs):
-        raise RtwinError("inputs must be a dict from the names of R variables to their values.")
+        raise RtwinError(Message("inputs must be a dict from the names of R variables to their values."))
     nodes, size = {}, 0
     for name, value in inputs.items():
         try:
@@ -76,7 +76,7 @@ def to_nodes(in_force: Settings, inputs: Mapping[str, Any]) -> dict[str, Node]:
             if size > in_force.max_value_mb * 1e6:
                 raise to_r.too_large(in_force.max_value_mb)
         except Refusal as refusal:
-            raise _refused(refusal, name, "to R", in_force) from None
+            raise _refused(refusal, name, "to R") from None
     return nodes
 
 
@@ -84,11 +84,12 @@ def to_python(in_force: Settings, node: Node, name: str) -> Any:
     try:
         return Converter(models.make_model).convert(node)
     except Refusal as refusal:
-        raise _refused(refusal, name, "from R to Python", in_force) from None
+        raise _refused(refusal, name, "from R to Python") from None
 
 
 def variables_of(request: Request, entry: Entry) -> Variables:
     call = ask(request, entry)
     if absent := [name for name in request.keep or () if name not in call.outcome.variables]:
-        raise RtwinError(f"keep names {', '.join(absent)}, which {request.name} does not leave.")
+        names = Words(", ").join(map(Name, absent))
+        raise RtwinError(Message("keep names {}, which {} does not leave.", names, Name(request.name)))
     return Variables(call.outcome.variables, call.outcome.value, call.hand_out)

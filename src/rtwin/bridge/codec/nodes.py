@@ -1,4 +1,4 @@
-"""An R value as plain data. The worker, the converters and recordings all speak in these."""
+"""An R value as plain data. The worker, the converters and recordings all use these."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -7,9 +7,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from rtwin.message import Message, Name, Words
+
 NA_INTEGER = -(2**31)
 NA_INTEGER64 = -(2**63)
 MAX_DEPTH = 100
+_MOST_STEPS = 8  # of a path in a message
 
 DTYPES: dict[str, np.dtype[Any]] = {
     "logical": np.dtype("<i4"),
@@ -31,8 +34,8 @@ class Node:
     """`data` depends on `type`.
 
     A key of DTYPES: a flat array, with R's own missing values. "character": an Arrow array. "list" and
-    "model": a list of nodes. "null": None. "opaque", which is no data (a function): what it is.
-    "refused", which is data that cannot cross: why.
+    "model": a list of nodes. "null": None. "opaque", which is not data (a function): what it is.
+    "refused", which is data that cannot be converted: why.
     """
 
     type: str
@@ -87,17 +90,21 @@ def has_mark(values: np.ndarray, mark: int) -> np.ndarray:
 
 
 class Refusal(Exception):
-    """A value cannot cross. Each container that this passes through adds its step to the path."""
+    """A value cannot be converted. Each container that this passes through adds its step to the path."""
 
     def __init__(self, reason: str) -> None:
-        self.reason = reason
-        self.steps: list[tuple[str, bool]] = []
+        """`reason` holds no data, but for an error of R's at its end, in the form that recordings store."""
+        words, lead_in, r_error = reason.partition("\nR said: ")
+        self.reason = Message("{}{}", Words(words + lead_in), r_error)
+        self._steps: list[Message] = []
 
     def within(self, step: str, *, is_column: bool = False) -> "Refusal":
-        self.steps.insert(0, (step, is_column))
+        """The names in a list may be those of rows, and so are data."""
+        self._steps.insert(0, Name(step) if is_column else Message("{}", step))
         return self
 
-    def path(self, confidential: bool) -> str:
-        """The names in a list may be those of rows, so `confidential` shows only columns."""
-        shown = [step if is_column or not confidential else "[...]" for step, is_column in self.steps[:8]]
-        return "".join(shown) + ("..." if len(self.steps) > 8 else "")
+    @property
+    def path(self) -> Message:
+        return Message(
+            "{}..." if len(self._steps) > _MOST_STEPS else "{}", Message().join(self._steps[:_MOST_STEPS])
+        )

@@ -27,7 +27,7 @@ class Converter:
     def convert(self, node: Node) -> Any:
         """Raises Refusal."""
         if node.type == "opaque":
-            raise Refusal(f"it is {node.data}. Only data can cross: use it in R, as with then=")
+            raise Refusal(f"it is {node.data}. Only data can be passed: use it in R, as with then=")
         return self._value(node)
 
     def _value(self, node: Node) -> Any:

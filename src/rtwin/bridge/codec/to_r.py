@@ -91,7 +91,7 @@ def _other(value: Any, room: _Room) -> Node:
         value = value.members
     if isinstance(value, ROpaque | RModel):
         raise Refusal(
-            f"{'it is no data' if isinstance(value, ROpaque) else 'models travel one way'}. "
+            f"{'it is not data' if isinstance(value, ROpaque) else 'models travel one way'}. "
             'Use it in the R that made it: r.script(path, then="p <- predict(fit, new)")'
         )
     if isinstance(value, Mapping):

@@ -5,6 +5,7 @@ from typing import Any
 
 from rtwin.bridge.codec.nodes import Node
 from rtwin.errors import RtwinError
+from rtwin.message import Message, Name, Words, message_of
 
 
 class NoSuchVariable(RtwinError, KeyError):
@@ -14,7 +15,7 @@ class NoSuchVariable(RtwinError, KeyError):
 class Variables(Mapping[str, Any]):
     """A read-only mapping. Each variable is converted on first use.
 
-    One that cannot cross, such as a function, is not among the keys; asking for it says why.
+    One that cannot be converted, such as a function, is not among the keys; asking for it says why.
     """
 
     def __init__(self, nodes: Mapping[str, Node], last: Node, convert: Callable[[Node, str], Any]) -> None:
@@ -30,26 +31,27 @@ class Variables(Mapping[str, Any]):
 
     @property
     def left_out(self) -> dict[str, str]:
-        """The variables that cannot cross, and why."""
-        return {name: reason for name in self._nodes if (reason := self._obstacle(name))}
+        """The variables that cannot be converted, and why."""
+        return {name: reason for name in self._nodes if (reason := self._why_left_out(name))}
 
-    def _obstacle(self, name: str) -> str | None:
+    def _why_left_out(self, name: str) -> str | None:
         try:
             self[name]
         except RtwinError as error:
-            return str(error)
+            return message_of(error)
         return None
 
     def __getitem__(self, name: str) -> Any:
         __tracebackhide__ = True
         if name not in self._nodes:
-            raise NoSuchVariable(f"R left no variable {name!r}. It left: {', '.join(self._nodes) or 'none'}.")
+            left = Words(", ").join(map(Name, self._nodes)) or Words("none")
+            raise NoSuchVariable(Message("R left no variable {!r}. It left: {}.", Name(name), left))
         if name not in self._values:
             self._values[name] = self._convert(self._nodes[name], name)
         return self._values[name]
 
     def __contains__(self, name: object) -> bool:
-        return isinstance(name, str) and not self._obstacle(name)
+        return isinstance(name, str) and not self._why_left_out(name)
 
     def __iter__(self) -> Iterator[str]:
         return (name for name in self._nodes if name in self)

@@ -48,7 +48,7 @@ class Explanation:
 def explanation_of(
     causes: Sequence[Cause], doubtful: Sequence[Cause], solver: Change | None, extent: Message
 ) -> Explanation:
-    """`doubtful` match, but may by chance. `solver` removes most of a small gap. `extent` is what was tried."""
+    """`doubtful` may match by chance. `solver` removes most of a small gap. `extent` is what was tried."""
     hints = tuple(_hint(cause, is_alone=len(causes) == 1) for cause in causes)
     if causes and causes[-1].gain.is_whole:
         return Explanation(hints, is_complete=True)
@@ -75,7 +75,9 @@ def _hint(cause: Cause, is_alone: bool) -> Hint:
         sentences.append(Message("So few values differ that this may be chance."))
     sentences += dict.fromkeys(Words(change.lookalike.why) for change in cause.changes if change.lookalike)
     # A number that was solved for matches at several lengths, which are one finding.
-    if others := [other for other in cause.others if other[0].number != cause.changes[0].number]:
+    others = [other for other in cause.others if other[0].number != cause.changes[0].number]
+    # sd() calls var(), so a change within it is not another finding either.
+    if others := [one for one in others if (one[0].kind, one[0].site) != ("within", cause.changes[0].site)]:
         sentences.append(Message("R also matches with {}.", _listed(others)))
     fixes = dict.fromkeys(filter(None, map(_fix, cause.changes)))
     return Hint(_CAUSE, Words("\n").join([Words(" ").join(sentences), *fixes]), field=gain.cleared[0][0])

@@ -14,7 +14,7 @@ _TURNS = ("lookalike", "within", "option", "default", "edit", "solver", "argumen
 
 
 def in_order(changes: list[Change], fields: set[str], suspects: Sequence[tuple[Path, int]]) -> list[Change]:
-    """Lookalikes come first, as do the last statement, the suspects, and those that name a field that differs."""
+    """First come lookalikes, the last statement, the suspects, and those that name a differing field."""
     names = fields | {part for field in fields for part in field.split(".")}
     placed = [change for change in changes if change.file]
     focus = {(change.file, change.statement) for change in placed if not names.isdisjoint(change.names)}

@@ -1,5 +1,6 @@
 """Ask R for the changes that can be made to a call, and for its result under each. Nothing is recorded."""
 
+import json
 import math
 import posixpath
 import tempfile
@@ -153,7 +154,6 @@ class Reruns:
                 "task": text([task]),
                 "code": text([r_code()]),
                 "lookalikes": _table(),
-                "effects": _effects(),
                 **parts,
             }
         )
@@ -195,20 +195,16 @@ def _described(target: Target) -> dict[str, Node]:
 
 @cache
 def r_code() -> str:
-    """rtwin's R code for reruns. Were it given as files, each run would search them as it does the user's inputs."""
-    return "\n".join(file.read_text("utf-8") for file in _R_FILES)
+    """The R code for reruns. As files, it would be tracked like the user's inputs in each run."""
+    return "\n".join([_effects(), *(file.read_text("utf-8") for file in _R_FILES)])
 
 
-@cache
-def _effects() -> Node:
-    known = effects.r_functions(*effects.CONNECTING)
-    return named_list(
-        {
-            "writes": text([effects.pattern("write")]),
-            "connects": text([effects.pattern(*effects.CONNECTING)]),
-            "connecting": named_list({package: text(names) for package, names in known.items()}),
-        }
-    )
+def _effects() -> str:
+    """R code for what rtwin's table says of calls that write or connect."""
+    known = effects.r_functions(*effects.CONNECTING).items()
+    connecting = ", ".join(f"{package} = c({json.dumps(names)[1:-1]})" for package, names in known)
+    writes, connects = json.dumps(effects.pattern("write")), json.dumps(effects.pattern(*effects.CONNECTING))
+    return f"effects <- list(writes = {writes}, connects = {connects}, connecting = list({connecting}))"
 
 
 @cache

@@ -2,8 +2,7 @@
 # Results are left in the variables .rtwin_0 (no change), .rtwin_1 and so on, so that each crosses on its own.
 
 answer <- function(job) {
-  list2env(job$effects, effects)
-  seal(job$effects$connecting)
+  seal(effects$connecting)
   offer_lookalikes(job$lookalikes)
   tryCatch(
     suppressMessages(suppressWarnings(switch(job$task, plan = plan(job), try = try_variants(job),

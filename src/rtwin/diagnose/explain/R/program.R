@@ -11,8 +11,7 @@ BY_REFERENCE <- "^(:=|let|set(DT|DF|attr|colorder|key|keyv|names|nafill|order|or
 # What these read cannot be told from the code.
 OPAQUE <- c("get", "get0", "mget", "eval", "source", "sys.source")
 
-# From rtwin's table of what calls do.
-effects <- new.env()
+# Python defines `effects`, from rtwin's table of what calls do.
 is_writing <- function(names) grepl(effects$writes, names, perl = TRUE) | names == "cat"
 # Compiled code cannot be stopped from here, so a statement that calls one of these is not run at all.
 is_connecting <- function(names) {
