@@ -2,7 +2,6 @@
 
 import datetime as dt
 from collections.abc import Sequence
-from types import SimpleNamespace
 
 import numpy as np
 import numpy.typing as npt
@@ -10,20 +9,35 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from rtwin.packages.pasting import python_call
-from rtwin.packages.port import Ported
+from rtwin.packages import pasted
+from rtwin.packages.handing import description_of, usage_of
+from rtwin.packages.literals import literal
+from rtwin.sandbox.in_port.package_arguments import Binding, call_with
+from rtwin.sandbox.in_port.package_signatures import signature_of
 
 VECTOR, WORDS = pd.Series([1.0, np.nan]), pd.Series(["a", "b"])
 FRAME, DAY = pd.DataFrame({"a": [1.5]}), pd.Series(np.array(["2024-02-29"], "M8[s]"))
 NONE = object()
 
 
+def binding(port, r_parameters, call, others=(), defaults=()):
+    """`others` are what other calls give for x. `defaults` names the arguments that equal R's default."""
+    arguments = []
+    for name, value in call:
+        seen = [value, *others] if name == "x" else [value]
+        arguments.append((name, description_of(value), usage_of(map(description_of, seen)), name in defaults))
+    return Binding(signature_of(port), r_parameters, arguments, {})
+
+
+def to_polars(kind, table, is_lazy):
+    return pl.from_pandas(table)
+
+
 def handed(value, annotation=NONE, others=()):
     def port(x): ...
 
     port.__annotations__ = {} if annotation is NONE else {"x": annotation}
-    calls = [[("x", one)] for one in (value, *others)]
-    return Ported("port", port, ["x"], calls).bound(calls[0])[1]["x"]
+    return binding(port, ["x"], [("x", value)], others).bound(to_polars)[1]["x"]
 
 
 @pytest.mark.parametrize(
@@ -37,7 +51,10 @@ def handed(value, annotation=NONE, others=()):
         (pd.Series(["a", None]), NONE, np.array(["a", None])),
         (WORDS, Sequence[str], ["a", "b"]),
         (pd.Series([1.0, 2.0]), list[int], [1, 2]),
-        (pd.Series({"a": 1.5}), NONE, pd.Series({"a": 1.5})),
+        (pd.Series({"a": 1.5, "b": 2}), NONE, pd.Series({"a": 1.5, "b": 2})),
+        (pd.Series({"a": 1.5}), float, 1.5),
+        (DAY, NONE, pd.Timestamp("2024-02-29")),
+        (pd.concat([DAY, DAY], ignore_index=True), NONE, np.array(["2024-02-29"] * 2, "M8[s]")),
         (pd.Series({"a": 1.5}), dict[str, float], {"a": 1.5}),
         (2.0, NONE, 2),
         (2.0, float, 2.0),
@@ -60,18 +77,18 @@ def test_the_annotation_decides(value, annotation, expected):
     assert (type(found), repr(found)) == (type(expected), repr(expected))
 
 
-def test_a_lone_value_is_a_vector_where_other_calls_give_vectors():
+def test_a_single_value_is_a_vector_where_other_calls_give_vectors():
     assert repr(handed(2.0, others=[VECTOR])) == "array([2.])"
     assert repr(handed(2.0, others=[0.5])) == "2.0"
 
 
-def test_a_lone_value_has_its_other_form_in_reserve_unless_it_is_annotated():
+def test_a_single_value_has_its_other_form_in_reserve_unless_it_is_annotated():
     def port(x, y, z: float, digits=2): ...
 
     call = [("x", 1.5), ("y", 2.5), ("z", 3.5), ("digits", 1.0)]
-    ported = Ported("port", port, ["x", "y", "z", "digits"], [call, [("x", VECTOR)]])
-    forms = [call, *(arguments for _, arguments in ported.other_forms(call))]
-    dimensions = [[np.ndim(value) for value in ported.bound(one)[1].values()] for one in forms]
+    found = binding(port, ["x", "y", "z", "digits"], call, [VECTOR])
+    bound = [found.bound(None), *(found.bound(None, form) for form in found.other_forms())]
+    dimensions = [[np.ndim(value) for value in keywords.values()] for _, keywords in bound]
     assert dimensions == [[1, 0, 0, 0], [0, 0, 0, 0], [1, 1, 0, 0]]
 
 
@@ -79,22 +96,24 @@ def test_a_port_of_single_values_is_called_for_each():
     def port(x: float, by: float = 1.0):
         return x * by if x > 0 else 0.0
 
-    call = [("x", pd.Series([1.5, -1.0, 2.0])), ("by", 2.0)]
-    assert Ported("port", port, ["x", "by"], [call]).outcome(call).value == [3.0, 0.0, 4.0]
+    _, keywords = binding(port, ["x", "by"], [("x", pd.Series([1.5, -1.0, 2.0])), ("by", 2.0)]).bound(None)
+    assert call_with(port, **keywords) == [3.0, 0.0, 4.0]
 
 
 def test_dots_follow_the_named_arguments_and_a_missing_parameter_is_named():
     def port(values, *more, sep_text=" "): ...
 
-    call = [("x", "a"), ("sep.text", "-"), ("", "b"), ("", "c")]
-    ported = Ported("port", port, ["x", "...", "sep.text", "collapse"], [call])
-    assert ported.bound(call) == (["a", "b", "c"], {"sep_text": "-"})
-    assert ported.lacking([*call, ("collapse", "")]) == ["collapse"]
+    parameters, call = (
+        ["x", "...", "sep.text", "collapse"],
+        [("x", "a"), ("sep.text", "-"), ("", "b"), ("", "c")],
+    )
+    assert binding(port, parameters, call).bound(None) == (["a", "b", "c"], {"sep_text": "-"})
+    assert binding(port, parameters, [*call, ("collapse", "")]).lacking() == ["collapse"]
+    assert binding(port, parameters, [*call, ("collapse", "")], defaults=["collapse"]).lacking() == []
+    assert binding(port, parameters, call[1:2]).unfilled() == ["values"]
 
 
-def test_a_call_is_printed_as_code_that_gives_the_same_arguments():
+def test_a_value_is_printed_as_code_that_gives_it_again():
     given = {"x": np.array([1.5, np.nan]), "d": FRAME, "e": np.array([]), "w": ["a", None], "n": -np.inf}
-    given |= {"from": 1, "a b": 2}
-    names = {"np": np, "pd": pd, "port": SimpleNamespace(**{"%+%": dict})}
-    for function in "dict", "%+%":
-        assert repr(eval(python_call(function, [], given), names)) == repr(given)
+    given |= {"day": DAY, "date": dt.date(2024, 2, 29), "twice": pd.concat([FRAME, FRAME], axis=1)}
+    assert repr(eval(literal(given), {"np": np, "pd": pd, "pasted": pasted})) == repr(given)

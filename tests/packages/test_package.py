@@ -1,107 +1,128 @@
 """`rtwin package` and `package_tests`, on our own package premium."""
 
-import importlib
-import re
+import json
 import shutil
-import zlib
+from functools import partial
 from pathlib import Path
 
 import pytest
 
-from rtwin import settings
-from rtwin.cli import main
-from rtwin.results import journal
+from rtwin import RtwinError
+from rtwin.packages.pair import PackagePair
 
 HERE = Path(__file__).parent
 PORT = (HERE / "premium_port.py").read_text("utf-8")
+UNFINISHED = dict.fromkeys(("grossPrice", "quoteSheet", "taxOn"), "not ported") | {
+    "simulateClaims": "no case"
+}
 
 
 @pytest.fixture(scope="module")
-def recorded(tmp_path_factory):
-    """A project with R's side recorded, so that each port below is judged without R."""
-    folder = tmp_path_factory.mktemp("project")
-    shutil.copytree(HERE / "premium", folder / "premium")
-    shutil.copy(HERE / "premium_port.py", folder)
-    return folder
+def premium(shared_project):
+    return shared_project.copy("premium")
 
 
-@pytest.fixture
-def validate(recorded, capsys):
-    def validate(port=PORT, *flags, package="./premium", **changes):
-        name = f"port_{zlib.crc32(port.encode())}"  # Python would take an edited file for its cached self.
-        (recorded / f"{name}.py").write_text(port, "utf-8")
-        importlib.invalidate_caches()
-        before = settings.activate(settings.load(recorded, **{"mode": "record"} | changes))
-        try:
-            with journal.held_back() as entries:
-                status = main(["package", package, f"{name}.py", *flags])
-        finally:
-            settings.activate(before)
-        checks = {entry.name: entry for entry in entries if isinstance(entry, journal.Check)}
-        overviews = [entry for entry in entries if isinstance(entry, journal.Overview)]
-        return status, checks, "".join(capsys.readouterr()), overviews
-
-    return validate
-
-
-def verdicts(checks):
-    return {
-        name: check.no_verdict or ("agrees" if check.passed else "differs") for name, check in checks.items()
-    }
-
-
-def test_each_export_gets_a_row_live_and_replayed(validate):
+def test_each_export_gets_a_result_live_and_replayed(premium):
     for changes in {"mode": "record"}, {"mode": "replay", "r": "no-r-here"}:
-        status, checks, said, (overview,) = validate(**changes)
-        assert status == 1
-        assert verdicts(checks) == {
-            **dict.fromkeys(("ageBand", "claimSpread", "lossRatio", "netPrice"), "agrees"),
-            **dict.fromkeys(("grossPrice", "quoteSheet", "taxOn"), "not ported"),
-            **dict.fromkeys(("applyRule", "simulateClaims"), "no case"),
-        }
+        found = premium.validate("./premium", PORT, **changes)
+        assert found.verdicts() == UNFINISHED
         # 120 is there twice, 7777 is not to be run, and one call ends in an error.
-        assert re.search(r"^netPrice +AGREES  4 calls", said, re.MULTILINE)
-        assert "1 call, as it takes a function" in said
-        assert "1 call, as it draws random numbers" in said
-        assert "those that others call first: taxOn, grossPrice, quoteSheet." in said
-        assert "Coverage: 58% of the R code, 10 of 17 lines" in said
-    claims = next(listing for listing in overview.listings if listing.path == "premium/R/claims.R")
-    unchecked = [
-        claims.text.split("\n")[line - 1] for line, mark in claims.marks.items() if mark == "unchecked"
+        assert found["netPrice"].comparison.scope.startswith("4 calls")
+        assert "those that others call first: taxOn, grossPrice, quoteSheet." in found.summary
+        assert list(found.group.overview.hashes) == ["port.py"]
+
+
+def test_wrong_ports_are_refused_with_no_new_recording(premium):
+    port = PORT.replace("ddof=1", "ddof=0").replace("raise ValueError", "raise NotImplementedError")
+    port = port.replace("as_index=False", "as_index=False, sort=False")
+    found = premium.validate("./premium", port)
+    assert found.verdicts() == UNFINISHED | dict.fromkeys(("claimSpread", "netPrice", "lossRatio"), "differs")
+    assert [call.r_code for call in found["claimSpread"].failing_calls] == [
+        'claimSpread(c(1, 3, NA), "sd", TRUE)',
+        "claimSpread(c(120, 80, 455, 10, 64))",
     ]
-    assert [line.strip()[:17] for line in unchecked] == ["return(stats::mad", "stats::rexp(n, 1 "]
-
-    # With no new recording: each wrong port is refused, and what it ran no longer counts as covered.
-    for right, wrong, function in [
-        ("ddof=1", "ddof=0", "claimSpread"),
-        ("na_rm=False", "skipna=False, na_rm2=False", "claimSpread"),
-        ("gross < 0", "gross < -5", "netPrice"),
-        ('raise ValueError("a price', 'raise NotImplementedError("a price', "netPrice"),
-        ('"region", as_index=False', '"region", as_index=False, sort=False', "lossRatio"),
-    ]:
-        _, checks, said, _ = validate(PORT.replace(right, wrong), mode="replay")
-        assert verdicts(checks)[function] == "differs"
-    assert "Coverage: 47%" in said
+    assert "port.py" in found["netPrice"].failing_calls[0].traceback
 
 
-def test_variations_find_what_the_examples_hide(validate):
-    status, checks, said, _ = validate(PORT, "--vary", "--only", "age_band,claimSpread", "--only", "netPrice")
-    assert status == 1
-    assert verdicts(checks) == {"ageBand": "differs", "claimSpread": "differs", "netPrice": "agrees"}
-    assert re.search(r'R +claimSpread\(claims = c\(.*method = "mad"', said)
-    assert re.search(r"Python +age_band\(age=np.array\(\[0.0", said)
+def test_the_command_uses_the_table_of_its_pair(premium, capsys):
+    table = """
+        [tool.rtwin.pairs.premium]
+        r-package = "premium"
+        python-module = "port"
+        calls = ["more_calls.R"]
+        ignore = ["grossPrice", "quote_sheet", "taxOn", "simulateClaims"]
+        functions.netPrice = { name = "net", arguments = { "vat.rate" = "tax" } }
+    """
+    port = PORT.replace("net_price", "net").replace("vat_rate", "tax")
+    premium.write({"port.py": port, "more_calls.R": "ageBand(read.csv('ages.csv')$age)"})
+    command = partial(premium.command, "./premium", "port.py", pyproject=table)
+    premium.write({"ages.csv": "age\n30\n70\n"})
+    assert command() == 0
+    premium.write({"ages.csv": "age\n30\n25\n"})
+    capsys.readouterr()
+    assert command("--only", "age_band", "--json") == 1
+    assert "def test_ageBand_1():" in json.dumps(json.loads(capsys.readouterr().out))
+    (premium.folder / "ages.csv").unlink()
+    assert command() == 2
+    assert "more_calls.R" in capsys.readouterr().out
 
 
-def test_an_installed_package_has_its_examples(validate):
-    port = "def spline_knots(object): ...\n"
-    status, checks, said, _ = validate(port, "--only", "splineKnots", package="splines", mode="live")
-    assert (status, checks["splineKnots"].no_verdict) == (2, "no case")
-    assert "as it takes an object of class" in said
-    assert "exports no function knots" in validate(port, "--only", "knots", package="splines", mode="live")[2]
+@pytest.mark.parametrize(
+    ("table", "said"),
+    [
+        ({"python-modul": "a"}, "has no key python-modul"),
+        ({"calls": 1}, "calls must be a list of R files"),
+        (
+            {"python-module": "a", "functions": {"f": {"rtol": "small"}}},
+            r"functions.f of \[tool.rtwin.pairs.p\], rtol must be a number",
+        ),
+        ({}, "needs the key python-module"),
+    ],
+)
+def test_a_wrong_table(table, said):
+    with pytest.raises(RtwinError, match=said):
+        PackagePair.from_table("p", {"r-package": "a", **table})
 
 
-def test_pytest_has_a_test_for_each_function(recorded, pytester):
-    shutil.copytree(recorded / "premium", pytester.path / "premium")
+@pytest.mark.parametrize(
+    ("table", "said"),
+    [
+        ({"only": ["netPrize"]}, "no function netPrize. The nearest names are netPrice"),
+        (
+            {"functions": {"netPrice": {"name": "absent"}}},
+            "names absent, which the port port.py does not have",
+        ),
+        ({"calls": ["absent.R"]}, "absent.R, which is not a file"),
+    ],
+)
+def test_a_name_that_does_not_exist(premium, table, said):
+    with pytest.raises(RtwinError, match=said):
+        premium.validate("./premium", PORT, table)
+
+
+def test_recordings_made_by_the_release_before_the_log_replay(project):
+    project.copy("premium")
+    shutil.copytree(HERE / "released", project.folder / "fixtures" / "recordings")
+    found = project.validate("./premium", PORT.replace("ddof=1", "ddof=0"), mode="replay", r="no-r-here")
+    assert found.verdicts() == UNFINISHED | {"applyRule": "no case", "claimSpread": "differs"}
+    varied = project.validate(
+        "./premium", PORT, {"only": ["ageBand"], "vary": True}, mode="replay", r="no-r-here"
+    )
+    assert varied["ageBand"].failing_calls[0].r_code == "ageBand(age = c(0, 40, 71))"
+    used = {Path(call.recording).name for one in (found, varied) for call in one.group.calls}
+    assert used == {file.name for file in (HERE / "released").iterdir()}
+
+
+def test_an_installed_package_has_its_examples(project):
+    found = project.validate(
+        "splines", "def spline_knots(object): ...\n", {"only": ["splineKnots"]}, mode="live"
+    )
+    assert found.verdicts() == {"splineKnots": "no case"}
+    assert "an object that the port did not make" in found["splineKnots"].error
+
+
+def test_pytest_has_a_test_for_each_function(premium, pytester):
+    shutil.copytree(premium.folder / "premium", pytester.path / "premium")
     pytester.makepyfile(
         port=PORT,
         test_port="""
@@ -112,7 +133,7 @@ def test_pytest_has_a_test_for_each_function(recorded, pytester):
         test_premium = package_tests("./premium", port, ignore="tax_on", options=options)
         """,
     )
-    pytester.runpytest_subprocess("--rtwin-mode=record").assert_outcomes(passed=4, failed=2, skipped=2)
+    pytester.runpytest_subprocess("--rtwin-mode=record").assert_outcomes(passed=5, failed=3)
     edited = pytester.path / "premium" / "tests" / "testthat" / "test-premium.R"
     edited.write_text(edited.read_text() + "netPrice(1)\n")
     stale = pytester.runpytest_subprocess("--rtwin-mode=replay")

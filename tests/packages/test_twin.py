@@ -2,6 +2,7 @@ import math
 import warnings
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import settings as hypothesis_settings
@@ -14,7 +15,7 @@ from rtwin.results import journal
 
 
 @pytest.fixture(autouse=True)
-def project(tmp_path):
+def folder(tmp_path):
     before = settings.activate(settings.load(tmp_path, mode="live"))
     with journal.held_back():
         yield tmp_path
@@ -71,11 +72,10 @@ def test_a_wrong_port_differs_unless_the_options_allow_it():
 @pytest.mark.parametrize(
     ("in_r", "in_python", "agrees"),
     [
-        ("stop('no')", lambda: 1 / 0, True),
+        ("stop('no')", lambda: root(-1), True),
         ("NaN", lambda: math.nan, True),
         ("NA", lambda: None, True),
         ("numeric()", lambda: np.array([]), True),
-        ("NULL", lambda: None, True),
         ("list(a = NA, f = sum)", lambda: {"a": math.nan}, True),
         ("list(a = 1, f = sum)", lambda: {"a": 2, "f": sum}, False),
         ("stop('no')", lambda: 1.0, False),
@@ -96,6 +96,39 @@ def test_outcomes(in_r, in_python, agrees):
     else:
         with pytest.raises(AssertionError, match="DIFFERS"):
             both()
+
+
+@pytest.mark.parametrize(
+    ("code", "argument"),
+    [
+        ("sort(x)", pd.Series([3.0, 1.0, 2.0], list("abc"))),
+        ('setNames(x, c("low", "high"))', np.array([1.0, 3.0])),
+        ("unname(x)", pd.Series({"a": 1.0, "b": 3.0})),
+        ("factor(x, rev(levels(x)))", pd.Series(pd.Categorical(list("abc")))),
+        ("factor(x)", np.array(["b", "a"])),
+        ('`attr<-`(x, "tzone", "Asia/Tokyo")', pd.Series(pd.date_range("2024-01-01", periods=2, tz="UTC"))),
+        ("structure(x, se = sd(x))", np.array([1.0, 3.0])),
+        ("x[2:1]", pd.DataFrame({"a": [1.0], "b": [2.0]})),
+    ],
+)
+def test_a_port_that_returns_its_argument_never_agrees_where_r_changed_it(code, argument):
+    with pytest.raises((AssertionError, RtwinError)):
+        twin(f"function(x) {code}", lambda x: x)(argument)
+    assert twin("identity", lambda x: x)(argument).agrees
+
+
+@pytest.mark.parametrize(
+    ("in_r", "in_python"),
+    [
+        ("meen(1)", lambda: root(-1)),
+        ("stop('no')", lambda: np.ones(2).mean(axis=3)),
+        ("1 + 'a'", lambda: pd.Series([1])["a"]),
+        ("invisible(NULL)", lambda: None),
+    ],
+)
+def test_two_crashes_or_two_nothings_get_no_verdict(in_r, in_python):
+    with pytest.raises(RtwinError):
+        twin(f"function() {in_r}", in_python)()
 
 
 def test_a_warning_on_one_side_is_shown():
@@ -123,17 +156,17 @@ def test_a_mistake_in_the_test_is_no_outcome(call, error, said):
         call()
 
 
-def test_a_function_from_a_file_is_recorded_and_replayed(project):
-    (project / "f.R").write_text("safeRoot <- function(x) if (x < 0) stop('negative') else sqrt(x)\n")
+def test_a_function_from_a_file_is_recorded_and_replayed(folder):
+    (folder / "f.R").write_text("safeRoot <- function(x) if (x < 0) stop('negative') else sqrt(x)\n")
     for changes in {"mode": "record"}, {"mode": "replay", "r": "no-r-here"}:
-        settings.activate(settings.load(project, **changes))
+        settings.activate(settings.load(folder, **changes))
         both = twin('source("f.R"); safeRoot', root)
         assert [both(x).agrees for x in (2.0, -1.0)] == [True, True]
     with pytest.raises(AssertionError):
         twin('source("f.R"); safeRoot', lambda x: root(abs(x)))(-1.0)
 
 
-def test_hypothesis_finds_where_the_two_part():
+def test_hypothesis_finds_where_the_two_differ():
     both = twin("function(x) x %/% 2L", lambda x: int(x / 2))
 
     @hypothesis_settings(derandomize=True, database=None, deadline=None)

@@ -1,47 +1,89 @@
 """The command line of `rtwin package`."""
 
 import argparse
-import os
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from rtwin import settings
 from rtwin.bridge.processes import workers
 from rtwin.errors import RtwinError
-from rtwin.results import journal
+from rtwin.message import Message, Name
+from rtwin.packages.pair import PackagePair, is_package_table
+from rtwin.results.journal import Group
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("r_package", metavar="R_PACKAGE", help="its name, or the folder of its source")
-    parser.add_argument("python_module", metavar="PYTHON_MODULE", help="its name, or its file")
-    parser.add_argument("--only", action="append", metavar="FUNCTION", help="check nothing else (repeatable)")
-    parser.add_argument("--ignore", action="append", metavar="FUNCTION", help="leave it out (repeatable)")
-    parser.add_argument("--vary", action="store_true", help="also try each call on harder inputs")
-    parser.add_argument("--rtol", type=float, metavar="X", help="relative tolerance (default: 1e-8)")
-    parser.add_argument("--atol", type=float, metavar="X", help="absolute tolerance")
-    parser.add_argument("--out", type=Path, metavar="DIR", help="also write the report to DIR")
+    add = parser.add_argument
+    add("r_package", metavar="R_PACKAGE", help="its name, or the folder of its source")
+    add("python_module", metavar="PYTHON_MODULE", help="its name, or its file")
+    add("--only", action="append", default=[], metavar="FUNCTION", help="judge nothing else (repeatable)")
+    add(
+        "--ignore",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="exclude a function or a test file (repeatable)",
+    )
+    add("--vary", action="store_true", help="search for arguments on which the two differ")
+    add(
+        "--explain", action="store_true", help="rerun R with small changes, to find the cause of a difference"
+    )
+    add("--python", metavar="PATH", help="the Python, or the virtual environment, that runs the port")
+    add("--mode", choices=settings.MODES, help="whether to run R, or to use its recording")
+    add("--rtol", type=float, metavar="X", help="relative tolerance (default: 1e-8)")
+    add("--atol", type=float, metavar="X", help="absolute tolerance")
+    add("--out", type=Path, metavar="DIR", help="also write the report to DIR")
 
 
 def act(given: argparse.Namespace) -> int:
-    from rtwin.report import files
+    in_force = settings.current()
+    if given.mode:
+        in_force = replace(in_force, mode=given.mode)
+    before = settings.activate(in_force)
+    try:
+        with workers.starting(in_force):  # R takes as long to start as pandas does to import.
+            from rtwin.packages.validation import group_of
+            from rtwin.report.command import run_and_report
 
-    os.environ["MPLBACKEND"] = "Agg"  # A window that the port opened would wait for somebody to close it.
-    title = f"{given.r_package} against {given.python_module}"
-    return files.report(lambda: _validate(given), (), given.out, given.command, scripts=False, title=title)
+        def produce() -> Iterator[Group]:
+            yield group_of(_pair(given))
+
+        return run_and_report(given, produce)
+    finally:
+        settings.activate(before)
 
 
-def _validate(given: argparse.Namespace) -> None:
-    with workers.starting(settings.current()):  # R takes as long to start as pandas does to import.
-        from rtwin.packages.validation import Validation
-
+def _pair(given: argparse.Namespace) -> PackagePair:
+    pair = stated_pair(given.r_package, given.python_module)
     only, ignore = (
-        [name for one in names or () for name in one.split(",")] for names in (given.only, given.ignore)
+        tuple(name for one in names for name in one.split(",")) for names in (given.only, given.ignore)
     )
-    options = {"rtol": given.rtol, "atol": given.atol}
-    result = Validation(
-        given.r_package, given.python_module, only=only, ignore=ignore, vary=given.vary, options=options
-    ).result
-    for check in result.checks.values():
-        journal.add(check)
-    journal.add(result.overview)
-    if all(check.no_verdict == "no case" for check in result.checks.values()):
-        raise RtwinError("Nothing to compare: no example or test has a call that can be replayed.")
+    tolerances = {name: value for name in ("rtol", "atol") if (value := getattr(given, name)) is not None}
+    return replace(
+        pair,
+        python=given.python or pair.python,
+        only=only or pair.only,
+        ignore=(*(name for name in pair.ignore if name not in only), *ignore),
+        vary=given.vary or pair.vary,
+        explain=given.explain or pair.explain,
+        compare={**pair.compare, **tolerances},
+    )
+
+
+def stated_pair(r_package: str, python_module: str) -> PackagePair:
+    """The pair in pyproject.toml that names these two, or else one with no options."""
+    in_force = settings.current()
+
+    def places(*names: str) -> list[Path]:
+        return [in_force.locate(name.removesuffix(".py")) for name in names]
+
+    tables = {name: table for name, table in in_force.pairs.items() if is_package_table(table)}
+    pairs = [PackagePair.from_table(name, table) for name, table in tables.items()]
+    found = [
+        one for one in pairs if places(one.r_package, one.python_module) == places(r_package, python_module)
+    ]
+    if len(found) > 1:
+        problem = "The pairs {} and {} both name these two. Choose one with rtwin run."
+        raise RtwinError(Message(problem, Name(found[0].name), Name(found[1].name)))
+    return found[0] if found else PackagePair(r_package, python_module)

@@ -10,7 +10,7 @@ from rtwin.bridge.codec.nodes import Node
 from rtwin.calls.conversion import to_python
 from rtwin.message import Message
 
-Path = tuple[str | int, ...]  # names, or positions from 0, that lead to a member of a list
+Steps = tuple[str | int, ...]  # names, or positions from 0, that lead to a member of a list
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +30,7 @@ class Handle:
     """A function or object that an earlier call returned. The port uses what it returned for that call."""
 
     call: int
-    path: Path = ()
+    path: Steps = ()
     data: Data | None = None  # of a plain list, which is given as R's if the port returned plain data too
 
 
@@ -39,7 +39,7 @@ class Exported:
     """An export, or a function in an exported list."""
 
     name: str
-    path: Path = ()
+    path: Steps = ()
 
 
 @dataclass(frozen=True)
@@ -91,13 +91,14 @@ class Outcome:
     error_call: str | None = None  # the function in which the error arose
     is_deliberate: bool = False  # the error came from stop(), stopifnot(), match.arg() or abort()
     warning: str | None = None  # the first
-    functions: tuple[Path, ...] = ()  # where the value holds functions, which later calls may check
-    left_out: tuple[tuple[Path, Message], ...] = ()  # the members that are not results, and why
+    members: Data | None = None  # of an htest, under R's own names
+    functions: tuple[Steps, ...] = ()  # where the value holds functions, which later calls may check
+    left_out: tuple[tuple[Steps, Message], ...] = ()  # the members that are not results, and why
 
 
 @dataclass(frozen=True)
 class Call:
-    number: int  # unique in the log, and rising
+    number: int  # unique in the log
     export: str  # whose verdict it counts for. For a returned function, the export that returned it.
     callee: Exported | Handle
     place: str  # the example or test file
@@ -133,5 +134,6 @@ class Log:
     calls: tuple[Call, ...]
     lost: Mapping[str, Message] = field(default_factory=dict)  # files whose calls are missing, and why
     stopped: tuple[str, ...] = ()  # files in which a statement stopped with an error, and the rest ran
+    skipped: tuple[str, ...] = ()  # files that the user excluded
     dropped: Mapping[str, int] = field(default_factory=dict)  # calls of each export past the limit of a file
     value: Data | None = None  # of the last statement, for `Package.log_of`

@@ -1,55 +1,172 @@
-"""A call of the port, as code to paste."""
+"""A logged call as code: one line to read, and a whole pytest test to paste."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
 from keyword import iskeyword
 from typing import Any
 
-import numpy as np
-import pandas as pd
+from rtwin.errors import RtwinError
+from rtwin.packages import judging
+from rtwin.packages.judging import Judged
+from rtwin.packages.literals import Expression, literal
+from rtwin.packages.log import Call, Exported, Handle, Log, Steps
+from rtwin.packages.pair import FunctionOptions
+from rtwin.packages.port import Port, Replayed, handles_in
+from rtwin.sandbox.in_port import transfer
+from rtwin.sandbox.in_port.package_arguments import OneAtATime, Shaper
 
-from rtwin.values.as_code import as_code
-
-_MOST_CELLS = 200  # More are no use on a screen; the example that made them is named instead.
-
-
-def python_call(name: str, positional: Sequence[Any], keywords: Mapping[str, Any]) -> str | None:
-    """It needs `import numpy as np, pandas as pd`. None if the arguments are too large."""
-    if _cells([*positional, *keywords.values()]) > _MOST_CELLS:
-        return None
-    arguments = [
-        *map(_code, positional),
-        *(
-            f"{keyword}={_code(value)}" if _is_a_name(keyword) else f"**{_code({keyword: value})}"
-            for keyword, value in keywords.items()
-        ),
-    ]
-    function = name if _is_a_name(name) else f"vars(port)[{name!r}]"
-    return f"{function}({', '.join(arguments)})"
+_LONGEST_LINE = 600  # characters; a longer call is no use on a screen, and is only in the test
+# A loop over one large table would repeat it in thousands of tests. Past this, a function's further
+# calls name their place and R's code only.
+_MOST_CHARACTERS = 50_000_000
+_IMPORTS = {
+    "np.": "import numpy as np",
+    "pd.": "import pandas as pd",
+    "pl.": "import polars as pl",
+    "pytest.": "import pytest",
+    "check(": "from rtwin import check",
+    "pasted.": "from rtwin.packages import pasted",
+}
 
 
-def _is_a_name(text: str) -> bool:
+class Paster:
+    def __init__(self, log: Log, replays: Mapping[int, Replayed], port: Port) -> None:
+        self.calls = {call.number: call for call in log.calls}
+        self._order = {number: position for position, number in enumerate(self.calls)}
+        self._setters = [call for call in log.calls if call.changes_state]
+        self._replays, self._port = replays, port
+        self._tests: Counter[str] = Counter()
+        self._characters: Counter[str] = Counter()
+
+    def r_code_of(self, call: Call) -> str:
+        """For a call of a returned function, also the call that returned it."""
+        maker = self.calls.get(call.callee.call) if isinstance(call.callee, Handle) else None
+        if maker and not call.code.startswith(maker.code):
+            return f"{call.code}  # the function is from {maker.code}"
+        return call.code
+
+    def code_of(self, judged: Judged) -> tuple[str, str]:
+        """The call in Python if it is short, and the test. Both are empty if the call was never made."""
+        call = judged.call
+        if not judged.replayed or judged.replayed.obstacle in ("not made", "not run", "cannot hand"):
+            return "", ""
+        if self._characters[call.export] > _MOST_CHARACTERS:
+            return "", ""
+        earlier = [f"result_{one.number} = {self._expression(one)}" for one in self._earlier(call)]
+        expression = self._expression(call)
+        body = "\n".join([*earlier, *self._assertion(judged, expression)])
+        imports = [line for prefix, line in _IMPORTS.items() if re.search(rf"\b{re.escape(prefix)}", body)]
+        module = self._port.module_name
+        is_importable = all(map(_is_name, module.split(".")))
+        imports.append(f"import {module} as port" if is_importable else f"port = __import__({module!r})")
+        self._tests[call.export] += 1
+        self._characters[call.export] += len(body)
+        name = re.sub(r"\W", "_", f"test_{call.export}_{self._tests[call.export]}")
+        lines = [f"def {name}():", *(f"    {line}" for line in (*imports, *body.split("\n")))]
+        short = "; ".join([*earlier, expression])
+        return (short if len(short) <= _LONGEST_LINE else ""), "\n".join(lines) + "\n"
+
+    def _earlier(self, call: Call) -> list[Call]:
+        """The calls that set up its state or made its arguments, in order."""
+        position = self._order[call.number]
+        setters = (
+            one for one in self._setters if one.place == call.place and self._order[one.number] < position
+        )
+        waiting, found = [call, *filter(self._has_run, setters)], {}
+        while waiting:
+            one = waiting.pop()
+            if one.number not in found:
+                found[one.number] = one
+                waiting += (self.calls[handle.call] for handle in handles_in(one) if self._is_own(handle))
+        del found[call.number]
+        return sorted(found.values(), key=lambda one: self._order[one.number])
+
+    def _has_run(self, call: Call) -> bool:
+        replayed = self._replays.get(call.number)
+        return bool(replayed and replayed.answer and replayed.answer.error is None)
+
+    def _is_own(self, handle: Handle) -> bool:
+        """Whether the port got its own object for this handle, and not R's data."""
+        if handle.call not in self.calls or not self._has_run(self.calls[handle.call]):
+            return False
+        return handle.data is None or not self._replays[handle.call].is_plain
+
+    def _assertion(self, judged: Judged, expression: str) -> list[str]:
+        call, answer = judged.call, judged.replayed and judged.replayed.answer
+        if call.outcome.error is not None:
+            said = " ".join(call.outcome.error.split())
+            raises = f"with pytest.raises(Exception) as raised:  # R stops with: {said}"
+            return [raises, f"    {expression}", "assert raised.type not in (NameError, NotImplementedError)"]
+        if () in dict(judging.left_out_of(call)):
+            return [expression]
+        options = {**self._port.pair.compare, **self._options(call).compare}
+        with suppress(RtwinError):
+            in_r, _, keywords = judging.comparable(call, answer.value if answer else None, options)
+            if in_r is None:
+                return [f"assert {expression} is None"]
+            if keywords:
+                keywords = {**keywords, "check_fields": False, "check_renames": False}
+            given = "".join(
+                f", {name}={literal(value)}" for name, value in keywords.items() if value is not None
+            )
+            return [
+                f"from_r = {literal(in_r)}",
+                f"from_python = {expression}",
+                f'check(from_r, from_python, profile="functions"{given})',
+            ]
+        return [expression]
+
+    def _options(self, call: Call) -> FunctionOptions:
+        return self._port.options.get(call.export) or FunctionOptions()
+
+    def _expression(self, call: Call) -> str:
+        replayed = self._replays[call.number]
+        binding = self._port.binding(call, replayed, self._options(call))
+        positional, keywords = binding.bound(self._resolve, replayed.form)
+        arguments = [
+            *map(literal, positional),
+            *(
+                f"{name}={literal(value)}" if _is_name(name) else f"**{literal({name: value})}"
+                for name, value in keywords.items()
+            ),
+        ]
+        function = self._function(call.callee)
+        if any(isinstance(value, OneAtATime) for value in (*positional, *keywords.values())):
+            return f"pasted.call_with({', '.join([function, *arguments])})"
+        return f"{function}({', '.join(arguments)})"
+
+    def _function(self, callee: Exported | Handle) -> str:
+        if isinstance(callee, Handle):
+            whole, export = f"result_{callee.call}", self.calls[callee.call].export
+        else:
+            name, export = self._port.callable_names.get(callee.name, callee.name), callee.name
+            whole = f"port.{name}" if all(map(_is_name, name.split("."))) else f"getattr(port, {name!r})"
+        options = self._port.options.get(export)
+        renames = (options.compare.get("rename") if options else None) or {}
+        path: Steps = tuple(renames.get(step, step) for step in callee.path)
+        return f"pasted.member_of({whole}, {', '.join(map(repr, path))})" if path else whole
+
+    def _resolve(self, kind: str, *parts: Any, shaped: Any = None) -> Any:
+        """As in_port/package_replay.py does, but as code."""
+        if kind == "handle":
+            number, path, data = parts
+            is_own = data is None or (self._is_own(Handle(number)) and not self._replays[number].is_plain)
+            return Expression(self._function(Handle(number, path))) if is_own else shaped(data)
+        if kind == "exported":
+            return Expression(self._function(Exported(*parts)))
+        if kind == "callback":
+            plain = Shaper(self._resolve).shaped
+            rows = [[[*map(plain, given)], plain(value)] for given, value in parts[0]]
+            return Expression(f"pasted.AnswerTable({literal(rows)})")
+        if kind == "file":
+            return Expression(f"pasted.copy_of_file({parts[0]!r}, {parts[1]!r})")
+        if kind == "polars":
+            table = f"pl.from_pandas({literal(parts[0])})"
+            return Expression(f"{table}.lazy()" if parts[1] else table)
+        return Expression(f"pasted.statsmodels_fit({literal(transfer.loads(parts[0]))})")
+
+
+def _is_name(text: str) -> bool:
     return text.isidentifier() and not iskeyword(text)
-
-
-def _cells(value: Any) -> int:
-    if isinstance(value, Mapping | list | tuple | set):
-        return sum(map(_cells, value.values() if isinstance(value, Mapping) else value))
-    return int(np.prod(getattr(value, "shape", ())))
-
-
-def _code(value: Any) -> str:
-    if isinstance(value, pd.Series | pd.DataFrame):
-        return as_code(value).replace("\n    ", " ").replace(",\n", "").replace("{ ", "{")
-    if isinstance(value, np.ndarray):
-        is_plain = value.size and value.dtype.kind in "bifU"
-        items = (value.astype(str) if value.dtype.kind == "M" else value).tolist()
-        return f"np.array({_code(items)}{'' if is_plain else f', dtype={str(value.dtype)!r}'})"
-    if isinstance(value, Mapping):
-        return f"{{{', '.join(f'{name!r}: {_code(part)}' for name, part in value.items())}}}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_code, value))}]"
-    if isinstance(value, float) and not np.isfinite(value):
-        return repr(float(value)).replace("nan", "np.nan").replace("inf", "np.inf")
-    return (
-        f"pd.{value!r}" if isinstance(value, pd.Timestamp | pd.Timedelta) or value is pd.NaT else repr(value)
-    )

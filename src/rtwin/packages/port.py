@@ -1,190 +1,319 @@
-"""The Python side of a package: which function ports each export, and how it takes R's arguments."""
+"""The Python side of a package: its module, imported in the sandbox, and its answers to R's calls."""
 
-import inspect
-import sys
-import typing
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import replace
-from importlib import import_module
+import itertools
+import math
+import time
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
-from rtwin import settings
-from rtwin.errors import RtwinError
-from rtwin.labels import match_labels
-from rtwin.packages import outcomes
-from rtwin.packages.handing import Formed, OneAtATime, Taker, Usage, factors_as_text, is_lone
-from rtwin.packages.outcomes import Outcome
-from rtwin.results import confidential
+from rtwin import progress, settings
+from rtwin.errors import RTimeout, RtwinError
+from rtwin.message import Gap, Message, Name, message_of
+from rtwin.packages.handing import Handing
+from rtwin.packages.log import Argument, Call, Handle, Log, Members
+from rtwin.packages.outcomes import Answer
+from rtwin.packages.package import Package
+from rtwin.packages.pair import FunctionOptions, PackagePair
+from rtwin.sandbox import fingerprints, transfer
+from rtwin.sandbox import port as sandboxes
+from rtwin.sandbox.in_port import transfer_server
+from rtwin.sandbox.in_port.package_arguments import Binding, Form
+from rtwin.sandbox.in_port.package_signatures import Parameter, matched
 
-Arguments = Sequence[tuple[str, Any]]  # each with R's name for it, or "" if R has none
-_P = inspect.Parameter
+_POLL_SECONDS = 0.003
+# The module that a kind of argument needs, by the name of its library.
+_NEEDED = {"vector": "numpy", "matrix": "numpy", "frame": "pandas", "fit": "statsmodels.formula.api"}
 
 
-def load(port: str | Path | ModuleType) -> ModuleType:
-    """The module of that name, or in that file or folder."""
-    if isinstance(port, ModuleType):
-        return port
+@dataclass(frozen=True)
+class Replayed:
+    """What the port made of one call: an answer, or else the name of the obstacle."""
+
+    answer: Answer | None = None
+    obstacle: str | None = None  # see in_port/package_replay.py; or "unconverted", "stopped" or "not run"
+    reason: str = ""
+    signature: tuple[Parameter, ...] = ()
+    form: Form = field(default_factory=Form)
+    content: bytes = b""  # the value as it was sent. Equal bytes are equal values.
+    is_plain: bool = True  # the value is not of one of the port's own classes
+
+
+@contextmanager
+def opened(pair: PackagePair, package: Package) -> Iterator["Port"]:
+    """The port starts to import at once, so that it does so while R runs."""
     in_force = settings.current()
-    path = in_force.locate(port)
-    is_path = path.suffix == ".py" or Path(port).name != str(port)
-    folders = [path.parent] if is_path else [in_force.root, in_force.root / "src"]
-    sys.path[:0] = [str(folder) for folder in folders if str(folder) not in sys.path]
-    try:
-        return import_module(path.stem if is_path else str(port))
-    except Exception as error:
+    file = _file_of(pair.python_module)
+    folders = [file.parent] if file else []
+    folders += [in_force.root, in_force.root / "src", *map(Path, pair.search_path)]
+    top = pair.python_module.partition(".")[0]
+    is_in_project = (
+        file.is_relative_to(in_force.root) if file else any((one / top).is_dir() for one in folders[:2])
+    )
+    roots = [in_force.root] if is_in_project else folders[:1] if file else []
+    with sandboxes.sandbox(roots, pair.python) as box:
+
+        def inside(path: Path) -> str:
+            return str(box.workspace.inside(path) if roots and path.is_relative_to(roots[0]) else path)
+
+        job = {
+            "module": file.stem if file else pair.python_module,
+            "file": file and inside(file / "__init__.py" if file.is_dir() else file),
+            "search_path": [*dict.fromkeys(map(inside, folders))],
+            "declared": [options.name for options in pair.functions.values() if options.name],
+        }
+        yield Port(pair, package, box, job)
+
+
+def _file_of(module: str) -> Path | None:
+    """None for a package or an installed module, which is imported by its name."""
+    in_force = settings.current()
+    path = in_force.locate(module)
+    if path.suffix != ".py" and Path(module).name == module:
+        files = (folder / f"{module}.py" for folder in (in_force.root, in_force.root / "src"))
+        return next(filter(Path.is_file, files), None)
+    if not (path.is_file() or (path / "__init__.py").is_file()):
         raise RtwinError(
-            f"Cannot import the port {port}. {type(error).__name__}: {confidential.error(error)}"
-        ) from None
+            Message("The port {} is not a Python file or the folder of a package.", Name(module))
+        )
+    return path
 
 
-def functions_in(module: ModuleType, exports: Iterable[str]) -> dict[str, str]:
-    """The name of the port of each export that has one."""
-    own = [name for name in dir(module) if not name.startswith("_") and callable(getattr(module, name, None))]
-    return matched(exports, own)
-
-
-def matched(names: Iterable[str], others: Iterable[str]) -> dict[str, str]:
-    """Each name's counterpart, if it has one."""
-    ours, theirs = list(names), list(others)
-    matching = match_labels(ours, theirs)
-    return {ours[at]: theirs[there] for at, there in zip(matching.r, matching.python, strict=True)}
-
-
-def signature_of(function: Callable[..., Any]) -> inspect.Signature:
-    try:
-        return inspect.signature(function)
-    except ValueError:  # some built-in functions have none
-        return inspect.signature(lambda *arguments, **keywords: None)
-
-
-class Ported:
-    """A port of one function, ready for R's calls of it."""
-
+class Port:
     def __init__(
-        self, name: str, function: Callable[..., Any], r_parameters: Sequence[str], calls: Iterable[Arguments]
+        self, pair: PackagePair, package: Package, box: sandboxes.Sandbox, job: Mapping[str, Any]
     ) -> None:
-        self._function = function
-        self._signature, self.name = signature_of(function), name
-        given: dict[str, list[Any]] = {}
-        for name, value in (argument for call in calls for argument in call):
-            given.setdefault(name, []).append(value)
-        self._usage = {name: Usage.of(values) for name, values in given.items()}
-        parameters = self._signature.parameters
-        self._takers = {name: Taker.of(one, _annotation(function, one)) for name, one in parameters.items()}
-        self._named = [
-            name for name, one in parameters.items() if one.kind not in (_P.VAR_POSITIONAL, _P.VAR_KEYWORD)
-        ]
-        self._rest = next((name for name, one in parameters.items() if one.kind == _P.VAR_POSITIONAL), None)
-        self._takes_any = any(one.kind == _P.VAR_KEYWORD for one in parameters.values())
-        self._parameter_of = matched({*r_parameters, *given} - {"", "..."}, self._named)
-        # A required parameter that has no namesake takes the argument in its position.
-        self.by_position = {
-            ours: theirs
-            for ours, theirs in zip(r_parameters, self._named, strict=False)
-            if ours != "..."
-            and ours not in self._parameter_of
-            and theirs not in self._parameter_of.values()
-            and parameters[theirs].default is _P.empty
+        self.pair, self.package, self.handing = pair, package, Handing()
+        self._box, self._job, self._numbers = box, job, itertools.count()
+        self.module_name: str = job["module"]
+        self._start()
+
+    def _start(self) -> None:
+        self._stem = self._box.job_folder / f"port-{next(self._numbers)}"
+        self._stem.with_suffix(".answers").touch()
+        self._position, self._has_imported = 0, False
+        job = {**self._job, "name": self._stem.name}
+        self._process = self._box.start("package_replay", job, name=self.pair.python_module, timeout=math.inf)
+
+    def _messages(self, seconds: float) -> Iterator[dict[str, Any]]:
+        """They end if the process does. Raises TimeoutError if one takes longer than `seconds`."""
+        with self._stem.with_suffix(".answers").open("rb") as stream:
+            deadline = time.monotonic() + seconds
+            is_running = True
+            while True:
+                stream.seek(self._position)
+                if data := transfer_server.receive(stream):
+                    self._position = stream.tell()
+                    yield transfer.loads(data, self._box.python)
+                    deadline = time.monotonic() + seconds
+                elif not is_running:
+                    return
+                elif time.monotonic() > deadline:
+                    self._process.stop()
+                    raise TimeoutError
+                else:
+                    time.sleep(_POLL_SECONDS)
+                    is_running = self._process.is_running()
+
+    def _await_import(self) -> Mapping[str, list[str]]:
+        name, timeout = Name(self.pair.python_module), settings.current().timeout
+        try:
+            with progress.task("importing the port"):
+                contents = next(self._messages(timeout), None)
+        except TimeoutError:
+            problem = "The port {} took more than {} s to import. Raise the setting timeout."
+            raise RTimeout(Message(problem, name, Gap(timeout, "g"))) from None
+        if contents is None:
+            error = self._process.wait().error
+            why = message_of(error) if error else Message("It ended Python as it was imported.")
+            raise RtwinError(Message("Cannot import the port {}. {}", name, why))
+        self._has_imported = True
+        return contents
+
+    @cached_property
+    def contents(self) -> Mapping[str, list[str]]:
+        """The module's "functions", its "others", the functions "deeper" in it, and its "files"."""
+        return self._await_import()
+
+    def hashes(self) -> dict[str, str]:
+        files = (self._box.workspace.real(Path(file)) for file in self.contents["files"])
+        return {
+            settings.current().shown(file): fingerprints.file_digest(file) for file in files if file.is_file()
         }
-        self._parameter_of |= self.by_position
 
-    def lacking(self, arguments: Arguments) -> list[str]:
-        """The arguments for which the port has no parameter."""
-        unknown = [name for name, _ in arguments if name and name not in self._parameter_of]
-        return [] if self._takes_any else unknown
+    @cached_property
+    def options(self) -> Mapping[str, FunctionOptions]:
+        """The pair's table of functions, under R's names."""
+        names = self.package.exports_named(self.pair.functions)
+        return {names[name]: options for name, options in self.pair.functions.items()}
 
-    def bound(self, arguments: Arguments) -> tuple[list[Any], dict[str, Any]]:
-        """The arguments as the port takes them: those by position, and those by name."""
-        given = [
-            (name, self._taker(name).given(value, self._usage.get(name, Usage())))
-            for name, value in arguments
-        ]
-        keywords = {
-            self._parameter_of.get(name, name.replace(".", "_")): value for name, value in given if name
-        }
-        unnamed = [value for name, value in given if not name]
-        positional = []
-        for name, declared in self._signature.parameters.items():
-            in_order = declared.kind == _P.POSITIONAL_ONLY or (
-                unnamed and declared.kind == _P.POSITIONAL_OR_KEYWORD
-            )
-            if not in_order or name not in keywords:
-                break
-            positional.append(keywords.pop(name))
-        return [*positional, *unnamed], keywords
-
-    def other_forms(self, arguments: Arguments) -> Iterator[tuple[str, Arguments]]:
-        """What else R's arguments may fairly be in Python, for a port that stops on the usual form."""
-        # Python's readers give text where R's give factors, and many a port has never met a categorical.
-        if as_text := factors_as_text(arguments):
-            yield "the port stops on factors, so it was given text", as_text
-        # R has no scalars. The port's annotation says what it takes, or else other calls only suggest it.
-        lone = [
-            at
-            for at, (name, value) in enumerate(arguments)
-            if is_lone(value) and not self._taker(name).wanted
-        ]
-        in_arrays = [at for at in lone if self._usage.get(arguments[at][0], Usage()).is_vector]
-        if in_arrays:
-            yield (
-                "the port stops on an array of one value, so it was given a scalar",
-                self._reshaped(arguments, in_arrays),
-            )
-        if required := [
-            at for at in lone if at not in in_arrays and self._taker(arguments[at][0]).default is _P.empty
-        ]:
-            for places in dict.fromkeys([tuple(required[:1]), tuple(required)]):
-                yield (
-                    "the port stops on a scalar, so it was given an array",
-                    self._reshaped(arguments, places),
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """The port's name for each export that it has."""
+        found = matched(self.package.exports, self.contents["functions"])
+        found |= matched(self.package.values, [*self.contents["others"], *self.contents["functions"]])
+        for export, options in self.options.items():
+            if options.name and options.name not in self.contents["declared"]:
+                problem = "functions.{} names {}, which the port {} does not have."
+                raise RtwinError(
+                    Message(problem, Name(export), Name(options.name), Name(self.pair.python_module))
                 )
+            if options.name:
+                found[export] = options.name
+        return found
 
-    def _reshaped(self, arguments: Arguments, places: Sequence[int]) -> Arguments:
-        """The lone values in these places as scalars if they were arrays, and as arrays if they were not."""
-        changed = list(arguments)
-        for at in places:
-            name, value = arguments[at]
-            usage = self._usage.get(name, Usage())
-            changed[at] = name, Formed(value, replace(usage, is_vector=not usage.is_vector))
-        return changed
+    @cached_property
+    def callable_names(self) -> dict[str, str]:
+        """Also for an export whose alias is ported, which can make the calls that others rely on."""
+        exports = self.package.exports.items()
+        ported = (
+            (export, alias) for export, about in exports for alias in about.aliases if alias in self.names
+        )
+        return {export: self.names[alias] for export, alias in ported} | self.names
 
-    def _taker(self, name: str) -> Taker:
-        """The parameter that takes R's argument of this name."""
-        return self._takers.get(self._parameter_of.get(name, "") if name else self._rest or "", Taker())
+    def binding(self, call: Call, replayed: Replayed, options: FunctionOptions) -> Binding:
+        """How the call's arguments went to the port's parameters."""
+        arguments = self.handing.arguments_of(call, self.package.exports.get(call.export))
+        return Binding(replayed.signature, call.parameters, arguments, options.arguments)
 
-    def outcome(self, arguments: Arguments) -> Outcome:
-        positional, keywords = self.bound(arguments)
-        if any(isinstance(value, OneAtATime) for value in (*positional, *keywords.values())):
-            return outcomes.of_python(lambda: self._for_each(positional, keywords))
-        return outcomes.of_python(lambda: self._function(*positional, **keywords))
+    def replay(
+        self,
+        log: Log,
+        judged: Collection[str] | None = None,
+        seconds_per_call: float | None = None,
+        options: Mapping[str, FunctionOptions] | None = None,
+    ) -> dict[int, Replayed]:
+        """By each call's number. Only the calls of the `judged` exports bring their values back.
 
-    def _for_each(self, positional: list[Any], keywords: Mapping[str, Any]) -> list[Any]:
-        """One call for each value. Shorter vectors are recycled, as in R."""
-        lengths = [len(value) for value in (*positional, *keywords.values()) if isinstance(value, OneAtATime)]
-
-        def nth(value: Any, at: int) -> Any:
-            return value[at % len(value)] if isinstance(value, OneAtATime) else value
-
-        return [
-            self._function(
-                *(nth(value, at) for value in positional),
-                **{name: nth(value, at) for name, value in keywords.items()},
-            )
-            for at in range(max(lengths) if min(lengths) else 0)
+        Earlier calls of other exports are made too, for the state that they set up. `options` takes the
+        place of the pair's, to try a proposal.
+        """
+        options = self.options if options is None else options
+        names = self.callable_names | {export: one.name for export, one in options.items() if one.name}
+        judged = set(self.names if judged is None else judged)
+        found = dict(self._unconverted(log))
+        calls = [call for call in log.calls if not call.obstacle and call.number not in found]
+        self.handing.learn_usage(call for call in calls if not call.is_inner and not call.change)
+        self.handing.learn_usage(calls)
+        makers = {handle.call for call in calls for handle in handles_in(call)}
+        request = {
+            "names": names,
+            "arguments": {export: dict(one.arguments) for export, one in options.items()},
+            "fields": {export: dict(one.compare.get("rename") or {}) for export, one in options.items()},
+            "makers": {call.number: call.export for call in calls if call.number in makers},
+        }
+        files = [
+            _needed(list(file), judged, makers)
+            for _, file in itertools.groupby(calls, lambda call: call.place)
         ]
+        waiting = [[call for call in file if call.export in names] for file in files]
+        with progress.task("replaying R's calls on the port", sum(map(len, waiting))) as task:
+            while waiting := list(filter(None, waiting)):
+                self._send(request, waiting, judged)
+                waiting = self._receive(waiting, found, seconds_per_call or settings.current().timeout, task)
+        return found
+
+    def _unconverted(self, log: Log) -> Iterator[tuple[int, Replayed]]:
+        for call in log.calls:
+            try:
+                for _, argument in call.arguments:
+                    self.handing.described(argument)
+            except RtwinError as error:
+                yield call.number, Replayed(obstacle="unconverted", reason=message_of(error))
+
+    def _send(
+        self, request: Mapping[str, Any], files: Sequence[Sequence[Call]], judged: Collection[str]
+    ) -> None:
+        if not self._has_imported:
+            self._await_import()
+        described = [
+            [
+                {
+                    "number": call.number,
+                    "export": call.export,
+                    "callee": self.handing.described(call.callee),
+                    "parameters": call.parameters,
+                    "arguments": self.handing.arguments_of(call, self.package.exports.get(call.export)),
+                    "is_judged": call.export in judged,
+                    "r_stopped": call.outcome.error is not None,
+                }
+                for call in file
+            ]
+            for file in files
+        ]
+        kinds = {argument[1][0] for file in described for call in file for argument in call["arguments"]}
+        libraries = [module for kind, module in _NEEDED.items() if kind in kinds]
+        draft = self._stem.with_suffix(".draft")
+        draft.write_bytes(transfer.dumps({**request, "files": described, "libraries": libraries}))
+        draft.replace(self._stem.with_suffix(".request"))
+
+    def _receive(
+        self, files: list[list[Call]], found: dict[int, Replayed], seconds: float, task: progress.Task
+    ) -> list[list[Call]]:
+        """Adds to `found`. If a call stops the port, returns what a new process must still do."""
+        messages = self._messages(seconds)
+        for position, file in enumerate(files):
+            for call in file:
+                task.title = f"replaying R's calls on the port, now {call.export}"
+                try:
+                    message = next(messages, None)
+                    reason = Message("the port's process crashed or exited")
+                except TimeoutError:
+                    message = None
+                    reason = Message(
+                        "the port was still running after {} s; raise the setting timeout", Gap(seconds, "g")
+                    )
+                if message is None:
+                    return self._restart_without(call, reason, files[position:], found)
+                task.done += call.number not in found
+                found[call.number] = self._replayed(message)
+        return []
+
+    def _restart_without(
+        self, call: Call, reason: Message, files: list[list[Call]], found: dict[int, Replayed]
+    ) -> list[list[Call]]:
+        """The function's later calls are not made, since each might take as long."""
+        later = Message("an earlier call of it stopped the port")
+        dropped = {one.number for file in files for one in file if one.export == call.export} - found.keys()
+        found.update(dict.fromkeys(dropped, Replayed(obstacle="not run", reason=later)))
+        found[call.number] = Replayed(obstacle="stopped", reason=reason)
+        self._start()
+        return [[one for one in file if one.number not in {*dropped, call.number}] for file in files]
+
+    def _replayed(self, message: dict[str, Any]) -> Replayed:
+        signature = tuple(itertools.starmap(Parameter, message.pop("signature", ())))
+        if "obstacle" in message:
+            return Replayed(None, message["obstacle"], message.get("reason", ""), signature)
+        form, content = Form(*message.pop("form")), message.pop("content", b"")
+        is_plain = message.pop("is_plain", True)
+        if content:
+            message["value"] = transfer.loads(content, self._box.python)
+        if "traceback" in message:
+            message["traceback"] = self._box.workspace.tree.with_real_paths(message["traceback"])
+            real = self._box.workspace.real
+            message["places"] = [(str(real(Path(file))), line) for file, line in message["places"]]
+        return Replayed(Answer(**message), None, "", signature, form, content, is_plain)
 
 
-def _annotation(function: Callable[..., Any], parameter: inspect.Parameter) -> Any:
-    """One written as text is evaluated alone, since another may name what only a type checker imports."""
-    if not isinstance(parameter.annotation, str):
-        return parameter.annotation
+def _needed(file: list[Call], judged: Collection[str], makers: Collection[int]) -> list[Call]:
+    """A file's calls up to its last judged one. An inner call is made only if something depends on it."""
+    last = max((position for position, call in enumerate(file) if call.export in judged), default=-1)
+    return [
+        call
+        for call in file[: last + 1]
+        if not call.is_inner or call.export in judged or call.changes_state or call.number in makers
+    ]
 
-    def holder() -> None: ...
 
-    holder.__annotations__ = {"one": parameter.annotation}
-    with suppress(Exception):
-        return typing.get_type_hints(holder, getattr(inspect.unwrap(function), "__globals__", {}))["one"]
-    return _P.empty
+def handles_in(call: Call) -> Iterator[Handle]:
+    def within(argument: Argument) -> Iterator[Handle]:
+        if isinstance(argument, Handle):
+            yield argument
+        for _, member in argument.items if isinstance(argument, Members) else ():
+            yield from within(member)
+
+    for argument in (call.callee, *(value for _, value in call.arguments)):
+        yield from within(argument)

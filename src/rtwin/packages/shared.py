@@ -26,7 +26,7 @@ from rtwin.bridge.installation.runtime import inherited
 from rtwin.bridge.request import Request
 from rtwin.calls import api, conversion
 from rtwin.errors import RTimeout, RtwinError
-from rtwin.packages.outcomes import Outcome
+from rtwin.packages.outcomes import Answer
 from rtwin.packages.pipes import POLL_SECONDS, Pipe
 from rtwin.rcode import source
 
@@ -50,7 +50,7 @@ class SharedR:
         if self._session:
             self._session.end()
 
-    def outcome(self, names: Sequence[str], inputs: Mapping[str, Any]) -> Outcome | None:
+    def outcome(self, names: Sequence[str], inputs: Mapping[str, Any]) -> Answer | None:
         """None if the call is one for a clean R. `names` has R's name for each input, or else ""."""
         with self._lock:
             self._run = self._run + 1 if time.monotonic() - self._last < _IDLE_SECONDS else 0
@@ -118,14 +118,14 @@ class _Session:
     def is_current(self) -> bool:
         return not self._ended.is_set() and self._started_under == _circumstances()
 
-    def outcome(self, names: Sequence[str], inputs: Mapping[str, Any]) -> Outcome | None:
+    def outcome(self, names: Sequence[str], inputs: Mapping[str, Any]) -> Answer | None:
         nodes = conversion.to_nodes(self._settings, inputs)
         message = Node("list", [_text(*names), *nodes.values()], {"names": _text("", *nodes)})
         # A clean R says why a value cannot cross.
         with self._busy, contextlib.suppress(_Gone):
             answer = self._answer(message)
             with contextlib.suppress(RtwinError):
-                return Outcome(conversion.to_python(self._settings, answer, "result"))
+                return Answer(conversion.to_python(self._settings, answer, "result"))
         return None
 
     def _answer(self, message: Node) -> Node:

@@ -14,14 +14,19 @@ from pathlib import Path
 from typing import Any
 
 from rtwin import checks, settings
+from rtwin.bridge.answers import Entry
 from rtwin.calls import api
+from rtwin.calls.conversion import ask
+from rtwin.diagnose.comparing import compare_and_diagnose
 from rtwin.errors import RError, RPackageMissing, RtwinError, RWarning
+from rtwin.message import Message, Name
 from rtwin.packages import outcomes
-from rtwin.packages.outcomes import Outcome
-from rtwin.packages.port import matched, signature_of
+from rtwin.packages.outcomes import Answer
 from rtwin.packages.shared import SharedR
 from rtwin.results import journal
 from rtwin.results.comparison import Comparison
+from rtwin.sandbox.in_port.package_answers import answer_of
+from rtwin.sandbox.in_port.package_signatures import matched
 
 __tracebackhide__ = True
 
@@ -40,10 +45,12 @@ def twin(
 
     r_function: R code whose value is a function, such as "stats::mad" or 'source("R/prices.R"); netPrice'.
     r: the R to call, as from `r.options(...)`.
-    Other keywords are those of `compare`. Two errors agree, as do two NaNs; one error differs.
+    Other keywords are those of `compare`. Two errors agree if the port raises its own on purpose.
     """
     if not isinstance(r_function, str) or not callable(python_function):
-        raise RtwinError('twin takes R code and a Python function, as in twin("stats::mad", port.mad).')
+        raise RtwinError(
+            Message('twin takes R code and a Python function, as in twin("stats::mad", port.mad).')
+        )
     if r is None:
         r = api.r.options(cwd=".") if re.search(r"\bsource\(", r_function) else api.r
     return Twin(r_function.strip(), python_function, r, name, options)
@@ -85,41 +92,35 @@ class Twin:
         in_r = shared or self._in_clean_r(code, inputs)
         # The port may change its arguments, which are needed again.
         inputs = copy.deepcopy(inputs)
-        found = outcomes.of_python(lambda: self._python_function(*arguments, **keywords))
+        found = Answer(**answer_of(lambda: self._python_function(*arguments, **keywords)))
         if not shared:
             return self._check(in_r, found, inputs)
         with contextlib.suppress(RtwinError):
-            comparison = outcomes.judge(in_r, found, inputs.values(), self._options)
+            comparison = outcomes.compare_answers(in_r, found, inputs.values, self._options)
             if comparison.agrees and self._clean_call:
                 journal.add(replace(self._clean_call, code=code))
                 return checks.check_by(lambda _: comparison, in_r.value, self._name)
         return self._check(self._in_clean_r(code, inputs), found, inputs)
 
-    def _check(self, in_r: Outcome, in_python: Outcome, inputs: Mapping[str, Any]) -> Comparison:
+    def _check(self, in_r: Answer, in_python: Answer, inputs: Mapping[str, Any]) -> Comparison:
         def judge(value: Any) -> Comparison:
-            return outcomes.judge(replace(in_r, value=value), in_python, inputs.values(), self._options)
+            answer = replace(in_r, value=value)
+            return outcomes.compare_answers(
+                answer, in_python, inputs.values, self._options, compare_and_diagnose
+            )
 
         return checks.check_by(judge, in_r.value, self._name)
 
-    def _in_clean_r(self, code: str, inputs: Mapping[str, Any]) -> Outcome:
-        entries: list[journal.Entry] = []
-        try:
-            with (
-                journal.held_back(entries.append),
-                warnings.catch_warnings(action="ignore", category=RWarning),
-            ):
-                found = Outcome(self._r(code, **inputs))
-        except RError as error:
-            if isinstance(error, RPackageMissing) or not error.classes:  # no outcome of the function's
-                raise
-            found = Outcome(error=error.message)
-            entries = [
-                replace(entry, error=None) if isinstance(entry, journal.RCall) else entry for entry in entries
-            ]
-        finally:
-            for entry in entries:
-                journal.add(entry)
-        (call,) = (entry for entry in entries if isinstance(entry, journal.RCall))
+    def _in_clean_r(self, code: str, inputs: Mapping[str, Any]) -> Answer:
+        """An error that the function raises is its answer, and not a failure of the call."""
+        with Entry("code", code) as entry, warnings.catch_warnings(action="ignore", category=RWarning):
+            try:
+                found = Answer(ask(api.code_request(self._r, code, inputs), entry).value("result"))
+            except RError as error:
+                if isinstance(error, RPackageMissing) or not error.classes:
+                    raise
+                found = Answer(error=error.message)
+        call = entry.call
         self._clean_call = journal.RCall("code", code, versions=call.versions, conditions=call.conditions)
         return replace(found, warning=next(iter(call.warnings), None))
 
@@ -131,26 +132,25 @@ class Twin:
         code = f".f <- {self._r_function}\n({finder})(.f, '{name}')"
         found = api.run_own(self._r, f"the arguments of {self._r_function}", code, {}).value
         if found is None:
-            raise RtwinError(
-                f"twin needs R code whose value is a function, and that of {self._r_function} is none."
-            )
+            problem = "twin needs R code whose value is a function. The value of {} is not one."
+            raise RtwinError(Message(problem, Name(self._r_function)))
         return list(found)
 
     @cached_property
     def _signature(self) -> inspect.Signature:
-        return signature_of(self._python_function)
+        try:
+            return inspect.signature(self._python_function)
+        except ValueError:  # Some built-in functions have none.
+            return inspect.signature(lambda *arguments, **keywords: None)
 
     def _spelled(self, keywords: tuple[str, ...]) -> tuple[list[str], list[str]]:
         """The keywords as R spells them, and as Python does."""
         if keywords not in self._spellings:
-            in_r = {theirs: ours for ours, theirs in matched(self._r_parameters, keywords).items()}
-            if (
-                unknown := [name for name in keywords if name not in in_r]
-            ) and "..." not in self._r_parameters:
-                raise RtwinError(
-                    f"R's function has no argument {', '.join(unknown)}. "
-                    f"It has {', '.join(self._r_parameters)}."
-                )
+            in_r = matched(keywords, self._r_parameters)
+            unknown = [name for name in keywords if name not in in_r]
+            if unknown and "..." not in self._r_parameters:
+                listed = (Message(", ").join(map(Name, names)) for names in (unknown, self._r_parameters))
+                raise RtwinError(Message("R's function has no argument {}. It has {}.", *listed))
             in_python = matched(keywords, self._signature.parameters)
             self._spellings[keywords] = (
                 [in_r.get(name, name) for name in keywords],
@@ -159,11 +159,11 @@ class Twin:
         return self._spellings[keywords]
 
     def _require_fit(self, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> None:
-        """A call that fits neither function would stop on both sides, and so agree."""
+        """A call that fits neither function is a mistake in the test."""
         try:
             self._signature.bind(*arguments, **keywords)
         except TypeError as error:
-            raise RtwinError(f"The Python function cannot take these arguments: {error}.") from None
+            raise RtwinError(Message("The Python function cannot take these arguments: {}.", error)) from None
 
 
 def _quoted(name: str) -> str:

@@ -1,158 +1,158 @@
-"""A whole package against its port: a check for each export, and what they come to."""
+"""A whole package against its port: a result for each export, and what they come to."""
 
-import contextlib
-import io
-import sys
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from types import ModuleType
-from typing import Any
-from unittest import mock
 
-from rtwin import settings
+from rtwin import progress, settings
 from rtwin.errors import RtwinError
-from rtwin.packages import coverage, port, verdicts
-from rtwin.packages.cases import Case, Cases, Package
-from rtwin.packages.verdicts import Verdict
-from rtwin.results import confidential, journal
-from rtwin.results.journal import Check, Overview
+from rtwin.message import Count, Message, Name
+from rtwin.packages import judging, old_recordings, verdicts
+from rtwin.packages import port as ports
+from rtwin.packages.aliases import with_aliases
+from rtwin.packages.judging import Judged
+from rtwin.packages.log import Log
+from rtwin.packages.package import Package
+from rtwin.packages.pair import PackagePair
+from rtwin.packages.pasting import Paster
+from rtwin.packages.port import Port
+from rtwin.results import confidential
+from rtwin.results.journal import Check, Group, Overview
+
+_FILE_SUFFIXES = (".R", ".r", ".Rd")
+_MOST_NAMES = 30  # in one line of the summary
 
 
-@dataclass(frozen=True)
-class Result:
-    checks: Mapping[str, Check]  # by R's name
-    overview: Overview
+def group_of(pair: PackagePair) -> Group:
+    """Validate the pair. Its results are not added to the journal."""
+    return Validation(pair).group
 
 
 class Validation:
     """Nothing runs until it is asked for."""
 
-    def __init__(
-        self,
-        r_package: str | Path,
-        python_module: str | Path | ModuleType,
-        *,
-        only: Sequence[str] = (),
-        ignore: Sequence[str] = (),
-        vary: bool = False,
-        options: Mapping[str, Any],
-        by_function: Mapping[str, Mapping[str, Any]] | None = None,
-    ) -> None:
-        self._package, self._module = Package(r_package), port.load(python_module)
-        self._only, self._ignore, self._vary = only, ignore, vary
-        self._options, self._by_function = options, by_function or {}
+    def __init__(self, pair: PackagePair) -> None:
+        self._pair, self.package = pair, Package(pair.r_package)
+        self._files = [name for name in pair.ignore if name.endswith(_FILE_SUFFIXES)]
+        self.by_export: dict[str, list[Check]] = {}  # filled by `group`
 
     @cached_property
-    def functions(self) -> list[str]:
-        """The exports to check. An S3 method is reached through its generic, unless it is ported by name."""
-        methods = self._package.generics.keys() - self._python_names.keys()
-        return [name for name in self._chosen if self._only or name not in methods]
+    def _ignored(self) -> list[str]:
+        self._files = [name for name in self._files if name not in self.package.exports]
+        names = [name for name in self._pair.ignore if name not in self._files]
+        return list(self.package.exports_named(names).values())
 
     @cached_property
-    def _python_names(self) -> dict[str, str]:
-        return port.functions_in(self._module, self._package.exports)
-
-    @cached_property
-    def _chosen(self) -> list[str]:
+    def chosen(self) -> list[str]:
+        """The exported functions that the user did not exclude."""
+        exports = self.package.exports
         confidential.learn(
-            typed=" ".join(f"{name} {' '.join(one.arguments)}" for name, one in self._package.exports.items())
+            typed=" ".join(f"{name} {' '.join(one.parameters)}" for name, one in exports.items())
         )
-        wanted = self._exports_named(self._only).values() or self._package.exports
-        ignored = self._exports_named(self._ignore).values()
-        found = [name for name in self._package.exports if name in wanted and name not in ignored]
+        wanted = self.package.exports_named(self._pair.only).values() or exports
+        found = [
+            name for name in (*exports, *self.package.values) if name in wanted and name not in self._ignored
+        ]
         if not found:
-            raise RtwinError("Nothing to compare: every function is left out.")
-        return found
-
-    def _exports_named(self, names: Sequence[str]) -> dict[str, str]:
-        """The user may spell an export as R does, or as Python does."""
-        found = {name: export for name in names for export in port.matched(self._package.exports, [name])}
-        if unknown := [name for name in names if name not in found]:
-            raise RtwinError(
-                f"{self._package.name} exports no function {', '.join(unknown)}. "
-                f"It exports {', '.join(self._package.exports)}."
-            )
+            raise RtwinError(Message("Nothing to compare: every function is excluded."))
         return found
 
     @cached_property
-    def result(self) -> Result:
-        # Those not yet ported are run too, so that a recording stands when one more is.
-        found = self._package.cases(self._chosen, self._vary)
-        cases = {name: [case for case in found.cases if case.name == name] for name in self.functions}
-        ports = {
-            name: port.Ported(
-                python_name,
-                getattr(self._module, python_name),
-                self._package.exports[name].arguments,
-                [case.arguments for case in cases[name] if not case.change],
+    def group(self) -> Group:
+        pair = self._pair
+        with settings.held(), ports.opened(pair, self.package) as port:
+            log = with_aliases(self._log(), self.package.exports, self.chosen)
+            exports = self._reported(log, port)
+            ported = [name for name in exports if name in port.names]
+            replays = port.replay(log, ported)
+            with progress.task("comparing the answers"):
+                judged = judging.judge_all(log.calls, replays, port, ported)
+                paster = Paster(log, replays, port)
+                for name in exports:
+                    if name in judged:
+                        self.by_export[name] = verdicts.results_of(name, judged[name], port, paster)
+                    else:
+                        self.by_export[name] = [verdicts.not_ported(name, log.calls)]
+            overview = Overview(
+                tuple(self._summary(log, judged, port)),
+                hashes=port.hashes(),
+                r_commands=(Name(pair.r_package),),
+                python_commands=(Name(pair.python_module),),
             )
-            for name, python_name in self._python_names.items()
-            if name in cases
-        }
-        exports = self._exports_named(list(self._by_function))
-        own = {exports[name]: options for name, options in self._by_function.items()}
-        judged: dict[str, Verdict] = {}
-        with _apart():
-            # R's state is put back after each call, and the port's cannot be, so what leaves any goes last.
-            for name in sorted(
-                self.functions, key=lambda name: any(case.leaves_state for case in cases[name])
-            ):
-                options = {**self._options, **own.get(name, {})}
-                judged[name] = verdicts.judge(name, cases[name], ports, self._confirmed, options)
-        judged = {name: judged[name] for name in self.functions}
-        checks = {name: verdict.check for name, verdict in judged.items()}
-        return Result(checks, self._overview(judged, found))
+        checks = (
+            *(check for checks in self.by_export.values() for check in checks),
+            *self._other_results(log),
+        )
+        name = (
+            Name(pair.name)
+            if pair.name
+            else Message("{} against {}", Name(pair.r_package), Name(pair.python_module))
+        )
+        return Group(name, checks, tuple(self.package.r_calls), overview)
 
-    def _confirmed(self, case: Case) -> Case:
-        if settings.current().mode != "replay":
-            return self._package.confirmed(case)
-        # A call that agreed when it was recorded was never run alone.
-        with journal.held_back() as entries, contextlib.suppress(RtwinError):
-            case = self._package.confirmed(case)
-        for entry in entries:
-            if isinstance(entry, journal.RCall) and not entry.error:
-                journal.add(entry)
-        return case
+    def _reported(self, log: Log, port: Port) -> list[str]:
+        """An S3 method is reached through its generic, unless it is ported by name."""
+        if self._pair.only:
+            return self.chosen
+        methods = self.package.generics.keys() - port.names.keys()
+        called = {call.export for call in log.calls} - {*self._ignored}
+        lists_of_functions = [name for name in self.package.values if name in called]
+        return [*(name for name in self.chosen if name not in methods), *lists_of_functions]
 
-    def _overview(self, judged: Mapping[str, Verdict], found: Cases) -> Overview:
-        lines = ["Coverage is not measured: this R lacks the package covr."]
-        listings: tuple[journal.Listing, ...] = ()
-        if found.steps:
-            folder = self._package.folder
-            reached = frozenset().union(*(verdict.reached for verdict in judged.values()))
-            listings = coverage.listings(
-                found.steps, reached, settings.current().relative(folder) if folder else "."
-            )
-            lines = [coverage.summary(listings)]
-        to_port = [name for name, verdict in judged.items() if verdict.check.no_verdict == "not ported"]
-        to_port.sort(key=lambda name: -self._package.exports[name].callers)
-        unreached = [
-            method
-            for method, generic in self._package.generics.items()
-            if method not in judged and generic not in self._package.exports
-        ]
+    def _log(self) -> Log:
+        if self.package.has_only_old_recordings:
+            return old_recordings.log(self.package, self.chosen, self._pair.vary)
+        log = self.package.log(self._pair.calls, self._files)
+        for name in self._files:
+            if not any(name in (place, place.rpartition("/")[2]) for place in log.skipped):
+                problem = "ignore names {}, which is not an example or test file. Write it as in tests/a.R."
+                raise RtwinError(Message(problem, Name(name)))
+        return log
+
+    def _other_results(self, log: Log) -> Iterator[Check]:
+        """The files whose calls are missing, and what the user excluded."""
+        for place, problem in log.lost.items():
+            reason = Message("Its calls are missing. {} To go without it, name it in ignore.", problem)
+            yield Check(Name(place), None, reason, no_verdict="no case")
+        for name in (*self._ignored, *log.skipped):
+            yield Check(Name(name), None, excluded=Message("in ignore"))
+
+    def _summary(self, log: Log, judged: Mapping[str, Sequence[Judged]], port: Port) -> Iterator[Message]:
+        package = self.package
+        agreeing = [name for name, checks in self.by_export.items() if checks[0].passed]
+        single = [name for name in agreeing if sum(one.is_evidence for one in judged[name]) == 1]
+        if single and not self._pair.vary:
+            text = "{} of the {} that agree rest on a single call: {}. --vary tries more inputs."
+            yield Message(text, Count(len(single)), Count(len(agreeing), "function"), _listed(single))
+        to_port = [name for name, checks in self.by_export.items() if checks[0].no_verdict == "not ported"]
+        to_port.sort(key=lambda name: -package.exports[name].callers if name in package.exports else 0)
+        methods = [name for name, generic in package.generics.items() if generic not in package.exports]
+        is_whole = not self._pair.only
         for title, names in (
-            ("Still to port, those that others call first", to_port),
-            ("Left out", [name for name in self._package.exports if name not in self._chosen]),
-            ("Not checked, as they are methods of other packages' generics", unreached),
-            ("Not checked, as they are no functions", self._package.values),
-            ("R itself stopped, so calls may be missing, in", self._package.failures),
-            ("There was not time for every variation of", found.left_over),
+            (Message("Still to port, those that others call first"), to_port),
+            (
+                Message("Not in --only"),
+                [name for name in package.exports if name not in (*self.chosen, *self._ignored)],
+            ),
+            (
+                Message("Not checked, as they are methods of other packages' generics"),
+                [name for name in methods if is_whole and name not in self.by_export],
+            ),
+            (
+                Message("Not checked, as they are not functions"),
+                [name for name in package.values if is_whole and name not in self.by_export],
+            ),
+            (Message("R stopped at an error, so calls may be missing, in"), log.stopped),
+            (
+                Message("One file made more calls than are kept, of"),
+                [name for name in log.dropped if name in judged],
+            ),
         ):
-            lines += [f"{title}: {', '.join(names)}."] if names else []
-        return Overview(tuple(lines), listings)
+            if names:
+                yield Message("{}: {}.", title, _listed(names))
 
 
-@contextlib.contextmanager
-def _apart() -> Iterator[None]:
-    """A port may write files, or ask a question. It does so in an empty folder, and nobody answers."""
-    with (
-        settings.held(),
-        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
-        contextlib.chdir(folder),
-        mock.patch.object(sys, "stdin", io.StringIO()),
-    ):
-        yield
+def _listed(names: Sequence[str]) -> Message:
+    listed = Message(", ").join(map(Name, names[:_MOST_NAMES]))
+    return (
+        Message("{} and {} more", listed, Count(len(names) - _MOST_NAMES)) if names[_MOST_NAMES:] else listed
+    )

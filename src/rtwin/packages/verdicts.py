@@ -1,245 +1,208 @@
-"""One export's cases, replayed on its port, as one check."""
+"""The result of one export, from the verdicts on its calls."""
 
-import contextlib
-import io
-import signal
-import threading
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from rtwin.errors import RtwinError
-from rtwin.packages import outcomes
-from rtwin.packages.cases import Case
-from rtwin.packages.handing import PortsOwn
-from rtwin.packages.outcomes import Outcome
-from rtwin.packages.pasting import python_call
-from rtwin.packages.port import Arguments, Ported
-from rtwin.results import confidential
-from rtwin.results.comparison import Alignment, Comparison, NotCompared, Quantity
-from rtwin.results.describe import count
-from rtwin.results.journal import Check
+from rtwin.diagnose.comparing import compare_and_diagnose
+from rtwin.message import Count, Message, Name, Words
+from rtwin.packages import judging, outcomes
+from rtwin.packages.judging import Judged
+from rtwin.packages.log import Call, Data, Handle
+from rtwin.packages.pair import FunctionOptions
+from rtwin.packages.pasting import Paster
+from rtwin.packages.port import Port, handles_in
+from rtwin.results.comparison import Comparison, Difference, NotCompared, Quantity
+from rtwin.results.journal import Check, FailingCall
 
-_SECONDS_FOR_A_VARIATION = 20  # An empty or negative input may send a port into an endless loop.
-_MOST_OTHER_WAYS = 4
-_DEPENDS_ON_EARLIER = "R gives another result after other calls; that of a clean R was compared"
+_MOST_REASONS = 5  # lines on the calls that were not compared
 
 
-@dataclass(frozen=True)
-class Verdict:
-    check: Check
-    reached: frozenset[str] = frozenset()  # the steps of R's code that the agreeing calls ran
-
-
-@dataclass(frozen=True)
-class _Replayed:
-    case: Case
-    comparison: Comparison | None
-    error: str | None = None  # why the two outcomes could not be compared
-    port_stopped: bool = False
-
-    @property
-    def agrees(self) -> bool:
-        return self.comparison is not None and self.comparison.agrees
-
-    @property
-    def differs(self) -> bool:
-        return self.comparison is not None and not self.comparison.agrees
-
-
-def judge(
-    name: str,
-    cases: Sequence[Case],
-    ports: Mapping[str, Ported],
-    confirm: Callable[[Case], Case],
-    options: Mapping[str, Any],
-) -> Verdict:
-    if name not in ports:
-        waiting = count(sum(case.outcome is not None for case in cases), "call")
-        return Verdict(Check(name, None, no_verdict="not ported", notes=(f"{waiting} to replay once it is",)))
-    port, cases = ports[name], [_with_own_objects(case, ports) for case in cases]
-    usable, notes = _replayable(cases)
-    if not usable:
-        return Verdict(
-            Check(name, None, no_verdict="no case", notes=tuple(notes or ["no example or test calls it"]))
+def results_of(export: str, judged: Sequence[Judged], port: Port, paster: Paster) -> list[Check]:
+    """The export's result. Inner calls that do not agree are a second one, if there are other calls."""
+    options = port.options.get(export) or FunctionOptions()
+    outer, inner = split(judged, options)
+    first = _result(Name(export), outer, port, paster)
+    notes = [*first.notes, *_by_position(outer, port, options)]
+    if outer and outer[0].call.is_inner:
+        notes.append(Message("Only calls that the package itself makes could be compared."))
+    differing = sum(one.verdict == "differs" for one in inner)
+    if differing and first.comparison is not None and not first.passed:
+        notes.append(Message("Also differing: {} that the package itself makes.", Count(differing, "call")))
+    elif differing or any(one.verdict == "no verdict" for one in inner):
+        second = _result(Message("{} (inner calls)", Name(export)), inner, port, paster)
+        advice = Message(
+            "To leave these out, set functions.{}.inner = false in the pair's table.", Name(export)
         )
-
-    usable.sort(key=lambda case: case.size)
-    replayed = [_replay(case, ports, options) for case in usable]
-    for at, one in enumerate(replayed):
-        if one.differs:
-            replayed[at] = _replay(confirm(usable[at]), ports, options)
-            if replayed[at].differs:
-                break
-            if _DEPENDS_ON_EARLIER not in notes:
-                notes.append(_DEPENDS_ON_EARLIER)
-    agreeing = [one for one in replayed if one.agrees]
-    reached = frozenset().union(*(one.case.reached for one in agreeing))
-    notes += [
-        f"R's argument {ours} was given as {theirs}, by its position"
-        for ours, theirs in port.by_position.items()
-    ]
-    return Verdict(_check(name, replayed, agreeing, port, notes), reached)
+        return [replace(first, notes=tuple(notes)), replace(second, notes=(*second.notes, advice))]
+    if agreeing := sum(one.verdict == "agrees" for one in inner):
+        notes.append(Message("Also agreeing: {} that the package itself makes.", Count(agreeing, "call")))
+    return [replace(first, notes=tuple(notes))]
 
 
-def _replayable(cases: Sequence[Case]) -> tuple[list[Case], list[str]]:
-    """The cases that can be replayed, and a line for each reason why others cannot."""
-    usable = [case for case in cases if case.outcome]
-    reasons = Counter(case.reason for case in cases if case.reason)
-    if usable and all(case.outcome and case.outcome.is_nothing for case in usable):
-        # It prints, draws or writes, and a port that does nothing at all would agree.
-        reasons["it returns nothing"], usable = len(usable), []
-    return usable, [
-        f"not replayed: {count(number, 'call')}, as {reason}" for reason, number in reasons.items()
-    ]
+def split(judged: Sequence[Judged], options: FunctionOptions) -> tuple[list[Judged], list[Judged]]:
+    """The calls that decide the export's result, and the inner calls that are reported apart."""
+    outer = [one for one in judged if not one.call.is_inner]
+    inner = [one for one in judged if one.call.is_inner and options.inner]
+    if any(map(_decides, outer)) or not any(map(_decides, inner)):
+        return (outer, inner) if outer else (inner, [])
+    return [*inner, *outer], []
 
 
-def _with_own_objects(case: Case, ports: Mapping[str, Ported], *, also_lists: bool = False) -> Case:
-    """Where R's argument is an object that an earlier call made, the port makes its own by that call."""
-    arguments = []
-    for position, (name, value) in enumerate(case.arguments):
-        if also_lists and not isinstance(value, Case | PortsOwn):
-            value = case.makers.get(position, value)
-        if isinstance(value, Case):
-            maker = _with_own_objects(value, ports, also_lists=True)
-            maker = maker if maker.outcome else _with_own_objects(value, ports)
-            made = _in_python(maker, ports[maker.name])[0] if maker.name in ports and maker.outcome else None
-            if made is None or made.error:
-                return replace(
-                    case, outcome=None, reason=f"the port cannot yet make what {maker.name} returns"
-                )
-            value = PortsOwn(made.value)
-        arguments.append((name, value))
-    return replace(case, arguments=arguments)
+def _decides(judged: Judged) -> bool:
+    return judged.is_evidence or judged.verdict in ("differs", "no verdict")
 
 
-def _check(
-    name: str, replayed: list[_Replayed], agreeing: list[_Replayed], port: Ported, notes: list[str]
-) -> Check:
-    unclear = [one for one in replayed if one.error]
-    if differing := [one for one in replayed if one.differs]:
-        smallest = differing[0]
-        assert smallest.comparison is not None
-        share = f"{len(differing):,} of {count(len(replayed), 'call')}"
-        scope = f"{share}; the smallest: {smallest.comparison.scope}"
-        notes = [*_to_paste(smallest.case, port), *_other_ways(differing), *notes]
-        notes += [f"not compared: {count(len(unclear), 'call')}"] if unclear else []
-        return Check(name, replace(smallest.comparison, scope=scope), notes=tuple(notes))
-    if unclear:
-        share = f"{len(unclear):,} of {count(len(replayed), 'call')} could not be compared."
-        advice = "An adapter module can return the result as plain values."
-        notes = [*_to_paste(unclear[0].case, port), *notes]
-        return Check(name, None, f"{share} {unclear[0].error} {advice}", notes=tuple(notes))
-    if all(one.case.outcome and one.case.outcome.error is not None for one in agreeing):
-        # A port that stops on every input would agree.
+def not_ported(export: str, calls: Sequence[Call]) -> Check:
+    waiting = len(
+        {(call.callee, call.arguments) for call in calls if call.export == export and not call.obstacle}
+    )
+    note = Message("{} to replay once it is ported", Count(waiting, "call"))
+    return Check(Name(export), None, no_verdict="not ported", notes=(note,))
+
+
+def _result(name: Message, judged: Sequence[Judged], port: Port, paster: Paster) -> Check:
+    compared = [one for one in judged if one.verdict in ("agrees", "differs")]
+    differing = sorted((one for one in judged if one.verdict == "differs"), key=_weight)
+    if differing and not _returns_nothing(differing, judged):
+        found = diagnosed(differing[0], port)
+        scope = Message("{} of {} differ", Count(len(differing)), Count(len(compared), "call"))
+        failing = tuple(_failing(one, paster) for one in differing)
+        notes = (*_own_objects(differing[0], paster), *_not_compared(judged))
+        return Check(name, replace(found, scope=scope), notes=notes, failing_calls=failing)
+    if undecided := [one for one in judged if one.verdict == "no verdict"]:
+        reason = Message(
+            "{} of {}: {}", Count(len(undecided)), Count(len(judged), "call"), undecided[0].reason
+        )
+        failing = tuple(_failing(one, paster) for one in undecided)
+        return Check(name, None, reason, no_verdict="not understood", failing_calls=failing)
+    if not any(one.is_evidence for one in judged):
         return Check(
-            name, None, no_verdict="no case", notes=("every call stops with an error, on both sides", *notes)
+            name, None, _why_no_case(judged), no_verdict="no case", notes=tuple(_not_compared(judged))[1:]
         )
-    return Check(
-        name, _in_all([one.comparison for one in agreeing if one.comparison is not None]), notes=tuple(notes)
+    if uncalled := uncalled_functions(judged, port.options.get(judged[0].call.export)):
+        problem = "The rest agrees, but no example or test calls these functions in its result: {}."
+        return Check(
+            name, None, Message(problem, Message(", ").join(map(Name, uncalled))), no_verdict="no case"
+        )
+    found = _in_all([one.comparison for one in compared if one.comparison is not None])
+    return Check(name, _with_stale_known(found, judged, port), notes=tuple(_not_compared(judged)))
+
+
+def _returns_nothing(differing: Sequence[Judged], judged: Sequence[Judged]) -> bool:
+    """Whether R only prints, draws or sets something. Then it does not matter what the port returns."""
+    values = (one.call.outcome.value for one in judged)
+    is_null = all(value is None or value.node.type == "null" for value in values)
+    answers = (one.replayed and one.replayed.answer for one in differing)
+    has_run = all(answer and answer.error is None for answer in answers)
+    return is_null and has_run and all(one.call.outcome.error is None for one in differing)
+
+
+def _why_no_case(judged: Sequence[Judged]) -> str:
+    if not judged:
+        return Message("No example or test calls it. Add a call with calls in the pair's table.")
+    if any(one.verdict == "differs" for one in judged):
+        return Message("R returns nothing.")
+    values = [one.call.outcome for one in judged if not one.call.outcome.error]
+    if values and all(() in outcome.functions for outcome in values):
+        return Message("No example or test calls the function that it returns.")
+    return next(_not_compared(judged), Message("Each call stops with an error, or gives an empty result."))
+
+
+def uncalled_functions(judged: Sequence[Judged], options: FunctionOptions | None) -> list[str]:
+    """The members of its results that are functions, were never called, and are not ignored."""
+    called = {
+        one.call.callee.path
+        for one in judged
+        if isinstance(one.call.callee, Handle) and one.verdict == "agrees"
+    }
+    ignored = outcomes.with_ignored(options.compare if options else {}, ()).get("ignore", ())
+    paths = dict.fromkeys(
+        path for one in judged for path in one.call.outcome.functions if path and path not in called
+    )
+    return [judging.field_at(path) for path in paths if not {judging.field_at(path), *path} & {*ignored}]
+
+
+def _weight(judged: Judged) -> tuple[bool, int]:
+    """A wrong number comes before a wrong label, and then a small call before a large one."""
+    assert judged.comparison is not None
+    has_wrong_number = any(one.status == "differs" and one.worst_gap for one in judged.comparison.quantities)
+    sizes = (value.node.size() if isinstance(value, Data) else 0 for _, value in judged.call.arguments)
+    return not has_wrong_number, sum(sizes)
+
+
+def diagnosed(judged: Judged, port: Port) -> Comparison:
+    """With hints. What to paste is worked out over all the calls, in proposals.py."""
+    found = judging.judge(judged.call, judged.replayed, port, comparing=compare_and_diagnose).comparison
+    assert found is not None
+    return replace(found, proposals=())
+
+
+def _failing(judged: Judged, paster: Paster) -> FailingCall:
+    call, answer = judged.call, judged.replayed and judged.replayed.answer
+    origin = Message("from {}", Name(call.place))
+    if call.change:
+        origin = Message("found by the search, with {}", call.change)
+    summary = judged.reason
+    if judged.verdict == "differs" and judged.comparison is not None:
+        summary = _summary(judged.comparison.differences)
+    python_code, test = paster.code_of(judged)
+    return FailingCall(
+        origin, summary, paster.r_code_of(call), python_code, test, answer.traceback if answer else ""
     )
 
 
-def _replay(case: Case, ports: Mapping[str, Ported], options: Mapping[str, Any]) -> _Replayed:
-    """A list that another export returned is given as R's. If that will not do, it is the port's own."""
-    found = _replay_as_given(case, ports[case.name], options)
-    if found.agrees or not case.makers or not case.outcome or case.outcome.error:
+def _summary(differences: Sequence[Difference]) -> Message:
+    """The same for calls that differ in the same way."""
+    if differences[0].field is outcomes.FIELD:
+        return Message("{}", differences[0].summary)
+    fields = dict.fromkeys(one.field for one in differences)
+    verb = Words("differs" if len(fields) == 1 else "differ")
+    return Message("{} {}", Message(", ").join(map(Name, fields)), verb)
+
+
+def _own_objects(judged: Judged, paster: Paster) -> Iterator[Message]:
+    makers = (paster.calls[handle.call].export for handle in handles_in(judged.call) if handle.data is None)
+    for maker in dict.fromkeys(makers):
+        if maker != judged.call.export:
+            yield Message(
+                "The port was given its own result of {}, so a fault there shows here too.", Name(maker)
+            )
+
+
+def _not_compared(judged: Sequence[Judged]) -> Iterator[Message]:
+    reasons = Counter(
+        one.reason
+        for one in judged
+        if one.verdict in ("not compared", "no verdict")
+        and not (one.call.outcome.functions and one.replayed and one.replayed.answer)
+    )
+    for reason, number in reasons.most_common(_MOST_REASONS):
+        yield Message("Not compared, {}: {}", Count(number, "call"), reason)
+
+
+def _by_position(judged: Sequence[Judged], port: Port, options: FunctionOptions) -> Iterator[Message]:
+    direct = (one for one in judged if one.replayed and one.replayed.signature and one.call.is_plain)
+    if (first := next(direct, None)) and first.replayed:
+        for in_r, in_python in port.binding(first.call, first.replayed, options).by_position.items():
+            yield Message("R's argument {} was given as {}, by its position.", Name(in_r), Name(in_python))
+
+
+def _with_stale_known(found: Comparison, judged: Sequence[Judged], port: Port) -> Comparison:
+    options = port.options.get(judged[0].call.export)
+    known = {**port.pair.compare, **(options.compare if options else {})}.get("known")
+    if not known or found.known:
         return found
-    own = _replay_as_given(_with_own_objects(case, ports, also_lists=True), ports[case.name], options)
-    if own.comparison is None or not (own.agrees or found.port_stopped):
-        return found
-    made_by = ", ".join(dict.fromkeys(maker.name for maker in case.makers.values()))
-    return replace(own, comparison=_noting(f"the port was given its own result of {made_by}", own.comparison))
+    summary = Message("the known difference is gone; take it out of known")
+    return replace(found, differences=tuple(Difference(Name(field), "known", summary) for field in known))
 
 
-def _noting(conversion: str, found: Comparison) -> Comparison:
-    return replace(found, alignments=(Alignment(outcomes.FIELD, "conversion", conversion), *found.alignments))
-
-
-def _in_python(case: Case, port: Ported) -> tuple[Outcome, Case, str | None]:
-    """The port's outcome, the case as it was given, and how that differs from the usual form, if it does."""
-
-    def outcome(arguments: Arguments) -> Outcome:
-        limit = _SECONDS_FOR_A_VARIATION if case.change else 0
-        with contextlib.redirect_stdout(io.StringIO()), _stopped_after(limit):
-            return port.outcome(arguments)
-
-    usual = outcome(case.arguments)
-    if usual.error and case.outcome and not case.outcome.error:
-        for how, arguments in port.other_forms(case.arguments):
-            if not (found := outcome(arguments)).error:
-                return found, replace(case, arguments=arguments), how
-    return usual, case, None
-
-
-def _replay_as_given(case: Case, port: Ported, options: Mapping[str, Any]) -> _Replayed:
-    if (in_r := case.outcome) is None:
-        return _Replayed(case, None, f"In a clean R, {case.reason}.")
-    if lacking := port.lacking(case.arguments):
-        return _Replayed(case, outcomes.unlike(f"the port has no parameter for {', '.join(lacking)}"))
-    in_python, case, conversion = _in_python(case, port)
-    try:
-        found = outcomes.judge(in_r, in_python, (value for _, value in case.arguments), options)
-    except RtwinError as error:
-        return _Replayed(case, None, str(error))
-    if conversion:
-        found = _noting(conversion, found)
-    if case.attributes:
-        skipped = NotCompared(f"attributes {case.attributes}", "Python has no place for them")
-        found = replace(found, not_compared=(*found.not_compared, skipped))
-    return _Replayed(case, found, port_stopped=in_python.error is not None)
-
-
-@contextlib.contextmanager
-def _stopped_after(seconds: float) -> Iterator[None]:
-    """Where the system has alarms, and no other is set."""
-    has_alarms = hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
-    if not (seconds and has_alarms) or signal.getitimer(signal.ITIMER_REAL)[0]:
-        yield
-        return
-
-    def stop(*_: object) -> None:
-        raise TimeoutError(f"the port was still running after {seconds:g} s")
-
-    before = signal.signal(signal.SIGALRM, stop)
-    signal.setitimer(signal.ITIMER_REAL, seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, before)
-
-
-def _to_paste(case: Case, port: Ported) -> list[str]:
-    origin = f"from {case.place}" + (f", with {case.change}" if case.change else "")
-    has_objects = any(isinstance(value, PortsOwn) for _, value in case.arguments)
-    in_python = None if has_objects else python_call(port.name, *port.bound(case.arguments))
-    code = [f"R       {case.code}", *([f"Python  {in_python}"] if in_python else [])]
-    return [origin, *filter(None, (confidential.data(line, "") for line in code))]
-
-
-def _other_ways(differing: list[_Replayed]) -> list[str]:
-    """The smallest call may hide another fault, so each other kind of difference gets a line."""
-    ways: dict[object, str] = {}
-    for one in differing:
-        assert one.comparison is not None
-        first = one.comparison.differences[0]
-        what = first.summary if first.field == outcomes.FIELD else f"{first.field} differs"
-        code = confidential.data(f": {one.case.code[:150]}", "")
-        ways.setdefault(
-            (what, first.kind),
-            f"also, {what}{f' with {one.case.change}' if one.case.change else ''}{code}",
-        )
-    return list(ways.values())[1 : 1 + _MOST_OTHER_WAYS]
-
-
-def _in_all(comparisons: list[Comparison]) -> Comparison:
+def _in_all(comparisons: Sequence[Comparison]) -> Comparison:
     """Many agreeing comparisons as one, with the worst gap of any."""
     quantities = [quantity for one in comparisons for quantity in one.quantities]
     worst = max(quantities, key=lambda quantity: quantity.worst_relative_gap)
     total = Quantity(
-        "results",
+        Words("results"),
         "agrees",
         cells=sum(quantity.cells for quantity in quantities),
         by_atol=sum(quantity.by_atol for quantity in quantities),
@@ -248,11 +211,15 @@ def _in_all(comparisons: list[Comparison]) -> Comparison:
         worst_gap=worst.worst_gap,
         worst_relative_gap=worst.worst_relative_gap,
     )
+    not_compared: dict[str, NotCompared] = {
+        one.field: one for each in comparisons for one in each.not_compared
+    }
     return Comparison(
-        f"{count(len(comparisons), 'call')}, {count(total.cells, 'value')}",
+        Message("{}, {}", Count(len(comparisons), "call"), Count(total.cells, "value")),
         (total,),
         alignments=tuple(
-            {(note.kind, note.text): note for one in comparisons for note in one.alignments}.values()
+            {(one.kind, one.text): one for each in comparisons for one in each.alignments}.values()
         ),
-        not_compared=tuple(dict.fromkeys(skipped for one in comparisons for skipped in one.not_compared)),
+        known=tuple({one.field: one for each in comparisons for one in each.known}.values()),
+        not_compared=tuple(not_compared.values()),
     )

@@ -46,6 +46,14 @@ refuse_change <- function(kind, path) {
   halt(kind, path)
 }
 
+# The path that a fork tried to write, if any. Whoever takes it reports it, and the call itself goes on.
+take_refused_write <- function() unwatched({
+  file <- file.path(state$folder, "refused")
+  on_disk <- if (file.exists(file)) readLines(file, warn = FALSE)
+  unlink(file)
+  on_disk
+})
+
 # A package's writer, such as write_csv() or fwrite(), expands or checks its path in R before its compiled
 # code opens it. That is the moment to refuse, for the kernel may not be able to.
 is_writers_target <- function(given) {

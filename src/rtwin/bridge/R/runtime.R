@@ -4,7 +4,7 @@
 state <- new.env()
 
 share_runtime <- function() {
-  shared <- c("rebind", "replace_function", "precede", "when_loaded", "unwatched", "at_end",
+  shared <- c("rebind", "replace_function", "precede", "when_loaded", "unwatched", "at_end", "take_refused_write",
               "function_name", "head_of", "is_assignment", "positions", "gather", "map_calls")
   options(rtwin.runtime = list2env(mget(shared, environment(share_runtime)), parent = baseenv()))
 }

@@ -1,27 +1,60 @@
-# A package's exported functions: their arguments, and how many of the others call each. Also its S3 methods,
-# and what it exports besides functions.
+# What a package exports: its functions, its S3 methods, and its other values.
 
 describe_exports <- function(package) {
   home <- asNamespace(package)
   exports <- exported_functions(package)
-  functions <- Filter(is.function, as.list(home, all.names = TRUE))
+  functions <- Filter(is.function, as.list(home, all.names = TRUE, sorted = TRUE))
+  callees <- direct_callees(functions)
+  reached <- unlist(lapply(exports, function(name) reached_from(name, callees)))
+  methods <- getNamespaceInfo(home, "S3methods")
+  describe <- function(name) {
+    others <- setdiff(exports, name)
+    own_methods <- functions[intersect(unlist(methods[methods[, 1L] == name, 3L]), names(functions))]
+    list(
+      parameters = as.character(names(formals(home[[name]]))),
+      callers = sum(reached == name),
+      aliases = others[vapply(functions[others], identical, NA, home[[name]])],
+      defaults = constant_defaults(c(functions[name], own_methods))
+    )
+  }
+  list(
+    functions = lapply(stats::setNames(nm = exports), describe),
+    generics = stats::setNames(as.list(methods[, 1L]), paste(methods[, 1L], methods[, 2L], sep = ".")),
+    values = setdiff(own_exports(package), exports)
+  )
+}
+
+# For each function, those of the package that it names, and its own S3 methods.
+direct_callees <- function(functions) {
   generic_of <- sub("[.][^.]*$", "", names(functions))
-  calls <- lapply(stats::setNames(nm = names(functions)), function(name) {
+  lapply(stats::setNames(nm = names(functions)), function(name) {
     c(intersect(all.names(body(functions[[name]])), names(functions)), names(functions)[generic_of == name])
   })
-  reached_from <- function(name) {
-    found <- name
-    while (length(more <- setdiff(unlist(calls[found]), found))) found <- c(found, more)
-    found[-1L]
-  }
-  reached <- unlist(lapply(exports, reached_from))
-  methods <- getNamespaceInfo(home, "S3methods")
-  own <- intersect(getNamespaceExports(home), names(home))
-  list(
-    functions = lapply(stats::setNames(nm = exports), function(name) {
-      list(arguments = as.list(names(formals(home[[name]]))), callers = sum(reached == name))
-    }),
-    generics = stats::setNames(as.list(methods[, 1L]), paste(methods[, 1L], methods[, 2L], sep = ".")),
-    values = as.list(sort(own[!own %in% exports & !startsWith(own, ".")], method = "radix"))
-  )
+}
+
+reached_from <- function(name, callees) {
+  found <- name
+  while (length(more <- setdiff(unlist(callees[found]), found))) found <- c(found, more)
+  found[-1L]
+}
+
+CONSTANT_NAMES <- c("c", "(", "-", "+", "*", "/", "^", ":", "T", "F", "pi", "letters", "LETTERS")
+
+# Where several functions have a parameter, the first one's default counts.
+constant_defaults <- function(functions) {
+  defaults <- unlist(lapply(unname(functions), function(fun) as.list(formals(fun))), recursive = FALSE)
+  defaults <- Filter(function(code) !identical(code, quote(expr = )) && all(all.names(code) %in% CONSTANT_NAMES), defaults)
+  lapply(defaults[!duplicated(names(defaults))], eval, baseenv())
+}
+
+# R code that defines an export and the package's functions that it reaches, so that --explain can edit them.
+source_of <- function(package, name) {
+  home <- asNamespace(package)
+  is_own <- function(fun) typeof(fun) == "closure" && !isS4(fun) && identical(environment(fun), home)
+  functions <- Filter(is_own, as.list(home, all.names = TRUE, sorted = TRUE))
+  needed <- intersect(c(name, reached_from(name, direct_callees(functions))), names(functions))
+  unlist(lapply(rev(needed), function(one) {
+    code <- deparse(`attributes<-`(functions[[one]], NULL), 100L, control = c("keepNA", "keepInteger", "niceNames", "digits17"))
+    c(paste(deparse(as.name(one), backtick = TRUE), "<-", code[[1L]]), code[-1L])
+  }))
 }

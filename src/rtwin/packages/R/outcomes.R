@@ -1,205 +1,164 @@
-# Run kept calls again, on their arguments alone, and note what comes of each.
+# The outcome of a logged call: its error, or its value and which parts of that are not plain results.
 
-SECONDS_FOR_A_VARIATION <- 20  # An empty or negative input may send a function into an endless loop.
-SECONDS_FOR_VARIATIONS <- 60  # of one function
-MOST_SEEDS <- 6L  # under each of four generators: a coin falls alike that often once in 16 million calls
-SECONDS_FOR_MORE_SEEDS <- 0.5
+DEEPEST_MEMBER <- 6L  # levels of a list in which functions and objects are looked for
+# Four other generators under six seeds each: a coin falls the same way that often once in 16 million calls.
+GENERATORS <- c("Wichmann-Hill", "L'Ecuyer-CMRG", "Knuth-TAOCP-2002", "Super-Duper")
+MOST_SEEDS <- 6L
+SECONDS_FOR_RERUNS <- 0.5  # after which no further one starts
+MOST_RANDOM_CALLS <- 25L  # of one export in one file, that are run again
 
-run <- list2env(list(cases = list(), store = new_store(), spent = list(), makers = new.env(),
-                     objects = new_store(), left_over = character()))
-
-# Leaves each value as a variable v1, v2, ..., so that one which cannot cross to Python spoils only its own case.
-# `only` is one case: the number of its kept call, and of its variation. No other call follows it, to find its state.
-outcomes <- function(package, kept, functions, only = NULL, variations = NULL, measuring = NULL) {
-  kept <- unserialize(kept)
-  home <- asNamespace(package)
-  draw_nowhere()
-  set.seed(1L)
-  run$seed <- globalenv()$.Random.seed
-  wanted <- if (is.null(only)) which(vapply(kept$calls, `[[`, "", "name") %in% functions) else only[[1L]]
-  # The smallest first, so that their variations are the ones that there is time for. Those that take objects
-  # come last, in the order in which they were made.
-  sizes <- vapply(kept$calls[wanted], function(call) {
-    if (is.null(call$reason)) sum(lengths(kept$bytes[call$arguments])) else Inf
-  }, 0)
-  run_all <- function() {
-    dir.create(folder <- tempfile())
-    before <- setwd(folder)
-    on.exit(setwd(before))
-    run$state <- if (is.null(only)) keep_state(list(home)) else list(has_changed = function() FALSE, put_back = invisible)
-    for (number in wanted[order(sizes)]) {
-      call <- kept$calls[[number]]
-      arguments <- lapply(call$arguments, function(at) unserialize(kept$bytes[[at]]))
-      if (length(arguments) && !is.null(call$reason) && (!is.null(only) || all(vapply(arguments, can_be_had, NA)))) {
-        call$reason <- NULL
-      }
-      case <- list(name = call$name, place = call$place, code = call$code, reason = call$reason,
-                   number = number, variation = 0L)
-      if (is.null(only) || !only[[2L]]) case$reason <- run_case(case, arguments, home)
-      # Cut short, a call that draws may have so few results that it seems not to.
-      if (is.null(variations) || !is.null(case$reason)) next
-      varied <- variations(home[[call$name]], call$name, arguments)
-      for (at in if (is.null(only)) seq_along(varied) else setdiff(only[[2L]], 0L)) {
-        run_variation(replace(case, "variation", at), varied[[at]], home)
-      }
-    }
+outcome_of_error <- function(call) {
+  error <- call$error
+  if (is.null(error)) return(list(not_compared = "interrupted"))  # by the test's handler of a warning
+  raiser <- conditionCall(error)
+  found <- list(error = paste(conditionMessage(error), collapse = " "), is_deliberate = call$is_deliberate,
+                error_call = if (is.call(raiser) && is.language(raiser[[1L]])) code_text(raiser[[1L]]))
+  if (isTRUE(call$given$has_failed)) found$not_compared <- "argument"
+  if (!is.null(log$lacking) || inherits(error, c("packageNotFoundError", "rlib_error_package_not_found"))) {
+    found$not_compared <- "package"
   }
-  coverage <- if (is.null(measuring)) run_all() else measuring(package, run_all)
-  for (at in seq_along(run$store$bytes)) assign(paste0("v", at), unserialize(run$store$bytes[[at]]), globalenv())
-  c(tables(run$cases), list(coverage = coverage, left_over = as.list(unique(run$left_over))))
+  found
 }
 
-# Whether the value is data, or the result of an earlier case.
-can_be_had <- function(value) is.null(more_than_data(value)) || maker_of(value) > 0L
-
-# The number of the first case that returned this object, or 0.
-maker_of <- function(value) {
-  if (is.null(more_than_data(value))) 0L else get0(key_of(value), run$makers, inherits = FALSE, ifnotfound = 0L)
-}
-
-key_of <- function(object) as.character(keep_in(run$objects, without_calls(object)))
-
-run_variation <- function(case, variation, home) {
-  if (sum(run$spent[[case$name]]) > SECONDS_FOR_VARIATIONS) {
-    run$left_over <- c(run$left_over, case$name)
-    return()
+outcome_of_value <- function(call, value) {
+  parts <- list2env(list(functions = list(), left_out = list()))
+  kept <- value
+  if (is.recursive(value) || is.object(value)) {
+    log$replacement <- with_handles(value, list(), call, parts)
+    kept <- without_plots(value)
   }
-  case$change <- variation$change
-  started <- proc.time()[["elapsed"]]
-  run_case(case, variation$arguments, home, SECONDS_FOR_A_VARIATION)
-  run$spent[[case$name]] <- sum(run$spent[[case$name]], proc.time()[["elapsed"]] - started)
-}
-
-seen <- new.env()
-
-# Returns why the case cannot be replayed, or NULL.
-run_case <- function(case, arguments, home, seconds = Inf) {
-  if (is.null(case$reason)) {
-    case$arguments <- vapply(arguments, keep_in, 0L, store = run$store)
-    key <- paste(c(case$name, names(arguments), case$arguments), collapse = " ")
-    if (case$variation && !is.null(seen[[key]])) return()
-    seen[[key]] <- TRUE
-    case$makers <- vapply(arguments, maker_of, 0L)
-    case$size <- sum(lengths(run$store$bytes[case$arguments]))
-    if (case$variation || (case$size < 2000L && is.null(more_than_data(arguments)))) case$code <- as_code(case$name, arguments)
-    case <- c(case[names(case) != "reason"], outcome_of(case$name, case$arguments, home, seconds))
+  if (!identical(chance_state(), call$chance)) {
+    for (path in paths_of_chance(call, value)) leave_out(parts, path, "chance")
   }
-  append_to(run, "cases", case)
-  case$reason
+  if (inherits(value, "htest")) parts$members <- unclass(kept)  # which its model family does not keep
+  found <- list(value = store_value(log$store, kept), functions = parts$functions)
+  if (any(lengths(as.list(parts)))) found$parts <- store_value(log$store, as.list(parts, sorted = TRUE))
+  found
 }
 
-fresh <- function(number) unserialize(run$store$bytes[[number]])
+leave_out <- function(parts, path, why) append_to(parts, "left_out", list(path, why))
 
-as_code <- function(name, arguments) {
-  in_one_line(deparse(as.call(c(as.name(name), arguments)), width.cutoff = 500L, backtick = TRUE, nlines = 20L))
+# The step from a list to its member: the name, or else the position from 0.
+steps_into <- function(value) {
+  names <- names_of(value)
+  if (all(nzchar(names)) && !anyDuplicated(names)) as.list(names) else as.list(seq_along(value) - 1L)
 }
 
-# `arguments` are their numbers in the store.
-outcome_of <- function(name, arguments, home, seconds) {
-  # By name, so that a function which labels its result with an argument's code gets a short one.
-  variables <- if (is.null(names(arguments))) character(length(arguments)) else names(arguments)
-  variables[!nzchar(variables)] <- paste0("x", which(!nzchar(variables)))
-  variables <- make.unique(variables)
-  call <- as.call(c(call("::", as.name(environmentName(home)), as.name(name)),
-                    stats::setNames(lapply(variables, as.name), names(arguments))))
-  attempt <- function(seed = run$seed) {
-    if (!is.null(seed)) assign(".Random.seed", seed, globalenv())
-    attempted(call, list2env(`names<-`(lapply(arguments, fresh), variables), parent = globalenv()), seconds)
+# The value with a hook on each function in it. Its objects are noted, to be known again as arguments.
+with_handles <- function(value, path, call, parts) {
+  handle <- list(kind = "handle", call = call$number, path = path)
+  target <- list(export = call$about$export, is_inner = call$is_inner)
+  if (is.function(value)) {
+    append_to(parts, "functions", path)
+    return(hooked(value, c(target, list(callee = handle, keeps_state = "<<-" %in% all.names(body(value))))))
   }
-  run$reached <- new.env()
-  found <- attempt()
-  reached <- paste(names(run$reached), collapse = " ")
-  has_drawn <- !identical(globalenv()$.Random.seed, run$seed)
-  leaves_state <- run$state$has_changed()
-  # A cache is state too, but a second call then gives what the first did.
-  if (leaves_state && is.null(found$reason) && !is_alike(found, attempt())) {
-    found$reason <- "its result depends on earlier calls"
-  } else if (has_drawn && depends_on_chance(found, attempt)) {
-    found$reason <- "it draws random numbers"
+  if (is_plot(value) || is.language(value)) {
+    leave_out(parts, path, if (is.language(value)) "code" else "plot")
+    return(value)
   }
-  if (leaves_state || has_drawn) run$state$put_back()
-  if (is.null(found$reason) && is.null(found$error)) {
-    found$attributes <- extra_attributes(found$result)
-    found$value <- keep_in(run$store, found$result)
-    found$calls <- paste(names(which(is_kept_call(found$result))), collapse = "\n")
-    is_new_object <- !is.null(more_than_data(found$result)) && !maker_of(found$result)
-    if (is_new_object) run$makers[[key_of(found$result)]] <- length(run$cases) + 1L
+  if (is.environment(value)) {
+    leave_out(parts, path, "environment")
+    if (!length(path)) hook_methods(value, handle, target)
+  } else if (typeof(value) == "list" && !is.data.frame(value) && length(path) < DEEPEST_MEMBER) {
+    value <- members_with_handles(value, path, call, parts)
   }
-  c(found[names(found) != "result"], list(reached = reached, leaves_state = as.integer(leaves_state)))
-}
-
-is_alike <- function(one, other) {
-  identical(one$error, other$error) && isTRUE(all.equal(one$result, other$result, tolerance = 1e-10))
-}
-
-# Those that give a value its form are compared with it. Any other holds a result of its own, which is not.
-extra_attributes <- function(value) {
-  form <- c("names", "dim", "dimnames", "row.names", "class", "levels", "tzone", "units", "tsp", "index")
-  names <- names(attributes(value))
-  names <- names[!names %in% form & !startsWith(as.character(names), ".")]
-  if (length(names) && !isS4(value)) paste(names, collapse = ", ")
-}
-
-attempted <- function(call, scope, seconds) {
-  found <- list()
-  if (is.finite(seconds)) setTimeLimit(elapsed = seconds, transient = TRUE)
-  value <- tryCatch(
-    withCallingHandlers(eval(call, scope), warning = function(w) {
-      if (is.null(found$warning)) found$warning <<- conditionMessage(w)[[1L]]
-      if (!is.null(findRestart("muffleWarning"))) invokeRestart("muffleWarning")
-    }),
-    error = function(e) {
-      found$error <<- paste(conditionMessage(e), collapse = " ")
-      found$reason <<- if (inherits(e, "packageNotFoundError")) paste("it needs the R package", e$package)
-      NULL
-    }
-  )
-  if (is.finite(seconds)) setTimeLimit()
-  if (identical(found$error, "reached elapsed time limit")) found$reason <- "R did not finish"
-  is_functions <- typeof(value) == "list" && length(value) && all(vapply(unclass(value), is.function, NA))
-  if (is.function(value) || is.environment(value) || is_functions) found$reason <- paste("it returns", more_than_data(value, FALSE))
-  if (is_picture(value)) found$reason <- "it returns a plot"
-  c(found, list(result = without_pictures(value)))
-}
-
-# Some functions only shuffle their input. Another generator gives another stream, even after their own set.seed().
-depends_on_chance <- function(found, attempt) {
-  on.exit(RNGkind("default"))
-  deadline <- proc.time()[["elapsed"]] + SECONDS_FOR_MORE_SEEDS
-  for (seed in seq_len(MOST_SEEDS)) {
-    for (kind in c("Wichmann-Hill", "L'Ecuyer-CMRG", "Knuth-TAOCP-2002", "Super-Duper")) {
-      run$state$put_back()
-      set.seed(seed, kind)
-      if (!is_alike(found, attempt(seed = NULL))) return(TRUE)
-    }
-    if (proc.time()[["elapsed"]] > deadline) break
-  }
-  FALSE
-}
-
-is_picture <- function(value) {
-  inherits(value, c("ggplot", "ggplot2::ggplot", "trellis", "grob", "recordedplot", "htmlwidget")) ||
-    (is.list(value) && !is.object(value) && length(value) && all(vapply(value, is_picture, NA)))
-}
-
-# A plot among other results is listed as not compared. A small one takes its place, as each holds its whole scope.
-without_pictures <- function(value) {
-  if (is.list(value) && !is.object(value)) value[vapply(value, is_picture, NA)] <- list(structure(NA, class = "trellis"))
+  if (is_object(value) || (is.recursive(value) && length(value))) note_object(value, handle)
   value
 }
 
-# Two data frames, which cross far faster than a list for each case.
-tables <- function(cases) {
-  column <- function(name, absent) vapply(cases, function(case) if (is.null(case[[name]])) absent else case[[name]], absent)
-  texts <- c("name", "place", "code", "change", "reason", "error", "warning", "reached", "attributes", "calls")
-  counts <- c("number", "variation", "size", "value", "leaves_state")
-  columns <- c(lapply(stats::setNames(nm = texts), column, NA_character_), lapply(stats::setNames(nm = counts), column, 0L))
-  arguments <- lapply(cases, `[[`, "arguments")
-  labels <- lapply(arguments, function(one) if (is.null(names(one))) character(length(one)) else names(one))
-  list(
-    cases = data.frame(columns, stringsAsFactors = FALSE),
-    arguments = data.frame(case = rep(seq_along(cases), lengths(arguments)), name = as.character(unlist(labels)),
-                           value = as.integer(unlist(arguments)),
-                           maker = as.integer(unlist(lapply(cases, `[[`, "makers"))), stringsAsFactors = FALSE)
-  )
+members_with_handles <- function(value, path, call, parts) {
+  members <- unclass(value)
+  steps <- steps_into(members)
+  for (at in which(holds_argument_code(members, call))) leave_out(parts, c(path, steps[at]), "label")
+  if (class(value)[[1L]] %in% setdiff(model_classes, "list") && !inherits(value, c("htest", "power.htest"))) return(value)
+  count <- length(parts$functions)
+  for (at in which(vapply(members, function(member) is.recursive(member) || is_object(member), NA))) {
+    members[[at]] <- with_handles(members[[at]], c(path, steps[at]), call, parts)
+  }
+  if (length(parts$functions) == count) value else `oldClass<-`(members, oldClass(value))
+}
+
+# The methods of an R6 object, or of any environment, are hooked in place.
+hook_methods <- function(object, handle, target) {
+  if (is_rs_own(object)) return()
+  for (name in setdiff(ls(object), c("clone", "initialize"))) {
+    if (bindingIsActive(name, object) || !is.function(object[[name]])) next
+    callee <- replace(handle, "path", list(list(name)))
+    rebind(name, hooked(object[[name]], c(target, list(callee = callee, keeps_state = TRUE))), object)
+  }
+}
+
+# Which members are labels that deparse(substitute(x)) made. A port cannot see the code of its arguments.
+holds_argument_code <- function(members, call) {
+  is_label <- names_of(members) == "data.name"
+  if (!"substitute" %in% all.names(body(call$about$fun))) return(is_label)
+  labels <- vapply(Filter(is.language, call$given$code), code_text, "")
+  labels <- labels[!vapply(call$given$values[vapply(call$given$code, is.language, NA)], inherits, NA, "rtwin_code")]
+  is_label | vapply(members, function(member) is.character(member) && length(member) && all(member %in% labels), NA)
+}
+
+is_plot <- function(value) {
+  inherits(value, c("ggplot", "ggplot2::ggplot", "trellis", "grob", "recordedplot", "htmlwidget"))
+}
+
+without_plots <- function(value, depth = 0L) {
+  if (is_plot(value)) return(NULL)
+  if (typeof(value) != "list" || is.object(value) || depth == DEEPEST_MEMBER) return(value)
+  is_list <- vapply(value, is.recursive, NA) | vapply(value, is.object, NA)
+  value[is_list] <- lapply(value[is_list], without_plots, depth + 1L)
+  value
+}
+
+# Runs the call again under other generators, which give other numbers even after its own set.seed().
+# Returns the paths of the members that change. The empty path stands for the whole value.
+paths_of_chance <- function(call, value) {
+  whole <- list(list())
+  is_spared <- call$is_inner || isTRUE(call$changes_state)
+  if (is_spared || (log$has_limits && count_in(log$counts, paste("random", call$about$export)) > MOST_RANDOM_CALLS)) return(whole)
+  before <- chance_state()
+  on.exit({
+    if (length(before[[1L]])) assign(".Random.seed", before[[1L]], globalenv()) else RNGkind("default")
+    log$seeds_set <- before[[2L]]
+  })
+  deadline <- proc.time()[["elapsed"]] + SECONDS_FOR_RERUNS
+  paths <- list()
+  for (seed in seq_len(MOST_SEEDS)) for (kind in GENERATORS) {
+    set.seed(seed, kind)
+    again <- tryCatch(suppressWarnings(suppressMessages(run_again(call))), error = function(e) NO_VALUE)
+    paths <- unique(c(paths, changed_paths(value, again, list())))
+    if (!all(lengths(paths))) return(whole)
+    if (proc.time()[["elapsed"]] > deadline) return(paths)
+  }
+  paths
+}
+
+run_again <- function(call) {
+  values <- call$given$values
+  scope <- new.env(parent = call$caller)
+  arguments <- Map(function(value, code, at) {
+    if (inherits(value, "rtwin_code")) return(code)
+    variable <- if (is.symbol(code)) as.character(code) else paste0(".argument", at)
+    assign(variable, value, scope)
+    as.name(variable)
+  }, values, call$given$code, seq_along(values))
+  eval(as.call(c(list(call$about$fun), arguments)), scope)
+}
+
+changed_paths <- function(one, other, path) {
+  if (is.function(one) || is.environment(one) || is.language(one) || is_plot(one)) return(list())
+  if (isTRUE(try(all.equal(one, other, tolerance = 1e-10), silent = TRUE))) return(list())
+  fields <- lapply(list(one, other), fields_of)
+  if (is.null(fields[[1L]]) || !identical(names(fields[[1L]]), names(fields[[2L]]))) return(list(path))
+  found <- Map(function(a, b, name) changed_paths(a, b, c(path, name)), fields[[1L]], fields[[2L]], names(fields[[1L]]))
+  found <- unlist(unname(found), recursive = FALSE)
+  if (length(found) || typeof(one) == "list") as.list(found) else list(path)
+}
+
+# The members of a list, the columns of a table, or the values of a vector, if they have distinct names.
+fields_of <- function(value) {
+  if (is.matrix(value)) value <- stats::setNames(lapply(seq_len(ncol(value)), function(at) value[, at]), colnames(value))
+  else if (is.atomic(value) && length(value) > 1L && is.null(dim(value))) value <- as.list(value)
+  if (typeof(value) != "list") return(NULL)
+  fields <- lapply(unclass(value), function(field) if (is.atomic(field) && (is.data.frame(value) || length(field) == 1L)) unname(field) else field)
+  if (length(fields) && is.character(steps_into(fields)[[1L]])) fields
 }

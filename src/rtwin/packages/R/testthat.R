@@ -1,22 +1,24 @@
-# A package's testthat tests, run as its developer runs them, for the calls that they make.
+# One testthat file, run as `R CMD check` runs it: through tests/testthat.R, and after the helpers.
 
-run_testthat <- function(package) {
+testthat_files <- function() file.path("tests/testthat", dir("tests/testthat", "^test.*[.][Rr]$"))
+
+run_testthat_file <- function(package, file) {
   Sys.setenv(NOT_CRAN = "true", TESTTHAT_PARALLEL = "false")
-  reporter <- R6::R6Class("PlaceReporter", inherit = testthat::Reporter, public = list(
-    start_file = function(file) {
-      kept$place <- basename(file)
-      set.seed(SEED)
-    },
-    add_result = function(context, test, result) {
-      if (inherits(result, "expectation_error")) kept$failures <- c(kept$failures, kept$place)
-    }
+  Sys.unsetenv("CI")  # or skip_on_ci() would make the log depend on the machine
+  reporter <- R6::R6Class("ErrorReporter", inherit = testthat::Reporter, public = list(
+    add_result = function(context, test, result) if (inherits(result, "expectation_error")) log$stopped <- TRUE
   ))
-  kept$place <- "the helpers of the tests"
-  tryCatch(
-    suppressWarnings(testthat::test_dir(
-      "tests/testthat", reporter = reporter$new(), env = new.env(parent = asNamespace(package)),
-      stop_on_failure = FALSE, package = package, load_package = "none"
-    )),
-    error = function(e) kept$failures <- c(kept$failures, kept$place)
-  )
+  file <- normalizePath(file)
+  has_run <- FALSE
+  run <- function(...) {
+    if (has_run) return(invisible())
+    has_run <<- TRUE
+    log$tests <- new.env(parent = asNamespace(package))
+    testthat::test_file(file, reporter = reporter$new(), env = new.env(parent = log$tests), package = package,
+                        load_package = "none")
+  }
+  parse(file)  # testthat would only report a syntax error
+  replace_function("test_check", run, "testthat")
+  if (file.exists("tests/testthat.R")) run_statements(parse_file("tests/testthat.R"), "tests")
+  run()
 }

@@ -1,0 +1,58 @@
+# An lm or glm argument, as what statsmodels needs to make the same fit under R's names.
+
+FAMILIES <- c("gaussian", "binomial", "quasibinomial", "poisson", "quasipoisson", "Gamma", "inverse.gaussian")
+LINKS <- c("identity", "log", "logit", "probit", "cloglog", "cauchit", "sqrt", "inverse", "1/mu^2")
+
+is_linear_fit <- function(value) is.object(value) && class(value)[[1L]] %in% c("lm", "aov", "glm") && !inherits(value, "mlm")
+
+# Tests pass one fit to many calls, and its design may be large.
+describe_fit <- function(fit) {
+  for (known in log$fits) if (identical(known$fit, fit)) return(known$described)
+  described <- tryCatch(list(kind = "fit", data = suppressWarnings(fit_recipe(fit))), error = function(e) {
+    list(obstacle = "a fit that statsmodels cannot repeat")
+  })
+  described$stored <- store_value(log$store, described)
+  log$fits <- c(list(list(fit = fit, described = described)), log$fits)
+  described
+}
+
+fit_recipe <- function(fit) {
+  frame <- stats::model.frame(fit)
+  is_glm <- inherits(fit, "glm")
+  has_intercept <- attr(stats::terms(fit), "intercept") == 1L
+  design <- stats::model.matrix(fit)[, !is.na(stats::coef(fit)), drop = FALSE]
+  columns <- predictors_as_given(fit, frame)
+  if (is.null(columns)) columns <- as.data.frame(design[, colnames(design) != "(Intercept)", drop = FALSE], optional = TRUE)
+  data <- data.frame(as.double(if (is_glm) fit$y else stats::model.response(frame)), columns, check.names = FALSE)
+  names(data)[[1L]] <- names(frame)[[1L]]
+  attr(data, "row.names") <- attr(frame, "row.names")
+  stopifnot(!anyDuplicated(names(data)), is_glm || is.null(fit$offset))
+  weights <- if (is_glm) fit$prior.weights else fit$weights
+  recipe <- list(data = data, has_intercept = has_intercept, weights = if (any(weights != 1)) as.double(weights))
+  if (is_glm) c(recipe, glm_recipe(fit, design)) else recipe
+}
+
+# The model's variables, if patsy would expand them into R's columns in R's order. Otherwise NULL.
+predictors_as_given <- function(fit, frame) {
+  labels <- attr(stats::terms(fit), "term.labels")
+  if (!all(labels %in% names(frame)) || anyNA(stats::coef(fit)) || !attr(stats::terms(fit), "intercept")) return(NULL)
+  columns <- frame[labels]
+  is_factor <- labels %in% names(fit$contrasts)
+  is_plain <- vapply(columns[!is_factor], function(column) is.numeric(column) && is.null(dim(column)), NA)
+  is_treatment <- vapply(fit$contrasts, identical, NA, "contr.treatment")
+  if (!all(is_plain, is_treatment) || is.unsorted(!is_factor)) return(NULL)  # patsy puts factors first
+  columns[is_factor] <- lapply(columns[is_factor], factor, ordered = FALSE)
+  columns[!is_factor] <- lapply(columns[!is_factor], as.double)
+  columns
+}
+
+# R takes its standard errors from the weights before its last step. statsmodels gets the same ones by
+# making just that step, from `start`.
+glm_recipe <- function(fit, design) {
+  family <- fit$family
+  stopifnot(family$family %in% FAMILIES, family$link %in% LINKS)
+  before <- stats::glm.fit(design, fit$y, fit$prior.weights, offset = fit$offset, family = family,
+                           control = list(epsilon = fit$control$epsilon, maxit = max(fit$iter - 1L, 1L)))
+  list(family = family$family, link = family$link, offset = if (length(fit$offset)) as.double(fit$offset),
+       start = as.list(unname(before$coefficients)), dispersion = stats::summary.glm(fit)$dispersion)
+}

@@ -1,0 +1,236 @@
+"""The verdict on one logged call."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import pandas as pd
+
+from rtwin.agreement.verdict import NothingToCompare
+from rtwin.errors import RtwinError
+from rtwin.message import Message, Name, Words, message_of
+from rtwin.packages import outcomes
+from rtwin.packages.log import Call, Data, Exported, Steps
+from rtwin.packages.outcomes import Answer, Comparing, NoEvidence
+from rtwin.packages.pair import FunctionOptions
+from rtwin.packages.port import Port, Replayed
+from rtwin.results.comparison import Alignment, Comparison
+from rtwin.sandbox.in_port.package_signatures import matched
+from rtwin.sandbox.in_port.transfer_fits import is_from_modelling_library
+from rtwin.strict import compare_strictly
+from rtwin.values import RModel
+
+# "not compared" is for a call that cannot say anything about the port. "no verdict" is for one that might
+# have shown a fault, so it keeps the function from agreeing.
+CallVerdict = Literal["agrees", "differs", "no verdict", "not compared"]
+
+_FORMS = {
+    "text": Message("the port stops on factors, so it was given text"),
+    "scalar": Message("the port stops on an array of one value, so it was given a scalar"),
+    "array": Message("the port stops on a scalar, so it was given an array"),
+}
+_FUNCTION = Message("R returns a function, which its calls check")
+
+
+@dataclass(frozen=True)
+class Judged:
+    call: Call
+    replayed: Replayed | None
+    verdict: CallVerdict
+    comparison: Comparison | None = None
+    reason: str = ""  # where it neither agrees nor differs
+
+    @property
+    def is_evidence(self) -> bool:
+        """Whether it agrees in values. A port that raises on every input would agree with R's errors."""
+        return (
+            self.verdict == "agrees" and self.comparison is not None and outcomes.has_values(self.comparison)
+        )
+
+
+def judge_all(
+    calls: Iterable[Call],
+    replays: Mapping[int, Replayed],
+    port: Port,
+    exports: Iterable[str],
+    options: Mapping[str, FunctionOptions] | None = None,
+) -> dict[str, list[Judged]]:
+    """The distinct calls of each of these exports, with their verdicts."""
+    options = port.options if options is None else options
+    found: dict[str, list[Judged]] = {export: [] for export in exports}
+    seen: set[object] = set()
+    failed_setters: dict[str, Call] = {}  # the first of each file
+    for call in calls:
+        replayed = replays.get(call.number)
+        identity = _identity(call, replayed)
+        if call.export in found and identity not in seen:
+            seen.add(identity)
+            judged = judge(call, replayed, port, options.get(call.export))
+            found[call.export].append(_with_doubts(judged, failed_setters.get(call.place)))
+        is_setter = call.changes_state and isinstance(call.callee, Exported) and call.outcome.error is None
+        if is_setter and not (replayed and replayed.answer and replayed.answer.error is None):
+            failed_setters.setdefault(call.place, call)
+    return found
+
+
+def _identity(call: Call, replayed: Replayed | None) -> object:
+    """Equal for two calls with the same arguments and the same answers."""
+    in_python = replayed and (replayed.content, replayed.obstacle, replayed.answer and replayed.answer.error)
+    what = call.code if call.obstacle else call.arguments
+    return call.export, call.callee, call.is_inner, what, call.outcome.value, call.outcome.error, in_python
+
+
+def _with_doubts(judged: Judged, failed_setter: Call | None) -> Judged:
+    """A difference proves nothing if the two sides were not in the same state."""
+    if judged.verdict != "differs":
+        return judged
+    if judged.call.surroundings:
+        changed = Message(", ").join(map(Name, judged.call.surroundings))
+        reason = Message(
+            "the answers differ, but R's test had changed {}, which the port cannot know", changed
+        )
+    elif failed_setter and failed_setter.export != judged.call.export:
+        reason = Message(
+            "the answers differ, but the port did not make an earlier call of {}, which changes state",
+            Name(failed_setter.export),
+        )
+    else:
+        return judged
+    return replace(judged, verdict="no verdict", reason=reason)
+
+
+def judge(
+    call: Call,
+    replayed: Replayed | None,
+    port: Port,
+    options: FunctionOptions | None = None,
+    comparing: Comparing = compare_strictly,
+) -> Judged:
+    options = options or port.options.get(call.export) or FunctionOptions()
+    if reason := call.obstacle or call.not_compared:
+        return Judged(call, replayed, "not compared", reason=reason)
+    assert replayed is not None
+    try:
+        found = _comparison(call, replayed, port, options, comparing)
+    except (NoEvidence, NothingToCompare) as error:
+        return Judged(call, replayed, "not compared", reason=message_of(error))
+    except RtwinError as error:
+        return Judged(call, replayed, "no verdict", reason=message_of(error))
+    if replayed.form.name in _FORMS:
+        note = Alignment(outcomes.FIELD, "conversion", _FORMS[replayed.form.name])
+        found = replace(found, alignments=(note, *found.alignments))
+    if not found.known:  # A known difference need not show in every call.
+        found = replace(found, differences=tuple(one for one in found.differences if one.kind != "known"))
+    return Judged(call, replayed, "agrees" if found.agrees else "differs", found)
+
+
+def _comparison(
+    call: Call, replayed: Replayed, port: Port, options: FunctionOptions, comparing: Comparing
+) -> Comparison:
+    outcome, in_python = call.outcome, replayed.answer
+    if in_python is None:
+        return _obstacle(call, replayed, port, options)
+    left_out = dict(left_out_of(call))
+    if outcome.error is not None or in_python.error is not None:
+        in_r = Answer(None, outcome.error, outcome.warning)
+        return outcomes.compare_answers(in_r, in_python, tuple, {})
+    if () in left_out:
+        raise NoEvidence(left_out[()])
+    in_r, python_value, keywords = comparable(call, in_python.value, {**port.pair.compare, **options.compare})
+    found = outcomes.compare_answers(
+        Answer(in_r, None, outcome.warning),
+        replace(in_python, value=python_value),
+        lambda: [argument.value for _, argument in call.arguments if isinstance(argument, Data)],
+        {**keywords, "check_fields": False, "check_renames": False},
+        comparing,
+    )
+    return outcomes.with_reasons(found, {field_at(path): reason for path, reason in left_out.items()})
+
+
+def _obstacle(call: Call, replayed: Replayed, port: Port, options: FunctionOptions) -> Comparison:
+    match replayed.obstacle:
+        case "no function":
+            what = Name(field_at(call.callee.path)) if call.callee.path else Message("its result")
+            return outcomes.unlike(Message("{} is a function only in R", what))
+        case "parameters":
+            if call.outcome.error is not None:
+                raise NoEvidence(Message("R stops with an error, and the port cannot take the arguments"))
+            binding = port.binding(call, replayed, options)
+            if lacking := binding.lacking():
+                problem = Message("the port has no parameter for {}", Message(", ").join(map(Name, lacking)))
+            else:
+                unfilled = Message(", ").join(map(Name, binding.unfilled()))
+                problem = Message("the port requires {}, which R's call does not give", unfilled)
+            if call.is_inner:  # The package's own calls may use parameters that are not meant for users.
+                raise NoEvidence(problem)
+            return outcomes.unlike(problem)
+        case "not made":
+            raise NoEvidence(Message("it needs a function or an object that the port did not make"))
+        case "callback":
+            raise RtwinError(
+                Message("the port calls the function that it was given on values that R did not")
+            )
+        case "unconverted":
+            raise NoEvidence(replayed.reason)
+        case "cannot hand":
+            raise RtwinError(Words(replayed.reason))
+    raise RtwinError(replayed.reason)
+
+
+def left_out_of(call: Call) -> Iterator[tuple[Steps, Message]]:
+    yield from call.outcome.left_out
+    yield from ((path, _FUNCTION) for path in call.outcome.functions)
+
+
+def field_at(path: Steps) -> str:
+    """As `compare` names it."""
+    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")
+
+
+def comparable(call: Call, in_python: Any, options: Mapping[str, Any]) -> tuple[Any, Any, Mapping[str, Any]]:
+    """R's value, Python's and the keywords of `compare`, without the members that are not results."""
+    outcome = call.outcome
+    assert outcome.value
+    in_r = outcome.value.value
+    if outcome.members and isinstance(in_r, RModel) and _has_rs_names(in_python, in_r, outcome.members.value):
+        in_r = outcome.members.value
+    paths = [path for path, _ in left_out_of(call)]
+    if isinstance(in_r, RModel) and outcome.members:  # The family has its own names for R's members.
+        members = {str(path[0]).replace("parameter", "df") for path in paths}
+        paths = [(field,) for field in matched(members, in_r.fields).values()]
+    for path in paths:
+        in_r, in_python = _without(in_r, path), _without(in_python, path)
+    names = [field_at(path) for path in paths if isinstance(path[-1], str)]
+    return in_r, in_python, outcomes.with_ignored(options, names)
+
+
+def _has_rs_names(in_python: Any, model: RModel, members: Mapping[str, Any]) -> bool:
+    """Whether the port's names are those of R's list, and not those of the model's family."""
+    if is_from_modelling_library(type(in_python)):
+        return False
+    names = names_in(in_python)
+    return len(matched(members, names)) > len(matched(model.fields, names))
+
+
+def names_in(value: Any) -> list[str]:
+    """Of the members or columns of a result."""
+    if isinstance(value, Mapping | pd.DataFrame | pd.Series):
+        return [name for name in value.keys() if isinstance(name, str)]  # noqa: SIM118
+    if type(value).__module__.partition(".")[0] in ("builtins", "numpy", "pandas", "rtwin"):
+        return []
+    return list(getattr(value, "_fields", ())) or [name for name in dir(value) if not name.startswith("_")]
+
+
+def _without(value: Any, path: Steps) -> Any:
+    """A copy of dicts and lists that lacks one member. A list keeps its length."""
+    step, rest = path[0], path[1:]
+    if isinstance(value, dict) and step in value:
+        changed = type(value)(value)
+        if rest:
+            changed[step] = _without(value[step], rest)
+        else:
+            del changed[step]
+        return changed
+    if isinstance(value, list) and isinstance(step, int) and step < len(value):
+        return [*value[:step], _without(value[step], rest) if rest else None, *value[step + 1 :]]
+    return value

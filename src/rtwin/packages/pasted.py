@@ -1,0 +1,16 @@
+"""What a test that `rtwin package` printed may need, besides `check`."""
+
+from rtwin.sandbox.in_port.package_arguments import OneAtATime, call_with
+from rtwin.sandbox.in_port.package_objects import AnswerTable, copy_of_file, member_of, statsmodels_fit
+from rtwin.values import RModel, ROpaque
+
+__all__ = [
+    "AnswerTable",
+    "OneAtATime",
+    "RModel",
+    "ROpaque",
+    "call_with",
+    "copy_of_file",
+    "member_of",
+    "statsmodels_fit",
+]

@@ -1,0 +1,150 @@
+"""The arguments that are not data: R's functions as tables, its fits, its files, and members of results."""
+
+from __future__ import annotations
+
+import keyword
+import math
+import re
+import tempfile
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Sequence
+
+from .package_signatures import matched
+
+# A port may reach the point that R asked about by other arithmetic.
+_RTOL_OF_A_QUESTION = 1e-12
+_FAMILIES = {"gaussian": "Gaussian", "binomial": "Binomial", "poisson": "Poisson", "Gamma": "Gamma"}
+_LINKS = {"cloglog": "CLogLog", "cauchit": "Cauchy", "inverse": "InversePower", "1/mu^2": "InverseSquared"}
+
+
+class NoAnswer(BaseException):
+    """The port asked a callback something that R did not. `except Exception` in the port must not hide it."""
+
+
+class AnswerTable:
+    """Takes the place of an R function. `rows` holds what R gave it, and what it returned."""
+
+    def __init__(self, rows: Sequence[tuple[Sequence[Any], Any]]) -> None:
+        self._whole = [([*map(_flat, given)], value) for given, value in rows]
+        # R may have asked about a vector at once where the port asks value by value, or the reverse.
+        self._by_value = [
+            ([[item], *others], answer)
+            for (first, *others), value in (row for row in self._whole if row[0])
+            if len(first) == len(_flat(value))
+            for item, answer in zip(first, _flat(value))
+        ]
+
+    def __call__(self, *positional: Any, **keywords: Any) -> Any:
+        given = [*positional, *keywords.values()]
+        asked = [*map(_flat, given)]
+        try:
+            return _copy(_looked_up(self._whole, asked))
+        except NoAnswer:
+            if not given:
+                raise
+        values = [_looked_up(self._by_value, [[item], *asked[1:]]) for item in asked[0]]
+        if not getattr(given[0], "ndim", isinstance(given[0], (list, tuple))):
+            return values[0]
+        if isinstance(given[0], (list, tuple)):
+            return values
+        import numpy
+
+        return numpy.array(values).reshape(given[0].shape)
+
+
+def _looked_up(rows: Sequence[tuple[list[list[Any]], Any]], asked: list[list[Any]]) -> Any:
+    for given, value in rows:
+        is_same_shape = [*map(len, given)] == [*map(len, asked)]
+        if is_same_shape and all(all(map(_is_same, one, other)) for one, other in zip(given, asked)):
+            return value
+    raise NoAnswer
+
+
+def _is_same(one: Any, other: Any) -> bool:
+    if isinstance(one, (int, float)) and isinstance(other, (int, float)):
+        return math.isclose(one, other, rel_tol=_RTOL_OF_A_QUESTION) or (one != one and other != other)
+    return (one == other) is True
+
+
+def _flat(value: Any) -> list[Any]:
+    if hasattr(value, "to_numpy"):
+        value = value.to_numpy()
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    return (
+        [item for member in value for item in _flat(member)] if isinstance(value, (list, tuple)) else [value]
+    )
+
+
+def _copy(value: Any) -> Any:
+    return value.copy() if hasattr(value, "copy") else value
+
+
+def member_of(value: Any, *path: str | int) -> Any:
+    """What R has at these names or positions, in a list, dict or object. Raises LookupError."""
+    for step in path:
+        if isinstance(step, int):
+            items = list(value.values()) if isinstance(value, Mapping) else value
+            if not isinstance(items, (list, tuple)):
+                raise LookupError(step)
+            value = items[step]
+        elif isinstance(value, Mapping):
+            value = value[matched([step], (name for name in value if isinstance(name, str)))[step]]
+        else:
+            value = getattr(value, matched([step], (name for name in dir(value) if name[0] != "_"))[step])
+    return value
+
+
+def copy_of_file(name: str, content: bytes) -> str:
+    path = Path(tempfile.mkdtemp(), name)
+    path.write_bytes(content)
+    return str(path)
+
+
+def statsmodels_fit(recipe: Mapping[str, Any]) -> Any:
+    """The fit that R/fits.R describes. Its coefficients have R's names, but for "Intercept"."""
+    import statsmodels.formula.api as smf
+
+    data, weights = recipe["data"], recipe.get("weights")
+    response, *terms = map(_quoted, data.columns)
+    formula = (
+        f"{response} ~ {' + '.join(terms or ['1']) if recipe['has_intercept'] else ' + '.join(['0', *terms])}"
+    )
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        if "family" in recipe:
+            model, options = _glm(formula, recipe), {"start_params": recipe["start"], "maxiter": 1}
+            if recipe["family"] not in ("binomial", "poisson"):
+                options["scale"] = recipe["dispersion"]
+        elif weights is None:
+            model, options = smf.ols(formula, data), {}
+        else:
+            model, options = smf.wls(formula, data, weights=weights.to_numpy()), {}
+        model.data.xnames = [*map(_as_r_names_it, model.exog_names)]
+        return model.fit(**options)
+
+
+def _glm(formula: str, recipe: Mapping[str, Any]) -> Any:
+    import statsmodels.api as sm
+
+    link = getattr(sm.families.links, _LINKS.get(recipe["link"], recipe["link"].title()))()
+    family = getattr(sm.families, _FAMILIES.get(recipe["family"].replace("quasi", ""), "InverseGaussian"))
+    given = {"var_weights": recipe.get("weights"), "offset": recipe.get("offset")}
+    arrays = {name: values.to_numpy() for name, values in given.items() if values is not None}
+    return sm.GLM.from_formula(formula, recipe["data"], family=family(link), **arrays)
+
+
+def _quoted(name: str) -> str:
+    is_plain = name.isidentifier() and not keyword.iskeyword(name) and name not in ("C", "I", "Q")
+    return name if is_plain else f"Q({name!r})"
+
+
+def _as_r_names_it(term: str) -> str:
+    """`Q('a.b')[T.x]` is a.bx."""
+    found = re.fullmatch(r"""(?:Q\(['"](.*)['"]\)|(.*?))(?:\[T\.(.*)\])?""", term, re.DOTALL)
+    assert found
+    return "".join(part for part in found.groups() if part)

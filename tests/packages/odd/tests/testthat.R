@@ -1,0 +1,2 @@
+options(odd.greeting = "hello")
+testthat::test_check("odd")
