@@ -225,3 +225,17 @@ def test_pages_past_the_limit_are_said_to_be_dropped(calls):
     with pytest.warns(RWarning, match="first 100 are kept"):
         r("dev.new(width = 0.2, height = 0.2); for (i in 1:101) grid::grid.newpage()")
     assert len(calls[0].figures) == 100
+
+
+def test_the_runtime_patches_functions_and_walks_code():
+    found = r("""
+        tools <- getOption("rtwin.runtime")
+        tools$precede("summary", "base", quote(calls <<- calls + 1))
+        tools$precede("sd", "stats", quote(x <- 2 * x))
+        calls <- 0
+        negated <- tools$map_calls(quote(base::sum(x[, 1], 2)), function(call) call("-", call))
+        list(summary(3)[["Mean"]], calls, "UseMethod" %in% all.names(body(summary)), sd(1:3),
+             deparse(negated), tools$gather(negated, function(part) if (is.call(part)) tools$head_of(part)))
+    """)
+    assert found[:5] == [3, 1, True, 2, "-(-base::sum)(-x[, 1], 2)"]
+    assert list(found[5]) == ["-", "", "-", "::", "-", "["]

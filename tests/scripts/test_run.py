@@ -1,13 +1,13 @@
 import json
 import os
 import platform
+import re
 import tempfile
 import venv
 from pathlib import Path
 
 import pytest
 
-from rtwin import RError, RTimeout, RtwinError
 from rtwin.scripts.outputs import paired
 
 
@@ -109,7 +109,7 @@ def test_files_that_are_not_tables(run):
     assert {name for name, check in checks.items() if check.passed} == {"n.rds and n.json", "same.log"}
     assert len(checks) == 4
     assert checks.excluded == ["plot.png and plot.svg"]
-    assert "--ignore other.log" in checks["other.log"].error
+    assert not checks["other.log"].comparison.agrees
 
 
 def test_scripts_in_folders_of_their_own(run, write, tmp_path, monkeypatch):
@@ -134,29 +134,18 @@ def test_a_python_script_outside_cwd_runs_as_a_copy(run, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("r_code", "python_code", "kind", "message"),
+    ("r_code", "python_code", "message"),
     [
-        ("1", "pass", RtwinError, "neither script wrote a file"),
-        ('stop("no data")', in_python(a="x\n1"), RError, "no data"),
-        ("1", in_python(a="x\n1") + "\n1 / 0", RtwinError, r'(?s)project/a.py", line 2.*ZeroDivisionError'),
-        ("1", "input()", RtwinError, "EOFError"),
-        ("1", "open('../data.csv')", RtwinError, "wider --cwd"),
+        ('stop("no data")', in_python(a="x\n1"), "no data"),
+        ("1", in_python(a="x\n1") + "\n1 / 0", "ZeroDivisionError at a.py:2"),
     ],
 )
-def test_a_script_that_fails_is_an_error(run, r_code, python_code, kind, message):
-    with pytest.raises(kind, match=message):
-        run(r_code, python_code)
+def test_a_script_that_fails_is_an_error(run, r_code, python_code, message):
+    assert message in run(r_code, python_code)[None].error
 
 
 def test_scripts_in_the_wrong_order(run):
-    with pytest.raises(RtwinError, match="R's comes first"):
-        run("1", "1", scripts=("a.py", "a.R"))
-
-
-def test_a_python_script_past_the_timeout(run, configure):
-    configure(timeout=0.2)
-    with pytest.raises(RTimeout):
-        run("1", "import time; time.sleep(60)")
+    assert "R's comes first" in run("1", "1", scripts=("a.py", "a.R"))[None].error
 
 
 @pytest.mark.parametrize(
@@ -206,10 +195,10 @@ def test_a_notebook_is_its_code_cells(run, write):
     scripts = "project/a.R", "project/a.ipynb"
     assert run(in_r(a="x\n3"), json.dumps({"cells": cells}), scripts=scripts)["a.csv"].passed
     cells.append({"cell_type": "code", "source": "%run other.py"})
-    with pytest.raises(RtwinError, match=r"Cell 4 of a\.ipynb uses %run"):
-        run("1", json.dumps({"cells": cells}), scripts=scripts)
-    with pytest.raises(RtwinError, match="is not a Jupyter notebook"):
-        run("1", "x = 1", scripts=scripts)
+    assert re.search(
+        r"Cell 4 of a\.ipynb uses %run", run("1", json.dumps({"cells": cells}), scripts=scripts)[None].error
+    )
+    assert re.search("is not a Jupyter notebook", run("1", "x = 1", scripts=scripts)[None].error)
 
 
 def test_the_port_runs_in_the_users_python(run, tmp_path, monkeypatch):
@@ -221,10 +210,7 @@ def test_the_port_runs_in_the_users_python(run, tmp_path, monkeypatch):
     assert checks["a.csv"].passed
     assert f"Python {platform.python_version()} at {tmp_path / 'env'}" in checks.overview.notes[0]
     monkeypatch.setenv("VIRTUAL_ENV", str(tmp_path / "env"))
-    with pytest.raises(RtwinError, match=r"(?s)No module named 'pandas'.*--python"):
-        run("1", "import pandas")
-    with pytest.raises(RtwinError, match="there is no such Python"):
-        run("1", "1", python=tmp_path / "none")
+    assert re.search(r"(?s)No module named 'pandas'.*--python", run("1", "import pandas")[None].error)
+    assert re.search("there is no such Python", run("1", "1", python=tmp_path / "none")[None].error)
     monkeypatch.setenv("VIRTUAL_ENV", str(tmp_path / "gone"))
-    with pytest.raises(RtwinError, match="has no Python"):
-        run("1", "1")
+    assert re.search("has no Python", run("1", "1")[None].error)

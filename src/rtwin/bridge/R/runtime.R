@@ -29,9 +29,11 @@ replace_function <- function(name, replacement, package = "base") {
 
 # Have a function run the call `first`, in its own frame, before its body.
 # The old body stays in its compiled form. R would compile a long new one in every call, at 20 ms each.
+# A generic keeps its code, in which packages such as S7 look for UseMethod().
 precede <- function(name, package, first) {
   patched <- get(name, asNamespace(package))
-  body(patched) <- call("{", first, .Internal(bodyCode(patched)))
+  is_generic <- "UseMethod" %in% all.names(body(patched))
+  body(patched) <- call("{", first, if (is_generic) body(patched) else .Internal(bodyCode(patched)))
   replace_function(name, patched, package)
 }
 
@@ -76,7 +78,7 @@ gather <- function(code, find) {
   c(find(code), unlist(lapply(positions(code), function(at) gather(code[[at]], find))))
 }
 
-# The code with `change` applied to each call in it, the innermost first. Source references stay.
+# The code with `change` applied to each call in it, even `::`, the innermost first. Source references stay.
 map_calls <- function(code, change) {
   if (!is.call(code)) return(code)
   for (at in positions(code)) if (is.call(code[[at]])) code[at] <- list(map_calls(code[[at]], change))
