@@ -103,6 +103,8 @@ hook_printers <- function() {
     first <- names(formals(asNamespace(package)[[name]]))[[1L]]
     hook_printing(name, function(frame) list(object = frame[[first]]), package)
   })
+  by_package <- function() if (is_recording() && sink.number() <= recording$sinks) recording$package_printed <- TRUE
+  precede("print.default", "base", as.call(list(by_package)))
   summarised <- function(frame, caller) {
     if (!is_recording() || isNamespace(topenv(caller, NULL))) return()
     is_fit <- (is.list(frame$object) || isS4(frame$object)) && !is.data.frame(frame$object)

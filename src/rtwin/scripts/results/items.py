@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from rtwin.rcode import lexer
 from rtwin.scripts.results import kinds
 from rtwin.scripts.results.digits import Rounding, rounding_in
 from rtwin.scripts.results.record import FinalVariable, Printed, SideRecord, SourceStatement
-from rtwin.scripts.results.text import Line, TextReader
+from rtwin.scripts.results.text import Line, PrintedNumber, TextReader
 from rtwin.scripts.results.words import WordSet, code_words, names_in, normalised_name, text_words, words_of
 from rtwin.values import RModel, ROpaque
 
@@ -44,6 +45,8 @@ _SHOWING = {
         "Inf",
     ),
 }
+_LOOKS = {"head", "tail", "dtypes", "columns", "sample"}
+_LAST_DIGIT = 1e-14  # paste() shows 15 significant digits
 _MAKES_TEXT = {"paste", "paste0", "sprintf", "glue", "str_c", "str_glue", "format", "formatC"}
 
 
@@ -60,6 +63,7 @@ class Item:
     rounding: Rounding = field(default_factory=Rounding)  # that an object may have had for printing
     line: Line | None = None  # the text that it is in
     whole: "Item | None" = None
+    is_percent: bool = False
     is_required: bool = True  # False for a part that the other side need not print
 
     @cached_property
@@ -85,9 +89,19 @@ class Item:
         return isinstance(self.source, Printed) and self.source.is_seen
 
     @cached_property
+    def is_shown(self) -> bool:
+        """Whether it is a value that was printed, and not a heading or a look at a table."""
+        if self.line is not None and self.kind == "text":
+            return bool(self.line.data_words) and not self.line.numbers
+        names = names_in(self.statement.code, self.statement.language) if self.statement else ()
+        is_look = bool(names) and names[-1] in _LOOKS and len(set(names) - _SHOWING) <= 2
+        return self.kind != "other" and not is_look and not self.is_behind
+
+    @cached_property
     def names(self) -> frozenset[str]:
         """What the user calls it."""
-        label = " ".join(sorted(words_of(self.label)))
+        # The words above an object are a heading, which may stand over several.
+        label = " ".join(sorted(words_of(self.label))) if self.kind == "number" else ""
         return frozenset({normalised_name(self.variable), normalised_name(label)} - {""})
 
     @cached_property
@@ -104,18 +118,24 @@ class Item:
         return self.name_words | code_words(statement.code, statement.language)
 
     def part(self, label: str, value: Any, *, is_required: bool = True) -> "Item":
-        half_unit = self.rounding.of_numbers(kinds.contents_of(value).numbers)
+        half_unit = _half_unit(value, self.rounding)
         about = {"variable": "", "half_unit": half_unit, "whole": self, "is_required": is_required}
         return replace(self, value=value, label=label, **about)
 
 
 def variable_item(variable: FinalVariable) -> Item:
-    return Item(kinds.simplified(variable.stored.value), variable.statement, variable, variable.name)
+    value, statement = kinds.simplified(variable.stored.value), variable.statement
+    rounding = rounding_in(statement.code, statement.language) if statement else Rounding()
+    return Item(value, statement, variable, variable.name, "", _half_unit(value, rounding), rounding)
+
+
+def _half_unit(value: Any, rounding: Rounding) -> float:
+    return rounding.of_numbers(np.array([value], float)) if kinds.is_number(value) else 0.0
 
 
 def printed_items(record: SideRecord) -> list[Item]:
     """In the order of printing. Python's include each line of text, since R's words may be in any."""
-    reader, heading, items = TextReader(record.code, record.language), "", []
+    reader, heading, items = TextReader(record), "", []
     for printed in record.printed:
         pieces = printed.text if printed.stored is None else _as_text(printed)
         if pieces is None:
@@ -150,16 +170,15 @@ def _object_item(printed: Printed, record: SideRecord, heading: str) -> Item:
         value = ROpaque("what a package printed")
     rounding = rounding_in(statement.code, statement.language)
     value = kinds.simplified(value)
-    half_unit = rounding.of_numbers(kinds.contents_of(value).numbers) if kinds.is_number(value) else 0.0
     variable = printed.behind or _shown_variable(statement, record)
-    return Item(value, statement, printed, variable, heading, half_unit, rounding)
+    return Item(value, statement, printed, variable, heading, _half_unit(value, rounding), rounding)
 
 
 def _shown_variable(statement: SourceStatement, record: SideRecord) -> str:
     """The variable, if the statement does nothing but show it."""
     tokens = lexer.code_tokens(statement.code, statement.language)
     if statement.language == "r" and [token.text for token in tokens[:3:2]] in (["(", "<-"], ["(", "="]):
-        return tokens[1].value  # (x <- ...)
+        return tokens[1].value if tokens[1].value in record.variables else ""  # (x <- ...)
     names = Counter(name for name in names_in(statement.code, statement.language) if name not in _SHOWING)
     is_whole = not any(token.text in ("[", "*", "/", "+", "-", "^", "**", "%*%", "@") for token in tokens)
     return (
@@ -184,15 +203,19 @@ def _text_items(printed: Printed, line: Line, record: SideRecord) -> Iterator[It
         line = replace(line, is_chosen=True)
     if line.data_words or line.is_chosen or (record.language == "python" and line.text):
         yield Item(line.text, statement, printed, holder, line=line)
+    numbers = {name: value for name, value in values.items() if kinds.is_number(value)}
     for number in line.numbers:
-        equal = (
-            name
-            for name, value in values.items()
-            if kinds.is_number(value) and abs(value - number.value) <= number.half_unit + 1e-14 * abs(value)
-        )
-        yield Item(
-            number.value, statement, printed, next(equal, ""), number.label, number.half_unit, line=line
-        )
+        about = {"half_unit": number.half_unit, "line": line, "is_percent": number.is_percent}
+        yield Item(number.value, statement, printed, _holder(number, numbers), number.label, **about)
+
+
+def _holder(number: PrintedNumber, variables: dict[str, float]) -> str:
+    """The variable whose value the number is, if any."""
+    for name, value in variables.items():
+        for shown in (value, 100 * value) if number.is_percent else (value,):
+            if abs(shown - number.value) <= number.half_unit + _LAST_DIGIT * abs(shown):
+                return name
+    return ""
 
 
 def has_same_words(in_r: Item, in_python: Item) -> bool:

@@ -14,7 +14,7 @@ from rtwin.errors import RtwinError
 from rtwin.files.scope import Scope
 from rtwin.labels import match_labels
 from rtwin.message import Message, Name
-from rtwin.results.comparison import Alignment, Comparison, NotCompared
+from rtwin.results.comparison import Comparison, NotCompared
 from rtwin.scripts.results import kinds
 from rtwin.scripts.results.items import Item, has_same_words
 from rtwin.scripts.results.record import FinalVariable
@@ -67,13 +67,7 @@ class Judge:
             r, python, options, left_out = self._together(names, pairs)
         reason = Message("the port does not print it")
         left_out += [NotCompared(Name(item.label), reason) for item in alone if not item.is_required]
-        is_rounded = any(_half_unit(*pair) for pair in pairs)
-        rounded = (
-            [Alignment("value", "conversion", Message("compared to the digits printed"))]
-            if is_rounded
-            else []
-        )
-        check = checks.evaluate(r, python, name=name, alignments=rounded, not_compared=left_out, **options)
+        check = checks.evaluate(r, python, name=name, not_compared=left_out, **options)
         if check.error:
             check = replace(check, no_verdict="not understood")
         check = replace(with_flags_for(check, name), notes=(*_places(name, pairs), *check.notes))
@@ -114,10 +108,16 @@ class Judge:
 
 def _values(in_r: Item, in_python: Item) -> tuple[Any, Any]:
     r, python = in_r.value, in_python.value
+    if _are_variables(in_r, in_python):
+        return r, python
     if in_r.kind == in_python.kind == "number":
         # The side with more digits is rounded as the other was.
-        if abs(r - python) <= max(in_r.half_unit, in_python.half_unit):
-            return (r, r) if in_r.half_unit >= in_python.half_unit else (python, python)
+        r_unit, python_unit = in_r.half_unit, in_python.half_unit
+        factor = 1 if in_r.is_percent == in_python.is_percent else 100 if in_r.is_percent else 0.01
+        if abs(r - python * factor) < abs(r - python):  # 12.5% may stand for 12.5 or for 0.125
+            python, python_unit = python * factor, python_unit * factor
+        if abs(r - python) <= max(r_unit, python_unit):
+            return (r, r) if r_unit >= python_unit else (python, python)
     elif in_r.kind == in_python.kind == "text" and (in_r.line or in_python.line):
         r, python = (
             " ".join((one.line and one.line.data_words) or text_words(str(one.value)))
@@ -135,8 +135,13 @@ def _has_labels(value: Any, labels: Any) -> bool:
     )
 
 
+def _are_variables(in_r: Item, in_python: Item) -> bool:
+    """Then neither was rounded for printing, and they are compared in full."""
+    return isinstance(in_r.source, FinalVariable) and isinstance(in_python.source, FinalVariable)
+
+
 def _half_unit(in_r: Item, in_python: Item) -> float:
-    if in_r.kind == "number":
+    if in_r.kind == "number" and not _are_variables(in_r, in_python):
         return max(in_r.half_unit, in_python.half_unit)
     atol = _rounding_atol(in_r, in_python)
     return max(atol.values()) if isinstance(atol, dict) else atol
@@ -144,7 +149,8 @@ def _half_unit(in_r: Item, in_python: Item) -> float:
 
 def _rounding_atol(in_r: Item, in_python: Item) -> float | dict[str, float]:
     """For objects that a side rounded as it printed them. Each column of R's table has its own digits."""
-    if not (in_r.rounding or in_python.rounding) or "model" in (in_r.kind, in_python.kind):
+    is_rounded = (in_r.rounding or in_python.rounding) and not _are_variables(in_r, in_python)
+    if not is_rounded or "model" in (in_r.kind, in_python.kind):
         return 0.0
     whole = max(one.rounding.of_numbers(one.contents.numbers) for one in (in_r, in_python))
     if whole or not isinstance(in_r.value, pd.DataFrame):
@@ -189,9 +195,10 @@ def _places(name: str, pairs: list[tuple[Item, Item]]) -> list[Message]:
     places = list(dict.fromkeys(described(in_python) for _, in_python in pairs))
     if places == [name]:
         return []
+    how = Message(", to the digits printed") if any(_half_unit(*pair) for pair in pairs) else Message()
     if isinstance(pairs[0][1].source, FinalVariable):
-        return [Message("Its partner is the port's {}.", places[0])]
-    return [Message("Its partner is printed at {}.", Message(", ").join(places[:_MOST_PLACES]))]
+        return [Message("Compared with the port's {}{}.", places[0], how)]
+    return [Message("Compared with what {} prints{}.", Message(", ").join(places[:_MOST_PLACES]), how)]
 
 
 def _source(item: Item) -> Source:

@@ -38,9 +38,16 @@ def is_library_object(value: Any) -> bool:
     return is_from_modelling_library(type(value))
 
 
+def _is_unfitted(value: Any) -> bool:
+    """statsmodels and linearmodels have one class for a model, and another for what its fit() returns."""
+    return any(parent.__name__ in _MODEL_CLASSES for parent in type(value).__mro__)
+
+
 def kind_of(value: Any) -> Kind:
-    if isinstance(value, RModel) or is_library_object(value):
+    if isinstance(value, RModel):
         return "model"
+    if is_library_object(value):
+        return "other" if _is_unfitted(value) else "model"
     if is_number(value):
         return "number"
     if isinstance(value, str | bool | np.bool_ | date):
@@ -50,16 +57,6 @@ def kind_of(value: Any) -> Kind:
     if isinstance(value, list | tuple | set | frozenset | range):
         return "array" if all(kind_of(one) in ("number", "text") or one is None for one in value) else "list"
     return "list" if isinstance(value, Mapping) or members_of(value) else "other"
-
-
-def may_be_one_model(in_r: Any, in_python: Any) -> bool:
-    """False if Python's model has not been fitted, or if one of the two cannot stand for a model."""
-    if is_library_object(in_python):
-        is_unfitted = type(in_python).__module__.startswith(("statsmodels.", "linearmodels.")) and any(
-            parent.__name__ in _MODEL_CLASSES for parent in type(in_python).__mro__
-        )
-        return not is_unfitted and kind_of(in_r) in ("model", "list", "array")
-    return isinstance(in_python, Mapping | tuple | pd.DataFrame) or kind_of(in_python) == "list"
 
 
 def members_of(value: Any) -> dict[str, Any]:

@@ -32,8 +32,8 @@ class Likeness:
     """A row for each of R's items, and a column for each of the port's."""
 
     agrees: Mask
-    strength: Matrix  # of the signs, from 0 to about 1. Two numbers' being equal is not among them
-    words: Matrix  # the similarity of their names and code
+    signs: Matrix  # the similarity of their names, code and labels, which does not look at the numbers
+    strength: Matrix  # from 0 to about 1. It also counts numbers that are near, or in part the same
     is_comparable: Mask
 
 
@@ -48,8 +48,9 @@ def likeness(in_r: Sequence[Item], in_python: Sequence[Item], judge: Judge) -> L
     )
     block = np.ix_(rows, columns)
     agrees[block], is_near = _numbers([in_r[at] for at in rows], [in_python[at] for at in columns], judge)
-    strength[block] = np.maximum(names[block], words[block]) + 0.4 * is_near * (words[block] > 0)
+    strength[block] = np.maximum(names[block], words[block]) + 0.2 * is_near * (words[block] > 0)
     is_comparable[block] = True
+    signs = words + names
     # A number inside a larger object counts only if it cannot be there by chance, or has the same name.
     is_part = np.array([one.whole is not None and _may_be_chance(one) for one in in_python], bool)
     is_whole = np.array([one.whole is None for one in in_r], bool)
@@ -61,12 +62,13 @@ def likeness(in_r: Sequence[Item], in_python: Sequence[Item], judge: Judge) -> L
             found = _objects(r_item, python_item, judge)
             if found:
                 is_comparable[row, column], agrees[row, column] = True, found[0]
-                strength[row, column] = found[1] + 0.4 * words[row, column]
+                signs[row, column] += found[1]
+                strength[row, column] = found[2] + 0.4 * words[row, column]
 
-    # Values under each other's names, as when the lower and the upper limit are swapped, do not agree.
+    # Values under each other's names, as when the lower and the upper limit are swapped, are no pair.
     rivals = names * is_comparable
     is_crossed = (rivals.max(axis=1, initial=0)[:, None] > names) & (rivals.max(axis=0, initial=0) > names)
-    return Likeness(agrees & ~is_crossed, strength, words, is_comparable)
+    return Likeness(agrees & ~is_crossed, signs, strength * ~is_crossed, is_comparable & ~is_crossed)
 
 
 def _similarities(in_r: list[WordSet], in_python: list[WordSet]) -> Matrix:
@@ -90,12 +92,20 @@ def _distinct(sets: list[WordSet]) -> tuple[list[int], list[WordSet]]:
 def _numbers(in_r: list[Item], in_python: list[Item], judge: Judge) -> tuple[Mask, Mask]:
     rtol, atol = np.array(list(map(judge.tolerances, in_r))).reshape(-1, 2).T[:, :, None]
     r, python = (np.array([one.value for one in side], float) for side in (in_r, in_python))
-    half_units = np.maximum.outer([one.half_unit for one in in_r], [one.half_unit for one in in_python])
-    with np.errstate(invalid="ignore"):
-        gaps, sizes = np.abs(np.subtract.outer(r, python)), np.abs(r)[:, None]
-        same = np.isfinite(gaps) & (gaps <= half_units + atol + np.maximum(rtol, _SAME_QUANTITY) * sizes)
-        same |= np.equal.outer(r, python) | np.logical_and.outer(np.isnan(r), np.isnan(python))
-        return same, gaps <= _NEAR * sizes
+    r_units, python_units = (np.array([one.half_unit for one in side]) for side in (in_r, in_python))
+    r_percent, python_percent = (np.array([one.is_percent for one in side]) for side in (in_r, in_python))
+    factors = [1.0]
+    if r_percent.any() or python_percent.any():  # 12.5% may stand for 12.5 or for 0.125
+        factors.append(np.divide.outer(np.where(r_percent, 100, 1), np.where(python_percent, 100, 1)))
+    same = np.equal.outer(r, python) | np.logical_and.outer(np.isnan(r), np.isnan(python))
+    is_near, sizes = np.zeros_like(same), np.abs(r)[:, None]
+    for factor in factors:
+        with np.errstate(invalid="ignore"):
+            gaps = np.abs(r[:, None] - python * factor)
+            allowed = np.maximum(r_units[:, None], python_units * factor) + atol
+            same |= np.isfinite(gaps) & (gaps <= allowed + np.maximum(rtol, _SAME_QUANTITY) * sizes)
+            is_near |= gaps <= _NEAR * sizes
+    return same, is_near
 
 
 def _may_be_chance(item: Item) -> bool:
@@ -111,10 +121,10 @@ def is_distinctive(item: Item) -> bool:
     return item.kind == "model" or digits >= _DISTINCTIVE_DIGITS
 
 
-def _objects(in_r: Item, in_python: Item, judge: Judge) -> tuple[bool, float] | None:
-    """Whether they agree, and the strength of the signs in their contents. None if they are not alike."""
+def _objects(in_r: Item, in_python: Item, judge: Judge) -> tuple[bool, float, float] | None:
+    """Whether they agree, the signs in their labels, and the strength. None if they are not alike."""
     if "text" in (in_r.kind, in_python.kind):
-        return (has_same_words(in_r, in_python), 0.0) if in_r.kind == in_python.kind else None
+        return (has_same_words(in_r, in_python), 0.0, 0.0) if in_r.kind == in_python.kind else None
     if "other" in (in_r.kind, in_python.kind):
         return None
     if "model" in (in_r.kind, in_python.kind):
@@ -128,24 +138,30 @@ def _objects(in_r: Item, in_python: Item, judge: Judge) -> tuple[bool, float] | 
     if found == 1 or has_same_length or labels > 0.5:
         comparison = judge.compare(in_r, in_python)
         if comparison is not None and comparison.agrees:
-            return True, labels
+            return True, labels, 1.0
     if in_python.whole is not None and not has_same_length:
         return None
     both_ways = min(found, _share_found(in_python, in_r)) if is_distinctive(in_r) else 0.0
     is_near = has_same_shape and _are_near(in_r, in_python)
     # The same labels alone say little of a vector: a mean and a count by group have the same.
     is_table = isinstance(in_r.value, pd.DataFrame) or in_r.kind == "list"
-    return False, both_ways + labels * (0.7 if is_table else 0.35) + 0.35 * is_near + 0.1 * has_same_shape
+    return (
+        False,
+        labels,
+        both_ways + labels * (0.7 if is_table else 0.35) + 0.35 * is_near + 0.1 * has_same_shape,
+    )
 
 
-def _models(comparison: Comparison | None) -> tuple[bool, float] | None:
+def _models(comparison: Comparison | None) -> tuple[bool, float, float] | None:
     if comparison is None or not comparison.quantities:
         return None
     if comparison.agrees:
-        return True, 1.0
+        return True, 1.0, 1.0
     has_same_terms = all(one.kind in ("values", "missing") for one in comparison.differences)
     agreeing = sum(one.status == "agrees" for one in comparison.quantities) / len(comparison.quantities)
-    return False, 0.3 + 0.3 * has_same_terms + 0.5 * agreeing
+    if any(one.field == "test" for one in comparison.differences):  # such as a t-test and a rank-sum test
+        return False, 0.0, 0.1
+    return False, float(has_same_terms), 0.3 + 0.3 * has_same_terms + 0.5 * agreeing
 
 
 def _half_unit(*items: Item) -> float:

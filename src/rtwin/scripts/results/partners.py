@@ -1,32 +1,35 @@
 """Pair R's items with those that the port printed.
 
-Printed values have no names, so this is the one place where alignment looks at the values. Partners are
-found in this order, and each step sees only what the steps before it left:
+Printed values have no names, so this is the one place where alignment looks at the values. Each step sees
+only what the steps before it left:
 
 1. Items with the same label or variable name.
-2. Items that agree, in the order of printing. Out of order, only if their words single each other out.
+2. Items that agree, in the order of printing.
 3. Items that differ, but stand between the same partners and show signs of being the same thing.
-4. The same again for the parts of R's objects, since the port may print a test as two numbers.
+4. The same for the parts of objects, since one side may print a test and the other its p-value.
 5. Items that are all that is left between two partners, if both sides have as many, of the same kinds.
+
+In steps 2 to 4, items may also be out of order, if their words and labels single each other out.
 """
 
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 
-from rtwin.scripts.results import parts
+from rtwin.scripts.results import ordering, parts
 from rtwin.scripts.results.items import Item
 from rtwin.scripts.results.judging import Judge
-from rtwin.scripts.results.likeness import RELATED, Likeness, Mask, Matrix, is_distinctive, likeness
+from rtwin.scripts.results.likeness import RELATED, Mask, is_distinctive, likeness
 from rtwin.scripts.results.record import Printed
+from rtwin.scripts.results.words import similarity
 
 # So many of each side's items are weighed against each other at a time, which bounds the memory.
 _WINDOW = 1500
-# Signs this strong make partners even of items that are printed in another order.
+# Signs this strong are needed to call two items different out of order, or if one is a part of an object.
 _UNMISTAKABLE = 0.9
+# Two tables that share so many labels are meant to be the same table, and must agree as a whole.
+_SAME_LABELS = 0.5
 
 
 class Partners:
@@ -35,100 +38,127 @@ class Partners:
     def __init__(self, in_r: Sequence[Item], in_python: Sequence[Item], judge: Judge) -> None:
         self.found: dict[Item, Item] = {}
         self.pieces: dict[Item, list[Item]] = {}
-        self._r, self._python = list(in_r), list(in_python)
+        self._r, self._python, self._judge = list(in_r), list(in_python), judge
         self._positions = {item: at for side in (in_r, in_python) for at, item in enumerate(side)}
-        self._weigh = lambda r, python: likeness(r, python, judge)
+        self._doubtful: set[Item] = set()  # of R's: two of the port's items have a claim to be its partner
 
     def search(self) -> None:
-        self._by_name()
+        self._pair_by_name()
         self._pair_agreeing(self._left(), self._python)
+        self._pair_repeats()
         if not self._left():
             return
         offered = [part for item in self._python for part in _with_parts(item)]
+        self._pair_related(self._left(), self._python, rivals=offered)
         self._pair_agreeing(self._left(), offered)
-        self._pair_related(self._left(), self._python)
         for split in parts.members, parts.cells:
             self._pair_parts(split, offered)
+        self._pair_repeats()
         self._pair_related(self._left(), offered)
         self._pair_by_order()
 
     def _left(self) -> list[Item]:
-        return [item for item in self._r if item not in self.found and item not in self.pieces]
+        settled = self.found.keys() | self.pieces.keys() | self._doubtful
+        return [item for item in self._r if item not in settled]
 
-    def _free(self, items: Sequence[Item]) -> list[Item]:
-        taken = set(self.found.values())
-        return [item for item in items if item not in taken]
-
-    def _by_name(self) -> None:
+    def _pair_by_name(self) -> None:
         groups: dict[tuple[str, str], tuple[list[Item], list[Item]]] = defaultdict(lambda: ([], []))
-        for side, items in enumerate((self._left(), self._free(self._python))):
+        for side, items in enumerate((self._r, self._python)):
             for item in items:
-                # The words above an object are a heading, which may stand over several.
-                if item.kind == "number" or (item.variable and item.kind != "other"):
-                    for name in sorted(item.names):
-                        groups[name, item.kind][side].append(item)
+                for name in sorted(item.names) if item.kind != "other" else ():
+                    groups[name, item.kind][side].append(item)
         taken: set[Item] = set()
         for in_r, in_python in groups.values():
-            is_open = taken.isdisjoint((*in_r, *in_python))
-            if len(in_r) == len(in_python) and is_open:
+            if len(in_r) == len(in_python) and taken.isdisjoint((*in_r, *in_python)):
                 self.found.update(zip(in_r, in_python, strict=True))
                 taken.update(in_r, in_python)
 
     def _pair_agreeing(self, in_r: list[Item], in_python: Sequence[Item]) -> None:
-        in_python = self._free(in_python)
+        taken = set(self.found.values())
+        in_python = [item for item in in_python if item not in taken]
         while in_r and in_python:
             rows, columns = in_r[:_WINDOW], in_python[:_WINDOW]
-            alike = self._weigh(rows, columns)
+            alike = likeness(rows, columns, self._judge)
             # Among equal values, the one with the closest words is meant.
-            is_whole = np.array([one.whole is None for one in columns])
-            pairs = _in_order(
-                alike.agrees * (1 + 0.1 * alike.words + 0.01 * is_whole) * self._may_pair(rows, columns)
-            )
-            pairs += _singled_out(alike, alike.agrees, pairs, alike.strength + alike.words)
-            self.found.update((rows[row], columns[column]) for row, column in pairs)
-            if (len(in_r) <= _WINDOW and len(in_python) <= _WINDOW) or not pairs:
-                break
-            in_r, in_python = (
-                side[max(pair[at] for pair in pairs) + 1 :] for at, side in enumerate((in_r, in_python))
-            )
-        self._pair_repeats()
+            weights = 1 + 0.1 * alike.signs + 0.01 * np.array([one.whole is None for one in columns])
+            pairs = self._pair(rows, columns, alike.agrees * weights, alike.agrees)
+            if not pairs or max(len(in_r), len(in_python)) <= _WINDOW:
+                return
+            in_r, in_python = in_r[pairs[-1][0] + 1 :], in_python[pairs[-1][1] + 1 :]
+
+    def _pair_related(self, in_r: list[Item], in_python: Sequence[Item], rivals: Sequence[Item] = ()) -> None:
+        """An item that agrees with one of `rivals` may belong with that, so it takes more to blame it."""
+        # An object that is a partner as a whole belongs to that result, with all its parts.
+        taken = set(self.found.values())
+        rows = in_r[:_WINDOW]
+        columns = [one for one in in_python if one not in taken and one.root not in taken][:_WINDOW]
+        if not rows or not columns:
+            return
+        alike = likeness(rows, columns, self._judge)
+        # What agrees with something in another place is not known to be wrong.
+        strength = alike.strength * (~alike.agrees.any(axis=1)[:, None] & ~alike.agrees.any(axis=0))
+        needed = np.maximum.outer(
+            [RELATED if one.is_required else _UNMISTAKABLE for one in rows],
+            [
+                RELATED if (one.whole is None and one.is_shown) or one.is_behind else _UNMISTAKABLE
+                for one in columns
+            ],
+        )
+        pairs = self._pair(rows, columns, strength * (strength >= needed), strength >= _UNMISTAKABLE)
+        free_parts = [one for one in rivals if one.whole is not None and one not in taken][:_WINDOW]
+        unsure = [rows[row] for row, column in pairs if strength[row, column] < _UNMISTAKABLE]
+        if unsure and free_parts:
+            has_rival = likeness(unsure, free_parts, self._judge).agrees.any(axis=1)
+            for item in (one for one, found in zip(unsure, has_rival, strict=True) if found):
+                self._doubtful.add(item)
+                del self.found[item]
+
+    def _pair(
+        self, rows: list[Item], columns: Sequence[Item], weights: np.ndarray, may_cross: Mask
+    ) -> list[ordering.Positions]:
+        """Add and return the pairs that are in order. Also add those of `may_cross` that are singled out."""
+        pairs = ordering.heaviest_in_order(weights * self._may_pair(rows, columns))
+        may_cross = may_cross.copy()
+        for row, column in pairs:
+            self.found[rows[row]] = columns[column]
+            may_cross[row], may_cross[:, column] = False, False
+        if may_cross.any():
+            # Items that have their partners already are rivals too.
+            r_rivals = list(dict.fromkeys([*rows, *list(self.found)[:_WINDOW]]))
+            python_rivals = list(dict.fromkeys([*columns, *list(self.found.values())[:_WINDOW]]))
+            alike = likeness(r_rivals, python_rivals, self._judge)
+            signs = np.where(alike.is_comparable, alike.signs, -1.0)
+            for row, column in zip(*may_cross.nonzero(), strict=True):
+                own = signs[row, column]
+                if (signs[row] >= own).sum() == 1 and (signs[:, column] >= own).sum() == 1:
+                    self.found[rows[row]] = columns[column]
+        return pairs
 
     def _pair_repeats(self) -> None:
         """R may show one thing twice, as a fit and then its summary, where the port shows it once."""
-        rows = [item for item in self._left() if is_distinctive(item)][:_WINDOW]
-        owners = list(self.found)[:_WINDOW]
-        columns = [self.found[item] for item in owners]
-        if rows and columns:
-            alike, own = (
-                self._weigh(rows, columns),
-                self._weigh(owners, columns) if len(owners) < 100 else None,
-            )
-            agrees = alike.agrees & (own.agrees.diagonal() if own else False)
-            self.found.update(
-                (rows[row], columns[column]) for row, column in zip(*agrees.nonzero(), strict=True)
-            )
+        for item in self._left()[:_WINDOW]:
+            for other, partner in self.found.items() if is_distinctive(item) else ():
+                if other.kind == item.kind and np.array_equal(other.contents.numbers, item.contents.numbers):
+                    # If the port printed something else in this place, that is still to be compared.
+                    if not self._has_candidate(item):
+                        self.found[item] = partner
+                    break
 
-    def _pair_related(self, in_r: list[Item], in_python: Sequence[Item]) -> None:
-        rows, columns = in_r[:_WINDOW], self._free(in_python)[:_WINDOW]
-        if not rows or not columns:
-            return
-        alike = self._weigh(rows, columns)
-        # What agrees with something in another place is not known to be wrong.
-        is_open = ~alike.agrees.any(axis=1)[:, None] & ~alike.agrees.any(axis=0)
-        needed = np.array([RELATED if one.whole is None else _UNMISTAKABLE for one in columns])
-        needed = np.maximum.outer([0 if one.is_required else _UNMISTAKABLE for one in rows], needed)
-        related = is_open & (alike.strength >= needed)
-        pairs = _in_order(related * alike.strength * self._may_pair(rows, columns))
-        pairs += _singled_out(alike, related & (alike.strength >= _UNMISTAKABLE), pairs, alike.strength)
-        self.found.update((rows[row], columns[column]) for row, column in pairs)
+    def _has_candidate(self, item: Item) -> bool:
+        taken = {one.root for one in self.found.values()}
+        free = [one for one in self._python if one not in taken and one.is_shown and one.kind == item.kind]
+        return bool(free) and bool(self._may_pair([item], free).any())
 
     def _pair_parts(self, split: Callable[[Item], list[Item]], offered: list[Item]) -> None:
         for item in self._left()[:_WINDOW]:
             pieces = split(item)
+            if not pieces:
+                continue
             before = dict(self.found)
-            self._pair_agreeing(pieces, offered)
+            allowed = [one for one in offered if not self._is_its_like(item, one.root)]
+            self._pair_agreeing(pieces, allowed)
             agreeing = [one for one in pieces if one in self.found]
-            self._pair_related([one for one in pieces if one not in self.found], offered)
+            self._pair_related([one for one in pieces if one not in self.found], allowed)
             required = [one for one in pieces if one.is_required]
             paired = [one for one in required if one in self.found]
             is_evident = len(paired) == len(required) or any(map(is_distinctive, agreeing))
@@ -137,97 +167,57 @@ class Partners:
             else:
                 self.found = before
 
+    def _is_its_like(self, item: Item, other: Item) -> bool:
+        """Whether the two must be compared as wholes. Their parts could agree though one has more rows."""
+        if item.kind == other.kind == "model":
+            return self._judge.compare(item, other) is not None
+        if (
+            item.kind != "array"
+            or other.kind != "array"
+            or item.contents.shape[1:] != other.contents.shape[1:]
+        ):
+            return False
+        if not item.contents.labels:
+            return len(other.contents.numbers) > len(item.contents.numbers)
+        return similarity(item.contents.labels, other.contents.labels) >= _SAME_LABELS
+
     def _pair_by_order(self) -> None:
         touched = {item.root for item in self.found.values()}
         rows = [item for item in self._left() if item.kind != "other"][:_WINDOW]
-        columns = [item for item in self._python if item not in touched and _is_shown(item)][:_WINDOW]
+        columns = [item for item in self._python if item not in touched and item.is_shown][:_WINDOW]
         if not rows or not columns:
             return
-        alike, may_pair = self._weigh(rows, columns), self._may_pair(rows, columns)
+        alike = likeness(rows, columns, self._judge)
         gaps = defaultdict(list)
-        for row, allowed in enumerate(may_pair):
+        for row, allowed in enumerate(self._may_pair(rows, columns)):
             gaps[tuple(allowed.nonzero()[0])].append(row)
-        is_all = len(rows) == len(columns) and len(self._left()) == len(rows)
+        is_all = len(rows) == len(columns) == len(self._left())
         for in_gap, gap_rows in gaps.items():
             pairs = list(zip(gap_rows, in_gap, strict=False))
-            if len(gap_rows) == len(in_gap) and all(alike.is_comparable[pair] for pair in pairs):
-                for row, column in pairs:
-                    is_elsewhere = alike.agrees[row].any() or alike.agrees[:, column].any()
-                    is_printed = isinstance(rows[row].source, Printed)
-                    has_sign = alike.strength[row, column] >= RELATED / 2 or (is_all and is_printed)
-                    if has_sign and not is_elsewhere:
-                        self.found[rows[row]] = columns[column]
+            if len(gap_rows) != len(in_gap) or not all(alike.is_comparable[pair] for pair in pairs):
+                continue
+            for row, column in pairs:
+                is_elsewhere = alike.agrees[row].any() or alike.agrees[:, column].any()
+                is_printed = isinstance(rows[row].source, Printed)
+                if (
+                    alike.strength[row, column] >= RELATED / 2 or (is_all and is_printed)
+                ) and not is_elsewhere:
+                    self.found[rows[row]] = columns[column]
 
     def _may_pair(self, rows: Sequence[Item], columns: Sequence[Item]) -> Mask:
         """Whether the two stand between the same partners. Partners that are out of order do not count."""
-        fixed = sorted(
-            (self._positions[r.root], self._positions[python.root]) for r, python in self.found.items()
-        )
-        chain = np.array(_longest_rising(fixed), int).reshape(-1, 2)
-        r_at, python_at = (np.array([self._positions[one.root] for one in side]) for side in (rows, columns))
-        bounds = np.concatenate([[-1], chain[:, 1], [len(self._python)]])
-        lowest = bounds[chain[:, 0].searchsorted(r_at, "left")]
-        highest = bounds[chain[:, 0].searchsorted(r_at, "right") + 1]
+        at = self._positions
+        chain = ordering.most_in_order([(at[r.root], at[python.root]) for r, python in self.found.items()])
+        r_fixed, python_fixed = np.array(chain, int).reshape(-1, 2).T
+        r_at, python_at = (np.array([at[one.root] for one in side]) for side in (rows, columns))
+        bounds = np.concatenate([[-1], python_fixed, [len(self._python)]])
+        lowest = bounds[r_fixed.searchsorted(r_at, "left")]
+        highest = bounds[r_fixed.searchsorted(r_at, "right") + 1]
         allowed: Mask = (lowest[:, None] <= python_at) & (python_at <= highest[:, None])
         return allowed
 
 
 def _with_parts(item: Item) -> list[Item]:
-    members = parts.members(item)
-    return [item, *(one for one in members if one.kind != "number"), *parts.cells(item)]
-
-
-def _is_shown(item: Item) -> bool:
-    """Whether it is a value that the port printed, and not a heading or a look at a table."""
-    if item.line is not None and item.kind == "text":
-        return bool(item.line.data_words) and not item.line.numbers
-    code = item.statement.code if item.statement else ""
-    is_look = any(look in code for look in (".head(", ".tail(", ".dtypes", ".columns", ".info("))
-    return item.kind != "other" and not is_look and not item.is_behind
-
-
-def _in_order(weights: Matrix) -> list[tuple[int, int]]:
-    """The heaviest set of pairs that do not cross."""
-    best = np.zeros((weights.shape[0] + 1, weights.shape[1] + 1))
-    for row, own in enumerate(weights):
-        best[row + 1, 1:] = np.maximum.accumulate(np.maximum(best[row, 1:], best[row, :-1] + own))
-    pairs, (row, column) = [], weights.shape
-    while row and column and best[row, column]:
-        if best[row, column] == best[row, column - 1]:
-            column -= 1
-        elif best[row, column] == best[row - 1, column]:
-            row -= 1
-        else:
-            row, column = row - 1, column - 1
-            pairs.append((row, column))
-    return pairs[::-1]
-
-
-def _singled_out(
-    alike: Likeness, wanted: Mask, taken: list[tuple[int, int]], signs: Matrix
-) -> list[tuple[int, int]]:
-    """The wanted pairs in which each item has stronger signs for the other than for any rival."""
-    signs, wanted = np.where(alike.is_comparable, signs, -1.0), wanted.copy()
-    for row, column in taken:
-        wanted[row], wanted[:, column] = False, False
-    return [
-        (row, column)
-        for row, column in zip(*wanted.nonzero(), strict=True)
-        if (signs[row] >= signs[row, column]).sum() == 1
-        and (signs[:, column] >= signs[row, column]).sum() == 1
-    ]
-
-
-def _longest_rising(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    """Of pairs sorted by their first number, the most whose second numbers never fall."""
-    ends: list[int] = []
-    chains: list[Any] = []  # for each length, the last pair of a chain and the chain before it
-    for pair in pairs:
-        length = bisect_right(ends, pair[1])
-        ends[length : length + 1] = [pair[1]]
-        chains[length : length + 1] = [(pair, chains[length - 1] if length else None)]
-    found, link = [], chains[-1] if chains else None
-    while link:
-        found.append(link[0])
-        link = link[1]
-    return found[::-1]
+    if not item.is_shown:
+        return [item]
+    return [item, *(one for one in parts.members(item) if one.kind != "number"), *parts.cells(item)]

@@ -1,5 +1,6 @@
 """What to say of a result that has no partner, and which of the port's values may be meant."""
 
+import textwrap
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -14,6 +15,7 @@ from rtwin.scripts.results.words import similarity
 from rtwin.values import ROpaque
 
 _MOST_CANDIDATES = 500
+_MOST_CODE = 70  # characters
 _SIMILAR_NAME = 0.6  # as `lower` and `lower_limit` are
 
 
@@ -51,7 +53,7 @@ class Spare:
             reason = Message("The port prints nothing that fits, and has no such value named {}.", name)
         else:
             assert first.statement
-            code = first.statement.code.partition("\n")[0]
+            code = textwrap.shorten(first.statement.code, _MOST_CODE, placeholder=" ...")
             reason = Message("The port prints nothing that fits {}", code)
         proposals = () if among or len(alone) > 1 else self._proposals(name, first)
         return Check(name, None, Message("{}\n{}", reason, how), no_verdict="no partner", proposals=proposals)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from rtwin.rcode import lexer
 from rtwin.rcode.lexer import Language
 from rtwin.scripts.results.digits import Rounding, rounding_in
-from rtwin.scripts.results.record import SourceStatement
+from rtwin.scripts.results.record import SideRecord, SourceStatement
 from rtwin.scripts.results.words import names_in, text_words
 
 _TOKEN = re.compile(
@@ -19,6 +19,7 @@ _TOKEN = re.compile(
       | (?P<infinite>-?\b[iI]nf\b)
       | (?P<number>(?:(?<![\w)])-)?(?<![\w.])(?:\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+\.?\d*|\.\d+)
                    (?:[eE][-+]?\d+)?(?!\d|[^\W\d]{2}|\.\d))
+      | (?P<percent>%)
       | (?P<word>\w+)
       | (?P<end>\n)""",
     re.VERBOSE,
@@ -34,6 +35,7 @@ class PrintedNumber:
     value: float
     half_unit: float  # of the last digit that it was rounded to; 0 if it was printed in full
     label: str  # the words before it
+    is_percent: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,15 +46,19 @@ class Line:
     numbers: tuple[PrintedNumber, ...]
     data_words: tuple[str, ...]  # the words that came from a value, and not from the code
     is_chosen: bool  # they are in the code, but a condition chose them
+    has_given_label: bool  # its words are in the code, but were passed to the statement that printed them
     trailing: str  # the words after the last number, which may label what is printed next
 
 
 class TextReader:
-    """For one side. `code` is all of its code."""
+    """For the text of one side."""
 
-    def __init__(self, code: Sequence[str], language: Language) -> None:
-        whole = "\n".join(code)
-        self._rounding = rounding_in(whole, language)
+    def __init__(self, record: SideRecord) -> None:
+        language = record.language
+        whole = elsewhere = "\n".join(record.code)
+        for code in {printed.statement.code for printed in record.printed}:
+            elsewhere = elsewhere.replace(code, "")
+        self._rounding = rounding_in(elsewhere, language)
         literals = [piece for text in lexer.strings(whole, language) for piece in _pieces(text)]
         self._literal_words = {word for piece in literals for word in text_words(piece)}
         # A title such as "Model 2" may be passed to the statement that prints it.
@@ -68,6 +74,9 @@ class TextReader:
         for kind, token, is_literal in self._tokens(pieces, statement):
             if kind == "end":
                 heading, label = " ".join(label) or heading, []
+            elif kind == "percent":
+                if numbers and not label:
+                    numbers[-1] = replace(numbers[-1], is_percent=True)
             elif is_literal or kind in ("word", "date"):
                 label.append(str(token))
                 words += () if is_literal else text_words(str(token))
@@ -79,7 +88,14 @@ class TextReader:
         text = "".join(piece if isinstance(piece, str) else f"{piece:.15g}" for piece in pieces).strip()
         data_words = tuple(word for word in words if word not in self._literal_words)
         is_chosen = not (numbers or data_words) and _chooses_text(statement)
-        return Line(text, tuple(numbers), data_words, is_chosen, " ".join(label) or heading)
+        return Line(
+            text,
+            tuple(numbers),
+            data_words,
+            is_chosen,
+            bool(words) and not data_words,
+            " ".join(label) or heading,
+        )
 
     def _tokens(
         self, pieces: Sequence[str | float], statement: SourceStatement

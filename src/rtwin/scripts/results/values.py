@@ -8,8 +8,9 @@ import numpy as np
 
 from rtwin.files.scope import Scope
 from rtwin.message import Count, Message, Name
+from rtwin.results.comparison import Difference
 from rtwin.results.journal import Check
-from rtwin.scripts.results import kinds, proposals
+from rtwin.scripts.results import proposals
 from rtwin.scripts.results.items import Item, has_same_words, printed_items, variable_item
 from rtwin.scripts.results.judging import Judge
 from rtwin.scripts.results.partners import Partners
@@ -41,7 +42,7 @@ def value_results(in_r: SideRecord, in_python: SideRecord, scope: Scope) -> list
         return []
     shown = printed_items(in_python)
     judge = Judge(scope, {item: one.names for one in r_results for item in one.items})
-    named = dict(_named_partners(r_results, in_python, shown, scope))
+    named = dict(_named_partners(r_results, in_python, shown, scope, judge))
     compared = [one for one in r_results if one.is_required or one.items[0] in named]
 
     # What is ignored is paired too, so that leaving one result out does not move the others' partners.
@@ -56,19 +57,68 @@ def value_results(in_r: SideRecord, in_python: SideRecord, scope: Scope) -> list
     _add_words_beside_numbers(compared, partners, shown)
 
     spare = proposals.Spare(in_python, shown, partners.values(), judge)
-    results = []
+    listed = {}
     for one in compared:
         items = [piece for item in one.items for piece in search.pieces.get(item, [item])]
-        items = [item for item in items if not _repeats_a_variable(item, one, in_r, named, partners)]
-        if items:
-            results.append(_result(one, items, partners, scope, judge, spare, in_r))
-    return results
+        if items := [item for item in items if not _repeats_a_variable(item, one, in_r, named, partners)]:
+            listed[one] = items
+    uses = Counter(name for one in listed for name in one.names)
+    results = {
+        one: _result(_under_best_name(one, uses), items, partners, scope, judge, spare, in_r)
+        for one, items in listed.items()
+    }
+    if all(result.check.passed or result.check.excluded for result in results.values()):
+        for one, count in _surplus_lines(listed, partners, shown):
+            results[one] = _with_surplus(results[one], count)
+    return list(results.values())
+
+
+def _surplus_lines(
+    listed: dict[RResult, list[Item]], partners: dict[Item, Item], shown: Sequence[Item]
+) -> Iterator[tuple[RResult, int]]:
+    """Results whose partners come from a loop over the data that printed more rounds than R has."""
+    used = {item.source for item in partners.values()}
+    rounds = defaultdict(set)
+    for item in shown:
+        # A label from the code, as in report("median", m), marks another result and not another round.
+        is_round = item.line is not None and not item.line.has_given_label
+        if item.source not in used and item.is_shown and item.is_seen and is_round:
+            rounds[item.statement].add(item.source)
+    last = {
+        partners[item].statement: one for one, items in listed.items() for item in items if item in partners
+    }
+    return ((one, len(rounds[statement])) for statement, one in last.items() if rounds[statement])
+
+
+def _with_surplus(result: Result, count: int) -> Result:
+    comparison = result.check.comparison
+    if comparison is None:
+        return result
+    summary = Message("the port prints {} there that R does not", Count(count, "more value"))
+    comparison = replace(comparison, differences=(Difference(Name(result.check.name), "rows", summary),))
+    return replace(result, check=replace(result.check, comparison=comparison))
+
+
+def _under_best_name(result: RResult, uses: Counter[str]) -> RResult:
+    """A printed variable goes by its own name, if no other result has that name."""
+    *places, last = result.names
+    return (
+        replace(result, names=(last, *places))
+        if last == result.items[0].variable and uses[last] == 1
+        else result
+    )
 
 
 def _r_results(record: SideRecord) -> list[RResult]:
     by_statement: dict[SourceStatement, dict[object, list[Item]]] = defaultdict(lambda: defaultdict(list))
     for item in printed_items(record):
         assert item.statement
+        if (
+            item.variable
+            and record.variables[item.variable].role == "input"
+            and not (item.line and item.label)
+        ):
+            continue  # a look at the input
         by_statement[item.statement][item.source].append(item)
     by_place: dict[str, list[list[Item]]] = defaultdict(list)
     for statement, prints in by_statement.items():
@@ -90,7 +140,7 @@ def _r_results(record: SideRecord) -> list[RResult]:
 
 
 def _named_partners(
-    r_results: Sequence[RResult], in_python: SideRecord, shown: Sequence[Item], scope: Scope
+    r_results: Sequence[RResult], in_python: SideRecord, shown: Sequence[Item], scope: Scope, judge: Judge
 ) -> Iterator[tuple[Item, Item]]:
     """The partners that `--rename` gives, and the variables that have the same name."""
     renames = scope.renames()
@@ -106,7 +156,9 @@ def _named_partners(
             yield first, variable_item(in_python.variables[given])
         elif at_place := _printed_at(given, shown):
             for item in one.items:
-                fitting = (other for other in at_place if other not in used and _are_one_kind(item, other))
+                fitting = (
+                    other for other in at_place if other not in used and _are_one_kind(item, other, judge)
+                )
                 if partner := next(fitting, None):
                     used.add(partner)
                     yield item, partner
@@ -116,7 +168,7 @@ def _named_partners(
             is_clear = len(by_name[name]) == 1 and r_names[name] == 1
             names = by_name[name] if is_clear else [one for one in by_name[name] if one == first.variable]
             for partner in (variable_item(in_python.variables[name]) for name in names):
-                if _are_one_kind(first, partner) and not _is_a_setting(first):
+                if _are_one_kind(first, partner, judge) and not _is_a_setting(first):
                     yield first, partner
 
 
@@ -127,12 +179,14 @@ def _printed_at(name: str | None, shown: Sequence[Item]) -> list[Item]:
     return [item for item in there if name in proposals.names_of(item, there)]
 
 
-def _are_one_kind(in_r: Item, in_python: Item) -> bool:
+def _are_one_kind(in_r: Item, in_python: Item, judge: Judge) -> bool:
     """False for two things that only share a name, as R's fit and Python's model before it is fitted."""
     both = {in_r.kind, in_python.kind}
-    if "model" in both:
-        return "other" not in both and kinds.may_be_one_model(in_r.value, in_python.value)
-    return (len(both) == 1 and both != {"other"}) or both == {"array", "list"}
+    if "other" in both:
+        return False
+    if len(both) == 1 or both == {"array", "list"}:
+        return True
+    return "model" in both and judge.compare(in_r, in_python) is not None
 
 
 def _is_a_setting(item: Item) -> bool:

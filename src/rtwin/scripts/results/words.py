@@ -41,11 +41,11 @@ unique nunique distinct
 """
 _STANDS_FOR = {word: row.split()[0] for row in _SYNONYMS.strip().splitlines() for word in row.split()}
 # These say nothing of what a value is.
-_FILLER_WORDS = """
-print cat message paste paste0 sprintf format round signif writelines glue display f np pd numpy pandas stats
-scipy sm smf str float c the of is are was for in and with to value values true false na rm as iloc loc item
+_FILLER = {"the", "of", "is", "are", "was", "for", "in", "and", "with", "to", "value", "values"}
+_FILLER_IN_CODE = """
+print cat message paste paste0 sprintf format round signif writelines glue display np pd numpy pandas stats
+scipy sm smf str float c true false na rm as iloc loc item
 """
-_FILLER = frozenset(_FILLER_WORDS.split())
 
 
 def text_words(text: str) -> tuple[str, ...]:
@@ -76,7 +76,7 @@ def names_in(code: str, language: Language) -> tuple[str, ...]:
 def code_words(code: str, language: Language) -> WordSet:
     """The words of the names in the code, and of strings that are one name, as a column's is."""
     quoted = (text for text in lexer.strings(code, language) if text.isidentifier())
-    return words_of(" ".join((*names_in(code, language), *quoted)))
+    return words_of(" ".join((*names_in(code, language), *quoted))).difference(_FILLER_IN_CODE.split())
 
 
 def similarity(one: Iterable[str], other: Iterable[str]) -> float:
