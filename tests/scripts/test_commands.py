@@ -113,7 +113,7 @@ def test_a_console_script_runs_in_the_ports_process(project, write):
 
 
 def test_rs_side_is_replayed_whole_while_it_is_fresh(project, configure, write):
-    code = 'at_end(function() cat(note, getwd(), file = file.path(folder, "log")))'
+    code = 'log <- file.path(folder, "log"); at_end(function() cat(note, getwd(), file = log))'
     recorders = [Recorder("test-1", (write(code, "recorder.R"),), options={"note": "in"})]
 
     def run(mode, plan=None, **more):
@@ -213,8 +213,21 @@ def test_targets_builds_everything_whatever_its_store_holds(project, configure, 
         assert list(ran.written) == [Path("total.txt")]
         shutil.copytree(ran.tree.inside(project / "_targets"), project / "_targets")
     (project / "_targets/.rtwin").unlink()
-    with running.r_side(Plan.of_commands([line], ["true"])) as ran:
-        assert (ran.replayed, text_of(ran)) == (True, "3")
     for one in line, f"true && {line}":
         with running.r_side(replace(Plan.of_commands([one], ["true"]), data={"data": "february"})) as ran:
             assert text_of(ran) == "10"
+    shutil.rmtree(project / "_targets")
+    with running.r_side(replace(Plan.of_commands([line], ["true"]), data={"data": "february"})) as ran:
+        assert (ran.replayed, text_of(ran)) == (True, "10")
+
+
+def test_a_trace_is_replayed_from_a_recording_that_git_ignores(trace, configure, tmp_path):
+    configure(mode="auto")
+    in_r = 'x <- c(1, 2, 4)\ny <- x * 2\nwrite.csv(data.frame(y), "a.csv", row.names = FALSE)'
+    in_python = (
+        "x = [1, 2, 4]\n{}y = [one * 3 for one in x]\nprint('y', *y, sep='\\n', file=open('a.csv', 'w'))"
+    )
+    for edit, lines in ("", [2, 2]), ("\n", [2, 3]):
+        assert [one.line for one in trace(in_r, in_python.format(edit))["a.csv"].trace.candidates[0]] == lines
+        configure(mode="replay", r="/no/such/R")
+    assert (tmp_path / "project/fixtures/recordings/local/.gitignore").read_text() == "*\n"

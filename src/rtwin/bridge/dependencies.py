@@ -47,7 +47,8 @@ def files(request: Request, copy: Copy | None, uses: PathUses, code: str) -> dic
         found |= {(copy.contents.real(name), mark) for name, mark in _inside_the_copy(request, copy, inside)}
         outside += [(use, copy.contents.real(name)) for use, name in inside if name in copy.contents.files]
     described = {path for use, path in outside if use == "describe"}
-    found |= _times_and_sizes(described, code, request.settings)
+    asked = _times_and_sizes(described, code, request.settings)
+    found |= {(path, mark) for path, mark in asked if mark == TIME or (path, READ) not in found}
     named = sorted(_portable_name(path, request, copy) + mark for path, mark in found)
     return {name: fingerprints.fingerprint(request.base, name, request.settings) or "" for name in named}
 

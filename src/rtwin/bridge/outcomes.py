@@ -19,12 +19,7 @@ def completed(
     outcome: Outcome, request: Request, observed: Observations, copy: Copy | None, folder: Path
 ) -> Outcome:
     """`folder` is the call's own."""
-    # Packages that look for a project's root climb from the copy through every folder above it.
-    above = (copy.target if copy else folder).parent
-    uses = [(use, path) for use, path in observed.paths if not above.is_relative_to(path)]
-    if copy:
-        overwritten = (path for use, path in uses if use == "overwrite" and path.is_relative_to(copy.target))
-        copy.access_times.forget(path.relative_to(copy.target).as_posix() for path in overwritten)
+    uses = _uses_that_count(observed.paths, copy, folder)
     code = _all_code(request, copy, uses)
     unknown = untracked.described(observed.effects, code)
     if any(use == "write" for use, _ in uses):
@@ -39,6 +34,25 @@ def completed(
         notes=(*(request.layout.notes if request.layout else ()), *of_document, *outcome.notes),
     )
     return _with_redirections(outcome, request, observed, copy) if copy else outcome
+
+
+def _uses_that_count(uses: PathUses, copy: Copy | None, folder: Path) -> PathUses:
+    """Without the scratch folder's own paths, and without what was replaced before anything read it."""
+    # Packages that look for a project's root climb from the copy through every folder above it.
+    above = (copy.target if copy else folder).parent
+    uses = [(use, path) for use, path in uses if not above.is_relative_to(path)]
+    if copy is None:
+        return uses
+    uses = [
+        (use, path)
+        for use, path in uses
+        if path.is_relative_to(copy.target) or not path.is_relative_to(copy.aside)
+    ]
+    for use, path in uses:
+        if use in ("overwrite", "discard") and path.is_relative_to(copy.target):
+            copy.access_times.forget(path.relative_to(copy.target).as_posix())
+    discarded = [path for use, path in uses if use == "discard"]
+    return [(use, path) for use, path in uses if not any(map(path.is_relative_to, discarded))]
 
 
 def _all_code(request: Request, copy: Copy | None, uses: PathUses) -> str:

@@ -5,7 +5,6 @@ The system sets an access time whoever reads, so compiled code and other program
 
 import os
 import tempfile
-from collections.abc import Iterable
 from pathlib import Path
 
 from rtwin.sandbox.scratch import Contents
@@ -28,7 +27,7 @@ class AccessTimes:
     """Start it on a fresh copy, whose files have the access time 0. `aside` is a folder outside the copy."""
 
     def __init__(self, contents: Contents, copy: Path, aside: Path) -> None:
-        self._contents, self._copy = contents, copy
+        self._folders, self._copy = list(contents.folders), copy
         aside = Path(tempfile.mkdtemp(prefix="links-", dir=aside))
         self.can_tell = are_kept(aside)
         # A second link keeps a file's access time in view even if the code moves or removes the file.
@@ -41,20 +40,22 @@ class AccessTimes:
         self.forget_listings()
 
     def forget_listings(self) -> None:
-        for name in self._contents.folders:
+        for name in self._folders:
             os.utime(self._copy / name, (0, 1))
 
-    def forget(self, names: Iterable[str]) -> None:
-        """These files were overwritten before anything read them, so their old content does not count."""
-        for name in names:
-            self._links.pop(name, None)
+    def forget(self, name: str) -> None:
+        """This file or folder was replaced before anything read it, so its old content does not count."""
+        self._links.pop(name, None)
+        if name in self._folders:
+            self._links = {one: link for one, link in self._links.items() if not one.startswith(f"{name}/")}
+            self._folders = [one for one in self._folders if not f"{one}/".startswith(f"{name}/")]
 
     def files_read(self) -> list[str]:
         """Empty if the system cannot tell."""
         return [name for name, link in self._links.items() if self._was_used(Path(link))]
 
     def folders_listed(self) -> list[str]:
-        return [name for name in self._contents.folders if self._was_used(self._copy / name)]
+        return [name for name in self._folders if self._was_used(self._copy / name)]
 
     def _was_used(self, path: Path) -> bool:
         return self.can_tell and (not path.exists() or path.stat().st_atime_ns != 0)

@@ -16,7 +16,7 @@ _LARGEST_CODE = 2_000_000  # bytes; a larger file is data that was dumped as cod
 
 
 class Copy:
-    """Copies `root` to `target`. `aside` is an existing folder outside the copy, on the same disk."""
+    """Copies `root` to `target`. `aside` is the scratch folder that holds the copy, and rtwin's own files."""
 
     def __init__(
         self,
@@ -28,7 +28,7 @@ class Copy:
         large_files: LargeFiles | None = None,
         replaced: Mapping[Path, bytes] | None = None,
     ) -> None:
-        self.root, self.target = root, target
+        self.root, self.target, self.aside = root, target, aside
         self._settings, self._language = settings, language
         self.contents = scratch.copy_folder(root, target, settings, large_files, replaced or {})
         self.redirector = Redirector(self.contents, target, settings)

@@ -41,13 +41,17 @@ support_targets <- function(package) {
   }
 }
 
-# Without the metadata of an earlier run, targets builds everything. The mark keeps what this run has built.
-forget_earlier_pipeline <- function(store) unwatched({
-  mark <- file.path(store, ".rtwin")
-  is_scratch <- is_within(absolute(store), Sys.getenv("RTWIN_COPY"))
-  if (is_scratch && !file.exists(mark)) {
-    unlink(file.path(store, c("meta", "objects")), recursive = TRUE)
-    dir.create(store, showWarnings = FALSE, recursive = TRUE)
-    file.create(mark)
-  }
-})
+# Without the store of an earlier run, targets builds everything. The mark keeps what this run has built.
+forget_earlier_pipeline <- function(store) {
+  files <- state$files
+  unwatched({
+    store <- absolute(store)
+    mark <- file.path(store, ".rtwin")
+    if (is_within(store, Sys.getenv("RTWIN_COPY")) && !file.exists(mark)) {
+      unlink(file.path(store, c("meta", "objects")), recursive = TRUE)
+      dir.create(store, showWarnings = FALSE, recursive = TRUE)
+      file.create(mark)
+      if (!is.null(files)) note_use("discard", store, files)
+    }
+  })
+}
