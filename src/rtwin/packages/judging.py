@@ -15,6 +15,7 @@ from rtwin.packages.outcomes import Answer, Comparing, NoEvidence
 from rtwin.packages.pair import FunctionOptions
 from rtwin.packages.port import Port, Replayed
 from rtwin.results.comparison import Alignment, Comparison
+from rtwin.results.proposal import NoVerdict, Proposal
 from rtwin.sandbox.in_port.package_signatures import matched
 from rtwin.sandbox.in_port.transfer_fits import is_from_modelling_library
 from rtwin.strict import compare_strictly
@@ -39,6 +40,8 @@ class Judged:
     verdict: CallVerdict
     comparison: Comparison | None = None
     reason: str = ""  # where it neither agrees nor differs
+    doubt: str = ""  # why a difference would prove nothing
+    proposals: tuple[Proposal, ...] = ()  # if it was judged with a diagnosis
 
     @property
     def is_evidence(self) -> bool:
@@ -66,7 +69,7 @@ def judge_all(
         if call.export in found and identity not in seen:
             seen.add(identity)
             judged = judge(call, replayed, port, options.get(call.export))
-            found[call.export].append(_with_doubts(judged, failed_setters.get(call.place)))
+            found[call.export].append(_with_doubt(judged, _doubt(call, failed_setters.get(call.place))))
         is_setter = call.changes_state and isinstance(call.callee, Exported) and call.outcome.error is None
         if is_setter and not (replayed and replayed.answer and replayed.answer.error is None):
             failed_setters.setdefault(call.place, call)
@@ -80,23 +83,29 @@ def _identity(call: Call, replayed: Replayed | None) -> object:
     return call.export, call.callee, call.is_inner, what, call.outcome.value, call.outcome.error, in_python
 
 
-def _with_doubts(judged: Judged, failed_setter: Call | None) -> Judged:
-    """A difference proves nothing if the two sides were not in the same state."""
+def _doubt(call: Call, failed_setter: Call | None) -> Message:
+    """Why the two sides may not have been in the same state."""
+    if call.surroundings:
+        return Message("R's test had changed {}", Message(", ").join(map(Name, call.surroundings)))
+    if failed_setter and failed_setter.export != call.export:
+        text = "the port did not make an earlier call of {}, which changes state"
+        return Message(text, Name(failed_setter.export))
+    return Message()
+
+
+def _with_doubt(judged: Judged, doubt: str) -> Judged:
+    if not doubt:
+        return judged
     if judged.verdict != "differs":
-        return judged
-    if judged.call.surroundings:
-        changed = Message(", ").join(map(Name, judged.call.surroundings))
-        reason = Message(
-            "the answers differ, but R's test had changed {}, which the port cannot know", changed
-        )
-    elif failed_setter and failed_setter.export != judged.call.export:
-        reason = Message(
-            "the answers differ, but the port did not make an earlier call of {}, which changes state",
-            Name(failed_setter.export),
-        )
-    else:
-        return judged
-    return replace(judged, verdict="no verdict", reason=reason)
+        return replace(judged, doubt=doubt)
+    return replace(
+        judged, verdict="no verdict", reason=Message("the answers differ, but {}", doubt), doubt=doubt
+    )
+
+
+def judged_again(judged: Judged, port: Port, options: FunctionOptions) -> Judged:
+    """Under other keywords of `compare`."""
+    return _with_doubt(judge(judged.call, judged.replayed, port, options), judged.doubt)
 
 
 def judge(
@@ -114,6 +123,8 @@ def judge(
         found = _comparison(call, replayed, port, options, comparing)
     except (NoEvidence, NothingToCompare) as error:
         return Judged(call, replayed, "not compared", reason=message_of(error))
+    except NoVerdict as error:
+        return Judged(call, replayed, "no verdict", reason=error.reason, proposals=error.proposals)
     except RtwinError as error:
         return Judged(call, replayed, "no verdict", reason=message_of(error))
     if replayed.form.name in _FORMS:
@@ -121,7 +132,7 @@ def judge(
         found = replace(found, alignments=(note, *found.alignments))
     if not found.known:  # A known difference need not show in every call.
         found = replace(found, differences=tuple(one for one in found.differences if one.kind != "known"))
-    return Judged(call, replayed, "agrees" if found.agrees else "differs", found)
+    return Judged(call, replayed, "agrees" if found.agrees else "differs", found, proposals=found.proposals)
 
 
 def _comparison(

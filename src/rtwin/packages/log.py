@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from rtwin import settings
-from rtwin.bridge.codec.nodes import Node
+from rtwin.bridge.codec.nodes import NULL, Node
 from rtwin.calls.conversion import to_python
 from rtwin.message import Message
 
@@ -18,6 +18,13 @@ class Data:
     """A value from R. Equal values of one log share one `Data`."""
 
     node: Node
+
+    @classmethod
+    def of(cls, value: Any) -> "Data":
+        """A value that has been converted already."""
+        data = cls(NULL)
+        vars(data)["value"] = value
+        return data
 
     @cached_property
     def value(self) -> Any:
@@ -126,6 +133,7 @@ class Export:
     parameters: tuple[str, ...]
     callers: int = 0  # the other exports that call it, directly or not
     aliases: tuple[str, ...] = ()  # the other exports that are the same function
+    solver: str | None = None  # a function such as uniroot that it reaches, which stops at a tolerance
     defaults: Mapping[str, Data] = field(default_factory=dict)  # the constant ones, also of its S3 methods
 
 

@@ -62,7 +62,7 @@ def compare_answers(
         if found.agrees and (
             summary := unchanged.missed_change(in_r.value, in_python.value, arguments, found, options)
         ):
-            found = replace(found, differences=(Difference(FIELD, "type", summary),))
+            found = replace(found, differences=(Difference(FIELD, "names", summary),))
     if (in_r.warning is None) == (in_python.warning is None):
         return found
     text = Message("only R warned") if in_python.warning is None else Message("only Python warned")

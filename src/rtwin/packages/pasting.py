@@ -8,7 +8,7 @@ from keyword import iskeyword
 from typing import Any
 
 from rtwin.errors import RtwinError
-from rtwin.packages import judging
+from rtwin.packages import judging, outcomes
 from rtwin.packages.judging import Judged
 from rtwin.packages.literals import Expression, literal
 from rtwin.packages.log import Call, Exported, Handle, Log, Steps
@@ -111,11 +111,15 @@ class Paster:
             given = "".join(
                 f", {name}={literal(value)}" for name, value in keywords.items() if value is not None
             )
-            return [
+            lines = [
                 f"from_r = {literal(in_r)}",
                 f"from_python = {expression}",
                 f'check(from_r, from_python, profile="functions"{given})',
             ]
+            differences = judged.comparison.differences if judged.comparison is not None else ()
+            if any(one.field is outcomes.FIELD and one.kind == "names" for one in differences):
+                lines.append("assert pasted.form_of(from_python) == pasted.form_of(from_r)")
+            return lines
         return [expression]
 
     def _options(self, call: Call) -> FunctionOptions:

@@ -50,6 +50,7 @@ def contents(described: Node) -> tuple[dict[str, Export], dict[str, str], tuple[
             _texts(about.get("parameters") or about["arguments"]),  # the second, in old recordings
             about["callers"].tolist()[0],
             _texts(about.get("aliases", NULL)),
+            next(iter(_texts(about.get("solvers", NULL))), None),
             {parameter: Data(value) for parameter, value in _members(about.get("defaults", NULL)).items()},
         )
     generics = {method: generic.tolist()[0] for method, generic in _members(parts["generics"]).items()}

@@ -28,7 +28,7 @@ def missed_change(
     options: Mapping[str, Any],
 ) -> Message | None:
     """What R did to an argument and the port did not, though the two results compare as equal."""
-    in_r_form, in_python_form = _form(in_r), _form(in_python)
+    in_r_form, in_python_form = form_of(in_r), form_of(in_python)
     if in_r_form == in_python_form or any(
         options.get(name) for name in ("rename", "ignore", "only", "key", "up_to", "by_position")
     ):
@@ -37,7 +37,7 @@ def missed_change(
     for argument in given:
         # One number may equal one of several arguments by chance.
         is_telling = len(given) == 1 or not pd.api.types.is_scalar(argument)
-        if is_telling and _form(argument) == in_python_form and _is_equal(argument, in_python):
+        if is_telling and form_of(argument) == in_python_form and _is_equal(argument, in_python):
             return Message("R changed the form of its argument, and the port returned the argument as it was")
     if any(one.kind == "names" for one in found.alignments):
         return _missed_renaming(in_r, in_python, given)
@@ -57,7 +57,7 @@ def _names(value: Any) -> list[str]:
     return [name for name in value.keys() if isinstance(name, str)] if has_names else []  # noqa: SIM118
 
 
-def _form(value: Any) -> tuple[Any, ...]:
+def form_of(value: Any) -> tuple[Any, ...]:
     """All that R could change without changing a value. It is empty for a plain vector or number."""
     if isinstance(value, pd.DataFrame):
         return "table", _labels(value.index), [(name, _kind(dtype)) for name, dtype in value.dtypes.items()]
@@ -66,9 +66,9 @@ def _form(value: Any) -> tuple[Any, ...]:
         parts = _labels(value.index), _kind(value.dtype), attributes
         return parts if any(parts) else ()
     if isinstance(value, Mapping):
-        return "list", [(name, _form(member)) for name, member in value.items()]
+        return "list", [(name, form_of(member)) for name, member in value.items()]
     if isinstance(value, pd.Categorical):
-        return _form(pd.Series(value))
+        return form_of(pd.Series(value))
     return ("array", value.shape) if isinstance(value, np.ndarray) and value.ndim > 1 else ()
 
 

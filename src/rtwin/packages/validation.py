@@ -6,17 +6,18 @@ from functools import cached_property
 from rtwin import progress, settings
 from rtwin.errors import RtwinError
 from rtwin.message import Count, Message, Name
-from rtwin.packages import judging, old_recordings, verdicts
+from rtwin.packages import explaining, judging, old_recordings, proposals, verdicts
 from rtwin.packages import port as ports
 from rtwin.packages.aliases import with_aliases
 from rtwin.packages.judging import Judged
 from rtwin.packages.log import Log
 from rtwin.packages.package import Package
-from rtwin.packages.pair import PackagePair
+from rtwin.packages.pair import FunctionOptions, PackagePair
 from rtwin.packages.pasting import Paster
 from rtwin.packages.port import Port
 from rtwin.results import confidential
 from rtwin.results.journal import Check, Group, Overview
+from rtwin.results.proposal import Proposal
 
 _FILE_SUFFIXES = (".R", ".r", ".Rd")
 _MOST_NAMES = 30  # in one line of the summary
@@ -60,6 +61,7 @@ class Validation:
     def group(self) -> Group:
         pair = self._pair
         with settings.held(), ports.opened(pair, self.package) as port:
+            self.chosen, port.names  # noqa: B018  (A wrong name is found before R's long run.)
             log = with_aliases(self._log(), self.package.exports, self.chosen)
             exports = self._reported(log, port)
             ported = [name for name in exports if name in port.names]
@@ -72,8 +74,9 @@ class Validation:
                         self.by_export[name] = verdicts.results_of(name, judged[name], port, paster)
                     else:
                         self.by_export[name] = [verdicts.not_ported(name, log.calls)]
+            proposed = self._diagnose(log, judged, port)
             overview = Overview(
-                tuple(self._summary(log, judged, port)),
+                (*self._summary(log, judged, port), *proposals.block(proposed, pair, self.package.name)),
                 hashes=port.hashes(),
                 r_commands=(Name(pair.r_package),),
                 python_commands=(Name(pair.python_module),),
@@ -88,6 +91,25 @@ class Validation:
             else Message("{} against {}", Name(pair.r_package), Name(pair.python_module))
         )
         return Group(name, checks, tuple(self.package.r_calls), overview)
+
+    def _diagnose(self, log: Log, judged: Mapping[str, list[Judged]], port: Port) -> dict[str, Proposal]:
+        """Adds proposals and causes to the results. Neither changes a verdict."""
+        failed = [name for name, checks in self.by_export.items() if checks[0].failed]
+        with progress.task("checking options that may settle the differences"):
+            proposed = proposals.proposals_for(failed, judged, log, port)
+        for name in failed:
+            check = self.by_export[name][0]
+            if name in proposed:
+                check = proposals.with_proposal(check, proposed[name])
+            if (
+                (self._pair.explain or settings.current().explain)
+                and check.failing_calls
+                and check.comparison is not None
+            ):
+                calls, _ = verdicts.split(judged[name], port.options.get(name) or FunctionOptions())
+                check = explaining.explained(check, calls, port)
+            self.by_export[name][0] = check
+        return proposed
 
     def _reported(self, log: Log, port: Port) -> list[str]:
         """An S3 method is reached through its generic, unless it is ported by name."""

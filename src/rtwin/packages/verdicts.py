@@ -63,10 +63,10 @@ def not_ported(export: str, calls: Sequence[Call]) -> Check:
 
 def _result(name: Message, judged: Sequence[Judged], port: Port, paster: Paster) -> Check:
     compared = [one for one in judged if one.verdict in ("agrees", "differs")]
-    differing = sorted((one for one in judged if one.verdict == "differs"), key=_weight)
+    differing = differing_in(judged)
     if differing and not _returns_nothing(differing, judged):
         found = diagnosed(differing[0], port)
-        scope = Message("{} of {} differ", Count(len(differing)), Count(len(compared), "call"))
+        scope = Message("{} of {}", Count(len(differing)), Count(len(compared), "call"))
         failing = tuple(_failing(one, paster) for one in differing)
         notes = (*_own_objects(differing[0], paster), *_not_compared(judged))
         return Check(name, replace(found, scope=scope), notes=notes, failing_calls=failing)
@@ -121,6 +121,10 @@ def uncalled_functions(judged: Sequence[Judged], options: FunctionOptions | None
         path for one in judged for path in one.call.outcome.functions if path and path not in called
     )
     return [judging.field_at(path) for path in paths if not {judging.field_at(path), *path} & {*ignored}]
+
+
+def differing_in(judged: Sequence[Judged]) -> list[Judged]:
+    return sorted((one for one in judged if one.verdict == "differs"), key=_weight)
 
 
 def _weight(judged: Judged) -> tuple[bool, int]:

@@ -1,10 +1,13 @@
 # What a package exports: its functions, its S3 methods, and its other values.
 
+SOLVERS <- c("uniroot", "optimize", "optimise", "optim", "nlm", "nlminb", "integrate", "nls", "glm")
+
 describe_exports <- function(package) {
   home <- asNamespace(package)
   exports <- exported_functions(package)
   functions <- Filter(is.function, as.list(home, all.names = TRUE, sorted = TRUE))
   callees <- direct_callees(functions)
+  names_used <- lapply(functions, function(fun) all.names(body(fun), unique = TRUE))
   reached <- unlist(lapply(exports, function(name) reached_from(name, callees)))
   methods <- getNamespaceInfo(home, "S3methods")
   describe <- function(name) {
@@ -14,6 +17,7 @@ describe_exports <- function(package) {
       parameters = as.character(names(formals(home[[name]]))),
       callers = sum(reached == name),
       aliases = others[vapply(functions[others], identical, NA, home[[name]])],
+      solvers = intersect(SOLVERS, unlist(names_used[c(name, reached_from(name, callees))])),
       defaults = constant_defaults(c(functions[name], own_methods))
     )
   }

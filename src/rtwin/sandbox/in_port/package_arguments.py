@@ -72,6 +72,11 @@ class Binding:
         unnamed = sum(not name for name, _, _ in self._arguments)
         return [one.name for one in required if one.name not in filled][unnamed:]
 
+    def free(self) -> list[str]:
+        """The port's parameters that stand for none of R's."""
+        named = (one.name for one in self._signature if not one.kind.startswith("VAR_"))
+        return [name for name in named if name not in self._names.values()]
+
     def _leading(self) -> list[str]:
         """R's first arguments go by position to a function that names none, such as `lambda *x: ...`."""
         if self._rest is None or self._signature[0] is not self._rest:
