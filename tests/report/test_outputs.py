@@ -66,7 +66,7 @@ def test_a_foreign_file_is_never_replaced(case, written, name):
 def test_a_file_is_no_folder_for_a_report(tmp_path):
     (tmp_path / "out").touch()
     with pytest.raises(RtwinError, match="is a file"):
-        folder.require_ours(tmp_path / "out" / "deeper")
+        folder.require_replaceable(tmp_path / "out" / "deeper")
 
 
 def test_text_that_is_not_unicode_does_not_lose_the_report(case, written):

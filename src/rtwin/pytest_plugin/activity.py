@@ -28,7 +28,7 @@ class Activity:
 
 
 class Attempt:
-    """One go at a test, from its setup to its teardown. A plugin may give a failed test another."""
+    """One attempt at a test, from its setup to its teardown. A plugin may give a failed test another."""
 
     def __init__(self, earlier: tuple[Check, ...] = ()) -> None:
         self.earlier = earlier  # the checks that differed in its earlier attempts
@@ -43,8 +43,8 @@ class Attempt:
         return any(report.failed for report, _ in self.phases)
 
 
-class Remainder:
-    """What a process knows that belongs to no test that ran."""
+class ProcessFacts:
+    """What one pytest process found that belongs to no single test."""
 
     def __init__(self) -> None:
         self.recordings: set[str] = set()

@@ -1,4 +1,4 @@
-"""Makes what pytest says of a test fit its checks."""
+"""Corrects pytest's report of a test, so that it matches the test's checks."""
 
 from collections.abc import Iterable
 
@@ -6,7 +6,7 @@ import pytest
 
 from rtwin.errors import RPackageMissing
 from rtwin.pytest_plugin.activity import Attempt
-from rtwin.report import words
+from rtwin.report.blocks import named_block
 from rtwin.results.journal import Check, Entry
 from rtwin.settings.addresses import without_credentials
 
@@ -20,27 +20,31 @@ def amend(
     report: pytest.TestReport,
     error: BaseException | None,
     attempt: Attempt,
-    own: Iterable[Entry],
+    entries: Iterable[Entry],
     catalogue: bool,
 ) -> BaseException | None:
-    """Returns the exception, if it still explains the report. No failed check among `own` may be excused."""
+    """Returns the exception, if it still explains the report. No failed check among `entries` may be excused."""
     if catalogue and isinstance(error, RPackageMissing):
         report.outcome, report.longrepr = "skipped", (report.location[0], 0, str(error))
         return None
     if report.failed:
-        # A traceback shows the test's code, which may spell a mirror's address.
+        # A traceback shows the test's code, which may contain a mirror's address.
         if (shown := without_credentials(report.longreprtext)) != report.longreprtext:
             report.longrepr = shown
-    elif report.when == "call" and not attempt.has_failed and (message := _overlooked(attempt, own)):
+    elif (
+        report.when == "call"
+        and not attempt.has_failed
+        and (message := _unreported_failure(attempt, entries))
+    ):
         report.outcome, report.longrepr = "failed", message
         vars(report).pop("wasxfail", None)
         return None
     return error
 
 
-def _overlooked(attempt: Attempt, own: Iterable[Entry]) -> str:
-    """Why a test that would pass must fail: a check did, and no exception told of it. Else nothing."""
-    for entries, advice in ((attempt.earlier, _RERUN), (attempt.relayed, _IN_CHILD), (own, _CAUGHT)):
-        if failed := [entry for entry in entries if isinstance(entry, Check) and not entry.passed]:
-            return "\n\n".join([*dict.fromkeys(map(words.explain, failed)), advice])
+def _unreported_failure(attempt: Attempt, in_test: Iterable[Entry]) -> str:
+    """The message for a check that failed though the test raised nothing. Empty if there is none."""
+    for entries, advice in ((attempt.earlier, _RERUN), (attempt.relayed, _IN_CHILD), (in_test, _CAUGHT)):
+        if failed := [entry for entry in entries if isinstance(entry, Check) and entry.failed]:
+            return "\n\n".join([*dict.fromkeys(map(named_block, failed)), advice])
     return ""

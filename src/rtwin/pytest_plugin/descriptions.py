@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from rtwin.errors import RtwinError
+from rtwin.message import Message, Words
 from rtwin.report.cases import Description
 
 KEYS = tuple(field.name for field in fields(Description))
@@ -19,7 +20,11 @@ def validate(item: pytest.Item) -> None:
         wrong = [repr(value) for value in mark.args]
         wrong += [f"{key}={value!r}" for key, value in mark.kwargs.items() if not _fits(key, value)]
         if wrong:
-            raise RtwinError(f"pytest.mark.rtwin takes text for {', '.join(KEYS)}; got {', '.join(wrong)}")
+            raise RtwinError(
+                Message(
+                    "pytest.mark.rtwin takes text for {}; got {}", Words(", ".join(KEYS)), ", ".join(wrong)
+                )
+            )
 
 
 def of_item(item: pytest.Item) -> Description:

@@ -13,19 +13,21 @@ import pytest
 from hypothesis.errors import UnsatisfiedAssumption
 
 from rtwin import settings
+from rtwin.message import Message
 from rtwin.pytest_plugin.figures import Figures
 from rtwin.pytest_plugin.tracebacks import causes
 from rtwin.report.cases import Case, Generated
-from rtwin.results import journal
 from rtwin.results.journal import Check, Entry, RCall
 
-NOT_REPLAYED = "generated inputs need a live R, and this run replays recordings"
+NOT_REPLAYED = Message("generated inputs need a live R, and this run replays recordings")
 
 
 class Examples:
     """Keeps one example: the last that failed, which is the smallest, or else the worst that passed."""
 
-    def __init__(self, figures: Figures | None) -> None:
+    def __init__(self, entries: list[Entry], figures: Figures | None) -> None:
+        """`entries` is the running test's list, to which the journal adds."""
+        self._entries = entries
         self._figures = figures
         self._replaying = settings.current().mode == "replay"
         self._running = False
@@ -33,7 +35,7 @@ class Examples:
         self._kept: list[Entry] = []
         self._kept_rank = (-1, 0.0)
 
-    def hear(self, entry: Entry) -> None:
+    def skip_if_replayed(self, entry: Entry) -> None:
         __tracebackhide__ = True
         if self._running and self._replaying and isinstance(entry, RCall):
             pytest.skip(NOT_REPLAYED)
@@ -49,14 +51,13 @@ class Examples:
             if handle and not inspect.iscoroutinefunction(handle.inner_test):
                 patch.setattr(handle, "inner_test", self._counting(handle.inner_test))
             if _uses_rtwin(test):
-                _suit_to_r(test, patch)
+                _adapt_settings(test, patch)
             try:
                 yield
             finally:
                 self._running = False
                 settings.activate(before)
-                for entry in self._kept:
-                    journal.add(entry)
+                self._entries += self._kept
 
     def _counting(self, inner_test: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(inner_test)
@@ -64,20 +65,23 @@ class Examples:
             __tracebackhide__ = True
             if self._figures:
                 self._figures.discard()
-            with journal.held_back(self.hear) as entries:
-                try:
-                    result = inner_test(*args, **named)
-                except UnsatisfiedAssumption:
-                    raise
-                except (Exception, pytest.fail.Exception, pytest.skip.Exception):
-                    self._weigh(entries, raised=True)
-                    raise
-            self._weigh(entries, raised=False)
+            start = len(self._entries)
+            try:
+                result = inner_test(*args, **named)
+            except UnsatisfiedAssumption:
+                raise
+            except (Exception, pytest.fail.Exception, pytest.skip.Exception):
+                self._keep_if_worst(self._entries[start:], raised=True)
+                raise
+            else:
+                self._keep_if_worst(self._entries[start:], raised=False)
+            finally:
+                del self._entries[start:]
             return result
 
         return one_example
 
-    def _weigh(self, entries: list[Entry], raised: bool) -> None:
+    def _keep_if_worst(self, entries: list[Entry], raised: bool) -> None:
         checks = [entry for entry in entries if isinstance(entry, Check)]
         if raised or not all(check.passed for check in checks):
             rank = (3 if raised else 2, 0.0)
@@ -92,7 +96,7 @@ class Examples:
 
     def fold_into(self, case: Case, errors: Sequence[BaseException]) -> Case:
         if case.ending == "skipped" and case.message == NOT_REPLAYED:
-            # The call that found no recording is no fault of the test's.
+            # The call that found no recording is not the test's fault.
             return replace(case, calls=(), generated=Generated(0))
         # Hypothesis attaches the smallest input to the exception, as a call of the test.
         notes = [
@@ -104,13 +108,13 @@ class Examples:
 
 def _uses_rtwin(test: Any) -> bool:
     names = vars(sys.modules[test.__module__]).values() if test.__module__ in sys.modules else ()
-    homes = (
+    modules = (
         value.__name__ if inspect.ismodule(value) else getattr(value, "__module__", "") for value in names
     )
-    return any(str(home).partition(".")[0] == "rtwin" for home in homes)
+    return any(str(module).partition(".")[0] == "rtwin" for module in modules)
 
 
-def _suit_to_r(test: Any, patch: pytest.MonkeyPatch) -> None:
+def _adapt_settings(test: Any, patch: pytest.MonkeyPatch) -> None:
     """Change the defaults that assume a quick example.
 
     Starting R passes the deadline, which would fail a right port. The explain phase calls R hundreds
@@ -122,13 +126,13 @@ def _suit_to_r(test: Any, patch: pytest.MonkeyPatch) -> None:
         return
     default = hypothesis.settings.get_profile("default")
     phases = [phase for phase in chosen.phases if phase is not hypothesis.Phase.explain]
-    suited = hypothesis.settings(
+    adapted = hypothesis.settings(
         chosen,
         deadline=None if chosen.deadline == default.deadline else chosen.deadline,
         phases=phases if chosen.phases == default.phases else chosen.phases,
         suppress_health_check={*chosen.suppress_health_check, hypothesis.HealthCheck.too_slow},
     )
-    patch.setattr(function, name, suited)
+    patch.setattr(function, name, adapted)
 
 
 def _as_code(note: str) -> str:

@@ -14,10 +14,13 @@ import pytest
 from rtwin import settings
 from rtwin.bridge.installation.runtime import ensure_r
 from rtwin.errors import RtwinError
+from rtwin.message import Message, Name, Words
 from rtwin.pytest_plugin.outcome import COMMAND, RUN
 from rtwin.pytest_plugin.progress import Progress
 from rtwin.report import folder, provenance
 from rtwin.report.provenance import Kind
+from rtwin.results import confidential
+from rtwin.results.exit_code import NO_VERDICT
 from rtwin.settings import extras
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -51,10 +54,10 @@ def report(
     """`options` go to pytest as they are. Returns the exit code."""
     for path in paths:
         if not Path(path.partition("::")[0]).exists():
-            raise RtwinError(f"There is no file or folder {path}.")
+            raise RtwinError(Message("There is no file or folder {}.", Name(path)))
     if paths and pairs:
-        raise RtwinError("--pair names a pair of the catalogue, so it takes no path.")
-    folder.require_ours(out)
+        raise RtwinError(Message("--pair names a part of the catalogue, so it takes no path."))
+    folder.require_replaceable(out)
     launched = _Launched(command, "tests" if paths else "catalogue")
     arguments = [f"--rtwin-report={out}", "-q", "--tb=short", "-rN", "-o", "console_output_style=classic"]
     # pytest would rewrite the asserts of a plugin's package, and warns that this one is imported already.
@@ -74,13 +77,13 @@ def report(
                 # Here, where its progress shows, and not in each worker.
                 ensure_r(in_force.with_r_of(settings.load(Path.cwd())))
             except RtwinError as error:
-                _report_problem(str(error), launched, out)
+                _report_problem(confidential.error(error), launched, out)
                 raise
         status = pytest.main([*arguments, *chosen, *options], plugins=[launched, Progress()])
     if launched.config is not None and RUN in launched.config.stash:
         return int(status)
     _report_problem("pytest stopped before it ran any test; its own output has the cause.", launched, out)
-    return 2
+    return NO_VERDICT
 
 
 def _report_problem(problem: str, launched: _Launched, out: Path) -> None:
@@ -97,8 +100,10 @@ def _catalogue(mode: str | None, remove_unused: bool) -> Iterator[settings.Setti
         in_force = settings.load(Path(scratch).resolve() / "catalogue", mode=mode)
         if in_force.mode == "record" or remove_unused:
             raise RtwinError(
-                "The installed catalogue's recordings are never changed. "
-                "Give the path of your own tests, or use a checkout of rtwin."
+                Message(
+                    "The installed catalogue's recordings are never changed. "
+                    "Give the path of your own tests, or use a checkout of rtwin."
+                )
             )
         shutil.copytree(PACKAGE / "catalogue", in_force.root)
         yield in_force
@@ -121,18 +126,23 @@ def _isolated(root: Path, patch: pytest.MonkeyPatch) -> list[str]:
     ]
 
 
-def _files_of(pairs: Sequence[str], home: Path) -> list[str]:
-    names = sorted(file.stem for file in home.glob("*.py"))
+def _files_of(pairs: Sequence[str], catalogue: Path) -> list[str]:
+    names = sorted(file.stem for file in catalogue.glob("*.py"))
     if absent := [pair for pair in pairs if pair not in names]:
-        raise RtwinError(f"The catalogue has no pair {absent[0]}. It has {', '.join(names)}.")
-    return [str(home / f"{pair}.py") for pair in pairs] or [str(home)]
+        raise RtwinError(
+            Message("The catalogue has no pair {}. It has {}.", Name(absent[0]), Words(", ".join(names)))
+        )
+    return [str(catalogue / f"{pair}.py") for pair in pairs] or [str(catalogue)]
 
 
 def _require_libraries() -> None:
     if absent := [name for name in CATALOGUE_NEEDS if not find_spec(name)]:
         raise extras.MissingExtra(
-            f"The catalogue needs {', '.join(absent)}. Install rtwin with its extra: "
-            'pip install "rtwin[catalogue]". To run your own tests instead, give their path.'
+            Message(
+                "The catalogue needs {}. Install rtwin with its extra: "
+                'pip install "rtwin[catalogue]". To run your own tests instead, give their path.',
+                Words(", ".join(absent)),
+            )
         )
 
 

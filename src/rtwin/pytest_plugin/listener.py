@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from rtwin import progress, settings
-from rtwin.pytest_plugin.activity import Activity, Attempt, Remainder, pack
+from rtwin.pytest_plugin.activity import Activity, Attempt, ProcessFacts, pack
 from rtwin.results import journal
 from rtwin.results.child_processes import Relay
 from rtwin.results.journal import Check, Entry, RCall
@@ -25,7 +25,7 @@ class Listener:
 
     def __init__(self, config: pytest.Config, in_force: settings.Settings) -> None:
         self.settings = in_force
-        self.remainder = Remainder()
+        self.process = ProcessFacts()
         self._config = config
         self._closing = ExitStack()
         config.add_cleanup(self._closing.close)
@@ -34,7 +34,7 @@ class Listener:
         progress.uncaptured = self._uncaptured
         self._relay = Relay()
         self._closing.callback(self._relay.close)
-        self._heard = self._closing.enter_context(journal.listening(self._hear))
+        self._entries = self._closing.enter_context(journal.listening(self._on_entry))
         self._figures: Figures | None = None  # only when a report is wanted
         self._opened: OpenedFiles | None = None
         self._shared: dict[Path | pytest.FixtureDef[Any], Activity] = {}
@@ -42,12 +42,12 @@ class Listener:
         self._attempt = Attempt()
         self._differed: tuple[pytest.Item | None, tuple[Check, ...]] = (None, ())  # in the last attempt
 
-    def put_in_force(self, chosen: settings.Settings) -> None:
+    def activate(self, chosen: settings.Settings) -> None:
         if chosen != self.settings:
             self.settings = chosen
             settings.activate(chosen)
 
-    def keep_exhibits(self) -> None:
+    def collect_for_report(self) -> None:
         """Keep what only a report needs: figures, Python code, and tests that broke before any check."""
         from rtwin.pytest_plugin.figures import Figures
 
@@ -64,7 +64,7 @@ class Listener:
         capture = self._config.pluginmanager.get_plugin("capturemanager")
         return capture.global_and_fixture_disabled() if capture else nullcontext()
 
-    def _hear(self, entry: Entry) -> Entry:
+    def _on_entry(self, entry: Entry) -> Entry:
         __tracebackhide__ = True
         if isinstance(entry, Check) and self._figures:
             from rtwin.report.evidence import kept
@@ -72,15 +72,15 @@ class Listener:
             return kept(entry)  # now, since the test may go on to change its values
         if isinstance(entry, RCall):
             if entry.recording:
-                self.remainder.recordings.add(entry.recording)
+                self.process.recordings.add(entry.recording)
             if self._attempt.examples:
-                self._attempt.examples.hear(entry)
+                self._attempt.examples.skip_if_replayed(entry)
         return entry
 
     @contextmanager
     def _sharing(self, source: Path | pytest.FixtureDef[Any]) -> Iterator[None]:
         """Keep what the block does, to show it with every test that uses `source`."""
-        start, done = len(self._heard), Activity()
+        start, done = len(self._entries), Activity()
         try:
             with (
                 self._figures.apart(done.figures) if self._figures else nullcontext(),
@@ -88,17 +88,17 @@ class Listener:
             ):
                 yield
         finally:
-            done.entries = self._heard[start:]
+            done.entries = self._entries[start:]
             self._shared.pop(source, None)
             if done.entries or done.figures or done.files:
                 self._shared[source] = done
 
     def _activity(self, item: pytest.Item) -> Activity:
         """The test's own activity, after that of its module and its shared fixtures."""
-        own = Activity()
-        own.entries = [*self._attempt.earlier, *self._heard, *self._attempt.relayed]
+        in_test = Activity()
+        in_test.entries = [*self._attempt.earlier, *self._entries, *self._attempt.relayed]
         sources = (item.path, *self._attempt.fixtures)
-        return Activity(*(self._shared[source] for source in sources if source in self._shared), own)
+        return Activity(*(self._shared[source] for source in sources if source in self._shared), in_test)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(
@@ -107,19 +107,19 @@ class Listener:
         with self._sharing(collector.path) if isinstance(collector, pytest.File) else nullcontext():
             report = yield
         if self._figures:
-            self.remainder.tests += [one.nodeid for one in report.result if isinstance(one, pytest.Item)]
+            self.process.tests += [one.nodeid for one in report.result if isinstance(one, pytest.Item)]
         if self._figures and not report.passed:
             from rtwin.pytest_plugin.cases import uncollected
 
             activity = self._shared.get(collector.path, Activity())
-            self.remainder.uncollected.append(uncollected(collector, report, activity))
+            self.process.uncollected.append(uncollected(collector, report, activity))
         if isinstance(collector, pytest.File):
-            self.remainder.files.add(collector.nodeid)
-        self.remainder.partial |= not report.passed
+            self.process.files.add(collector.nodeid)
+        self.process.partial |= not report.passed
         return report
 
     def pytest_deselected(self, items: list[pytest.Item]) -> None:
-        self.remainder.partial |= bool(items)
+        self.process.partial |= bool(items)
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self._positions = {item: position for position, item in enumerate(session.items)}
@@ -135,7 +135,7 @@ class Listener:
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, None, None]:
         __tracebackhide__ = True
-        self._heard.clear()
+        self._entries.clear()
         self._relay.receive_here()
         self._attempt = Attempt(self._differed[1] if self._differed[0] is item else ())
         self._attempt.figures_before = _open_figures()
@@ -151,13 +151,13 @@ class Listener:
         # A hint may read the journal, and must see a fixture's R calls in every test that uses it.
         if self._shared:
             earlier = set(map(id, self._attempt.earlier))
-            self._heard[:] = [entry for entry in self._activity(item).entries if id(entry) not in earlier]
+            self._entries[:] = [entry for entry in self._activity(item).entries if id(entry) not in earlier]
         test, hypothesis = getattr(item, "obj", None), sys.modules.get("hypothesis")
         if not (hypothesis and hypothesis.is_hypothesis_test(test) is True):
             return (yield)
         from rtwin.pytest_plugin.generated import Examples
 
-        self._attempt.examples = Examples(self._figures)
+        self._attempt.examples = Examples(self._entries, self._figures)
         with self._attempt.examples.running(test):
             return (yield)
 
@@ -168,18 +168,20 @@ class Listener:
         report, attempt = (yield), self._attempt
         if call.when == "call":
             attempt.relayed += self._relay.take()
-        heard = self._heard or self._shared or attempt.relayed or attempt.earlier
-        if report.passed and not (heard or self._figures):
+        has_entries = self._entries or self._shared or attempt.relayed or attempt.earlier
+        if report.passed and not (has_entries or self._figures):
             return report
         error = call.excinfo.value if call.excinfo else None
-        if heard or self._figures:
+        if has_entries or self._figures:
             from rtwin.pytest_plugin.amending import amend
 
-            own = self._heard if self._figures else ()  # with no report, a test may catch a failed check
-            error = amend(report, error, attempt, own, bool(self._config.option.rtwin_catalogue))
+            counted = (
+                self._entries if self._figures else ()
+            )  # with no report, a test may catch a failed check
+            error = amend(report, error, attempt, counted, bool(self._config.option.rtwin_catalogue))
         attempt.phases.append((report, error))
         # A test that stopped early may have left a recording unused; one on generated inputs has none.
-        self.remainder.partial |= not report.passed and not attempt.examples
+        self.process.partial |= not report.passed and not attempt.examples
         if call.when == "teardown":
             self._finish(item, report)
         else:
@@ -192,28 +194,30 @@ class Listener:
         checks = (entry for entry in activity.entries if isinstance(entry, Check))
         differed = tuple(check for check in checks if check.comparison is not None and not check.passed)
         self._differed = (item, differed if attempt.has_failed else ())
-        notable = bool(activity.entries)
+        is_reported = bool(activity.entries)
         if self._opened:
             activity.files |= self._opened.take()
         if self._figures:
             activity.figures += self._figures.take()
-            notable |= bool(item.get_closest_marker("rtwin")) or not all(r.passed for r, _ in attempt.phases)
+            is_reported |= bool(item.get_closest_marker("rtwin")) or not all(
+                r.passed for r, _ in attempt.phases
+            )
         elif activity.entries:
             # Drawn for a report that is not being written. Left open, they would pile up.
             for number in _open_figures() - attempt.figures_before:
                 sys.modules["matplotlib.pyplot"].close(number)
-        if notable:
+        if is_reported:
             from rtwin.pytest_plugin.cases import finished
 
             opened = self._opened if self._figures else None
             case = finished(item, self._positions.get(item, 0), attempt, activity, opened)
             report.rtwin_case = pack(case)  # type: ignore[attr-defined]
-        self._heard.clear()
+        self._entries.clear()
         self._attempt = Attempt()
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if hasattr(session.config, "workeroutput"):
-            session.config.workeroutput["rtwin"] = pack(self.remainder)
+            session.config.workeroutput["rtwin"] = pack(self.process)
 
 
 def _open_figures() -> set[int]:

@@ -26,7 +26,7 @@ class Outcome:
     def __init__(self, config: pytest.Config, listener: Listener) -> None:
         self._config = config
         self._settings = listener.settings
-        self._remainders = [listener.remainder]
+        self._processes = [listener.process]
         self._packed: dict[str, str] = {}
         self._failures: dict[str, str] = {}
         self._finished: set[str] = set()
@@ -40,6 +40,7 @@ class Outcome:
     def pytest_sessionstart(self) -> None:
         if self._folder:
             from rtwin.report import folder, provenance
+            from rtwin.results import confidential
 
             typed = provenance.as_typed(["pytest", *map(str, self._config.invocation_params.args)])
             command, kind = self._config.stash.get(COMMAND, (typed, "tests"))
@@ -47,7 +48,7 @@ class Outcome:
             try:
                 folder.write_unfinished(self._provenance, self._folder)
             except RtwinError as error:
-                raise pytest.UsageError(str(error)) from None
+                raise pytest.UsageError(confidential.error(error)) from None
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if packed := getattr(report, "rtwin_case", None):
@@ -66,7 +67,7 @@ class Outcome:
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
         if packed := getattr(node, "workeroutput", {}).get("rtwin"):
-            self._remainders.append(unpack(packed))
+            self._processes.append(unpack(packed))
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, None, None]:
@@ -81,7 +82,7 @@ class Outcome:
                 gc.enable()
 
     def _finish(self, session: pytest.Session) -> None:
-        used = {name for remainder in self._remainders for name in remainder.recordings}
+        used = {name for process in self._processes for name in process.recordings}
         if not (self._packed or used or self._folder or self._config.getoption("rtwin_remove_unused")):
             return
         from rtwin.report.run import Run
@@ -102,29 +103,34 @@ class Outcome:
     def _with_unused(self, session: pytest.Session, run: "Run", used: set[str]) -> "Run":
         from rtwin.pytest_plugin import unused
 
-        clean = not (session.exitstatus or run.problems or any(r.partial for r in self._remainders))
+        clean = not (session.exitstatus or run.problems or any(one.partial for one in self._processes))
         root = self._settings.root
-        files = {root / name for remainder in self._remainders for name in remainder.files}
+        files = {root / name for process in self._processes for name in process.files}
         home = root / "comparisons" if self._config.getoption("rtwin_catalogue") else root
-        left, self._closing_lines = unused.settle(self._config, self._settings, used, clean, files, home)
+        left, self._closing_lines = unused.list_or_remove(
+            self._config, self._settings, used, clean, files, home
+        )
         return replace(run, unused_recordings=left)
 
     def _cases(self) -> "tuple[Case, ...]":
         from rtwin.report.cases import FAULTS, Case
         from rtwin.results import confidential
 
-        cases = {case.id: case for remainder in self._remainders for case in remainder.uncollected}
+        cases = {case.id: case for process in self._processes for case in process.uncollected}
         cases |= {nodeid: unpack(packed) for nodeid, packed in self._packed.items()}
         # A failure that the listener did not see, such as the crash of a worker, still counts.
         for nodeid, text in self._failures.items():
             case = cases.get(nodeid, Case(nodeid))
             if case.verdict not in FAULTS and (self._folder or nodeid in cases):
-                cases[nodeid] = replace(case, ending="error", message=confidential.sentence(text))
+                message = confidential.data(text)
+                cases[nodeid] = replace(
+                    case, ending="error", message=message, summary=message.partition("\n")[0]
+                )
         return tuple(cases.values())
 
     def _with_selection(self, run: "Run") -> "Run":
         """A merge needs these to tell that a shard is missing."""
-        collected = dict.fromkeys(test for remainder in self._remainders for test in remainder.tests)
+        collected = dict.fromkeys(test for process in self._processes for test in process.tests)
         return replace(
             run,
             deselected=tuple(test for test in collected if test not in self._finished),

@@ -59,11 +59,11 @@ def pytest_configure(config: pytest.Config) -> None:
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(Outcome(config, listener), "rtwin-outcome")
     if config.option.rtwin_report:
-        listener.keep_exhibits()
+        listener.collect_for_report()
         config.option.continue_on_collection_errors = True
     if listener.settings.confidential:
         listener.watch_files()
-        config.pluginmanager.import_plugin("rtwin.pytest_plugin.withholding")
+        config.pluginmanager.import_plugin("rtwin.pytest_plugin.redaction")
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -86,7 +86,7 @@ def _begin(config: pytest.Config, given: Namespace) -> None:
         raise pytest.UsageError(str(error)) from None
     if LISTENER not in config.stash:
         config.stash[LISTENER] = Listener(config, chosen)
-    config.stash[LISTENER].put_in_force(chosen)
+    config.stash[LISTENER].activate(chosen)
 
 
 def _concerns_rtwin(root: Path, given: Namespace) -> bool:

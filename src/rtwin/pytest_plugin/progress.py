@@ -8,6 +8,7 @@ import pytest
 from rtwin import settings
 from rtwin.pytest_plugin.activity import unpack
 from rtwin.report.cases import FAULTS
+from rtwin.report.kinds import KINDS
 
 
 class Progress:
@@ -16,7 +17,7 @@ class Progress:
 
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         self._session = session
-        session.config.get_terminal_writer().line(f"Collecting comparisons ({settings.current().mode} mode)")
+        session.config.get_terminal_writer().line(f"Collecting tests ({settings.current().mode} mode)")
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_report_teststatus(self) -> Generator[None, Any, Any]:
@@ -31,8 +32,9 @@ class Progress:
         _, bracket, parameters = case.name.partition("[")
         name = f"{case.description.title} {bracket}{parameters}" if case.description.title else case.id
         colour = "red" if case.verdict in FAULTS else "green" if case.verdict == "agrees" else "yellow"
+        label = case.verdict if case.verdict in ("known", "expected") else KINDS[case.verdict].label.lower()
         terminal = self._session.config.get_terminal_writer()
         terminal.write(f"{self._done:>{len(str(total))}}/{total}  ")
-        terminal.write(f"{case.verdict.replace('_', ' '):<9} ", **{colour: True})
+        terminal.write(f"{label:<10} ", **{colour: True})
         terminal.line(name.rstrip())
         terminal.flush()

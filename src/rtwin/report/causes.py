@@ -1,71 +1,89 @@
-"""One line on why a result has its verdict."""
+"""Why a result has its verdict, in a line or a few."""
 
-import re
-
-from rtwin.report.cases import Case, Pair
+from rtwin.report import formats
+from rtwin.report.headlines import first_few
 from rtwin.report.kinds import KINDS
 from rtwin.report.results import Result
-from rtwin.report.run import Run
-from rtwin.report.words import AGREEMENTS, bound, digits
-from rtwin.results.comparison import Comparison
-from rtwin.results.describe import BARE, WHOLE, count, tally
+from rtwin.results.comparison import Comparison, Difference
+from rtwin.results.describe import BARE, WHOLE
+from rtwin.results.journal import Check, SourceLine
 
-BETWEEN = " · "  # the parts of a line have semicolons of their own
-
-
-def gist(run: Run, pair: Pair) -> str:
-    """One line on why a comparison does not count as agreeing."""
-    return cause(next(result for result in run.results_by_pair[id(pair)] if result.verdict == pair.verdict))
+MOST_FIELDS = 3  # that a cause describes; it only names the others
 
 
-def cause(result: Result) -> str:
-    """One line on why a result has its verdict."""
+def cause(result: Result, *, hints: bool = True) -> str:
+    return "; ".join(cause_lines(result, hints=hints))
+
+
+def cause_lines(result: Result, *, hints: bool = True) -> list[str]:
+    """A line for each finding. Without `hints`, they say only what differs."""
     check = result.check
     if check is None:
-        return ending(result.case).strip().partition("\n")[0]
+        return ["The test made no check." if result.verdict == "unchecked" else result.case.summary]
     if check.comparison is None:
-        return (check.error or next(iter(check.notes), KINDS[result.kind].meaning)).partition("\n")[0]
+        text = check.excluded or check.error or next(iter(check.notes), KINDS[result.kind].meaning)
+        return [text.partition("\n")[0]]
     if result.verdict == "failed":
-        return f"Expected a difference ({check.reason}), but R and Python agree"
+        return [unexpected_agreement(check)]
     if result.verdict != "differs":
-        return check.reason or _reach(check.comparison)
+        return [check.reason or _extent(check.comparison)]
     if result.source:
-        source = result.source.own_name if result.source.pair is result.pair else result.source.name
-        return f"Follows from {source}{result.evidence and ': '}{result.evidence}"
-    located = [" ".join(note.split()) for note in check.notes if note.startswith("first at")]
-    return BETWEEN.join([*located, _first_difference(check.comparison)])
+        same_page = result.source.section is result.section
+        return [
+            f"follows from {result.source.short_name if same_page else result.source.name}: {result.evidence}"
+        ]
+    lines = _differences(check.comparison, hints)
+    if check.failing_calls:
+        lines = [check.comparison.scope, *lines] if hints else [check.comparison.scope]
+    if check.trace and check.trace.candidates:
+        places = " and ".join(place(line) for line in check.trace.candidates[0] if line)
+        proved = [str(hint) for hint in _proved(check.trace.comparison) if hints]
+        lines = [f"first difference at {places}", *proved, *lines]
+    return lines
 
 
-def _first_difference(comparison: Comparison) -> str:
-    """The first with a likely cause, or else the first. The cause leads: a narrow screen cuts the end."""
-    found = next((one for one in comparison.differences if one.hints), comparison.differences[0])
-    others = len({one.field for one in comparison.differences} - {found.field})
-    facts = [
-        hint.text or hint.detail for hint in sorted(found.hints, key=lambda hint: hint.cause != "rerun")[:1]
-    ]
-    facts += [found.summary] * (found.summary != "differs")
-    if len(facts) < 2:
-        facts += found.examples[:1]
-    facts = (facts or ["differs"]) + [f"and {count(others, 'more field')}"] * bool(others)
-    field = "" if found.field in (BARE, WHOLE) else f"{found.field}: "
-    return " ".join(f"{field}{BETWEEN.join(facts)}".split())
+def unexpected_agreement(check: Check) -> str:
+    return f"Expected a difference ({check.reason}), but R and Python agree"
 
 
-def _reach(comparison: Comparison) -> str:
+def place(line: SourceLine) -> str:
+    return (
+        f"{line.file}:{line.line}"
+        if line.cell is None
+        else f"{line.file}, cell {line.cell}, line {line.line}"
+    )
+
+
+def _proved(comparison: Comparison | None) -> list[object]:
+    return [] if comparison is None else [hint for hint in comparison.hints if hint.cause == "rerun"][:1]
+
+
+def _differences(comparison: Comparison, hints: bool) -> list[str]:
+    """One line for each field. Those with a likely cause come first, and a cause is given once."""
+    by_field: dict[str, Difference] = {}
+    for found in sorted(comparison.differences, key=lambda one: not one.hints):
+        by_field.setdefault(found.field, found)
+    lines, said = [], set()
+    for found in list(by_field.values())[:MOST_FIELDS]:
+        line = found.summary if found.field in (BARE, WHOLE) else f"{found.field}: {found.summary}"
+        best = min(found.hints, key=lambda hint: (hint.cause != "rerun", not hint.text), default=None)
+        if hints and best and (text := best.text or best.detail) and text not in said:
+            said.add(text)
+            line = f"{line} ({text})"
+        lines.append(" ".join(line.split()))
+    if others := list(by_field)[MOST_FIELDS:]:
+        lines.append(f"also {first_few(others)}")
+    return lines
+
+
+def _extent(comparison: Comparison) -> str:
     """How far an agreement goes."""
     if comparison.known:
-        first, *others = comparison.known
-        return f"{first.field}: {first.reason} ({bound(first)}){f', and {len(others)} more' * bool(others)}"
-    reached = f"to {digits(comparison.digits)} digits" if comparison.digits is not None else ""
-    how = reached if comparison.agreement == "tolerance" else AGREEMENTS[comparison.agreement or "tolerance"]
-    counts = tally(comparison)
-    return f"{count(comparison.cells, 'value')}, {how.lower()}{counts and f'{BETWEEN}fields: {counts}'}"
-
-
-def ending(case: Case) -> str:
-    """Why a test has a verdict that none of its checks explains."""
-    if case.verdict == "unchecked":
-        return "The test made no check."
-    # pytest marks the lines of a traceback that hold the exception.
-    marked = [line[1:].strip() for line in case.message.splitlines() if line.startswith("E ")]
-    return re.sub(r"^rtwin(\.\w+)*\.", "", "\n".join(marked)) or case.message
+        return first_few([f"{one.field}: {one.reason} ({formats.bound(one)})" for one in comparison.known], 1)
+    how = formats.AGREEMENTS[comparison.agreement or "tolerance"].lower()
+    if comparison.agreement == "tolerance" and comparison.digits is not None:
+        how = f"to {formats.digits(comparison.digits)} digits"
+    text = f"{comparison.scope}, {how}"
+    if skipped := list(dict.fromkeys(one.field for one in comparison.not_compared)):
+        text += f"; not compared: {first_few(skipped, MOST_FIELDS)}"
+    return text

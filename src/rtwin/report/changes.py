@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from rtwin.agreement.equal import equal_numbers
 from rtwin.report.kinds import KINDS
 from rtwin.report.results import Result
-from rtwin.report.run import Change, Run
+from rtwin.report.run import EnvironmentChange, Run
+from rtwin.results.comparison import Cell
 
-NOISE = 1e-9  # relative. Values are kept to ten digits, so the last may differ by rounding alone
 
-
-def between_environments(run: Run) -> tuple[Change, ...]:
-    environments = list(dict.fromkeys(part.environment for part in run.parts))
+def between_environments(run: Run) -> tuple[EnvironmentChange, ...]:
+    environments = list(dict.fromkeys(part.environment for part in run.merged_from))
     alike: dict[tuple[str, int], dict[str, Result]] = {}
     names: dict[tuple[str, int], str] = {}
     for environment in environments:
@@ -26,44 +26,45 @@ def between_environments(run: Run) -> tuple[Change, ...]:
             name: KINDS[results[name].kind].label if name in results else "none" for name in environments
         }
         if len(set(labels.values())) > 1:
-            verdicts.append(Change(names[key], "verdict", labels))
-        if moved := _moved_answer(results):
-            answers.append(Change(f"{names[key]}, {moved[0]}", "answer", moved[1]))
+            verdicts.append(EnvironmentChange(names[key], "verdict", labels))
+        if changed := _changed_answer(results):
+            answers.append(EnvironmentChange(f"{names[key]}, {changed[0]}", "answer", changed[1]))
     return (*verdicts, *answers, *_versions(run, environments))
 
 
-def _moved_answer(results: Mapping[str, Result]) -> tuple[str, dict[str, str]] | None:
+def _changed_answer(results: Mapping[str, Result]) -> tuple[str, dict[str, str]] | None:
     """The first place at which R's value is not the same, among the cells that every report shows."""
-    shown = {name: _r_values(result) for name, result in results.items()}
+    shown = {name: _cells(result) for name, result in results.items()}
     first, *others = shown.values()
-    for place, value in first.items():
-        if all(place in other for other in others) and any(_differ(value, other[place]) for other in others):
-            return place, {name: values[place] for name, values in shown.items()}
+    for place, cell in first.items():
+        if all(place in other for other in others) and any(_differ(cell, other[place]) for other in others):
+            return place, {name: cells[place].r for name, cells in shown.items()}
     return None
 
 
-def _r_values(result: Result) -> dict[str, str]:
+def _cells(result: Result) -> dict[str, Cell]:
     comparison = result.check.comparison if result.check else None
     quantities = () if comparison is None else comparison.quantities
-    return {f"{one.field} {cell.where}".strip(): cell.r for one in quantities for cell in one.shown}
+    return {f"{one.field} {cell.where}".strip(): cell for one in quantities for cell in one.shown}
 
 
-def _differ(one: str, other: str) -> bool:
-    try:
-        return one != other and not abs(float(one) - float(other)) <= NOISE * abs(float(one))
-    except ValueError:
-        return True
+def _differ(one: Cell, other: Cell) -> bool:
+    numbers = getattr(one, "r_number", None), getattr(other, "r_number", None)
+    if None not in numbers:
+        return not equal_numbers(*numbers)
+    # A number's text has as many digits as its gap needs, so only other values are compared as text.
+    return one.gap is None and other.gap is None and one.r != other.r
 
 
-def _versions(run: Run, environments: list[str]) -> Iterator[Change]:
+def _versions(run: Run, environments: list[str]) -> Iterator[EnvironmentChange]:
     found: dict[str, dict[str, str]] = {}
     for case in run.cases:
         for name, version in case.versions.items():
             found.setdefault(name, {})[case.environment] = version
-    for part in run.parts:
+    for part in run.merged_from:
         for name, version in {"Python": part.provenance.python, **part.provenance.packages}.items():
             found.setdefault(name if name == "Python" else f"{name} (Python)", {})[part.environment] = version
     for name, versions in found.items():
         # R's own packages only repeat its version.
         if len(set(versions.values())) > 1 and (name == "R" or versions != found.get("R")):
-            yield Change(name, "version", {one: versions.get(one, "none") for one in environments})
+            yield EnvironmentChange(name, "version", {one: versions.get(one, "none") for one in environments})

@@ -2,15 +2,16 @@
 
 import argparse
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from rtwin import settings
 from rtwin.errors import RtwinError
-from rtwin.report import document, files, provenance
+from rtwin.report import provenance, terminal
 from rtwin.report.cases import Case, Description
 from rtwin.report.run import Run
 from rtwin.results import confidential, journal
-from rtwin.results.journal import Check, Group, Overview, RCall
+from rtwin.results.journal import Entry, Group
 
 
 def run_and_report(given: argparse.Namespace, produce: Callable[[], Iterable[Group]]) -> int:
@@ -21,23 +22,21 @@ def run_and_report(given: argparse.Namespace, produce: Callable[[], Iterable[Gro
     in_force = settings.current()
     out, as_json = getattr(given, "out", None), getattr(given, "json", False)
     if out or as_json:
+        from rtwin.report import document, folder  # slow to import
+
         started = provenance.gather(in_force.root, given.command, "files")
     if out:
-        from rtwin.report import folder
-
         folder.write_unfinished(started, out)
     cases: list[Case] = []
     problems: tuple[str, ...] = ()
     try:
-        for group in produce():
-            cases.append(_case(group, len(cases), keep_rows=bool(out or as_json)))
+        for position, group in enumerate(produce()):
+            case = _case(group, given.command, keep_rows=bool(out or as_json))
+            cases.append(replace(case, position=position))
     except RtwinError as error:
         problems = (confidential.error(error),)
     run = Run(tuple(cases), in_force.mode, confidential.is_on(), problems)
-    for case in cases:
-        files._print(Run((case,)), as_rows=len(case.checks) > 1)
-    for problem in problems:
-        print(f"rtwin: {problem}", file=sys.stderr)
+    _print(run)
     if out:
         print(f"Report: {folder.write(run, started, out)}")
     if as_json:
@@ -45,12 +44,25 @@ def run_and_report(given: argparse.Namespace, produce: Callable[[], Iterable[Gro
     return run.exit_code
 
 
-def _case(group: Group, position: int, keep_rows: bool) -> Case:
+def _print(run: Run) -> None:
+    for remark in terminal.remarks(run):
+        print(remark, file=sys.stderr)
+    if text := terminal.of_command(run):
+        print(text, flush=True)
+    for error in terminal.errors(run):
+        print(error, file=sys.stderr)
+
+
+def _case(group: Group, command: str, keep_rows: bool) -> Case:
     for call in group.calls:
         confidential.learn_call(call.script, call.hashes)
-    entries: Sequence[Check | RCall | Overview] = (*group.calls, *group.checks, group.overview)
-    title = confidential.label(group.name)
-    if group.data_set:
-        title = f"{title}, {confidential.label(group.data_set)}"
-    case = Case.of(title, [journal.add(entry) for entry in entries], keep_rows)
-    return Case(**{**vars(case), "description": Description(title=title), "position": position})
+    title, data_set = confidential.label(group.name), confidential.label(group.data_set)
+    entries: list[Entry] = [journal.add(entry) for entry in (*group.calls, *group.checks)]
+    overview = journal.add(group.overview)
+    return replace(
+        Case.of(f"{title}::{data_set}" if data_set else title, [*entries, overview], keep_rows),
+        description=Description(title=title),
+        hashes=overview.hashes,
+        data_set=data_set,
+        repeat=confidential.label(group.repeat or command),
+    )

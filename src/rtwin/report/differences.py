@@ -1,4 +1,4 @@
-"""differences.csv: every cell that differs, a line for each, with the first result to mend on top."""
+"""differences.csv: every cell that differs, a line for each, with the first result to fix on top."""
 
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,13 @@ _MARK = "\ufeff"  # without it, Excel does not read the file as UTF-8
 
 def render(run: Run, provenance: Provenance) -> str:
     """Nothing, if no cell differs."""
-    tables = [(one.name, one.check.rows) for one in run.results if one.check and one.check.rows is not None]
+    tables = [
+        (name, rows)
+        for one in run.results
+        if one.check
+        for name, rows in ((trace_name(one.name), one.check.trace_rows), (one.name, one.check.rows))
+        if rows is not None
+    ]
     if run.confidential or not any(len(rows) for _, rows in tables):
         return ""
     lines = (
@@ -24,6 +30,11 @@ def render(run: Run, provenance: Provenance) -> str:
         for name, rows in tables
     )
     return f"{_MARK}{HEADER}\r\n{''.join(lines)}"
+
+
+def trace_name(result: str) -> str:
+    """The name under which the rows of a trace's first difference are listed."""
+    return f"{result} (first difference)"
 
 
 def read(folder: Path) -> dict[object, Any]:

@@ -1,95 +1,134 @@
-"""Tells, from the cells that differ, whether one result's difference is all accounted for by another's.
+"""Finds the results whose difference follows from another's. The order of the checks plays no part.
 
-The cells cannot tell which was computed from which, so the one that was checked first is taken as the source.
+A result follows from another if a trace says so, if R's script computes it from the other, or if the other
+holds all the values that differ in it. Evidence that points both ways is no evidence.
 """
 
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from rtwin.report.evidence import Evidenced
-from rtwin.results.describe import BARE
+from rtwin.report import lineage
+from rtwin.results.describe import BARE, WHOLE
 
-CHANCE = 1e-4  # rows that unrelated faults would share more often than this show nothing
-FEWEST_PAIRS = 3  # of distinct values, where no column's name backs them: 1 for 2 may well occur twice
-PRESENT = "present"  # in place of the value of a row that one side lacks
-MOST_ROWS = 200_000  # past this, the sets would cost more than the rest of the report
+if TYPE_CHECKING:
+    from rtwin.report.results import Result
+
+MOST_LINKED = 200  # results that differ in one file; every two of them are tried, so more would be slow
+MOST_ROWS = 200_000  # past this, sets of a result's cells would cost more than the rest of the report
 
 
-class Footprint:
-    """Where a check differs."""
+def link(results: Sequence["Result"]) -> None:
+    """Set `source`, `evidence` and `followers`. A source has no source of its own."""
+    parents: dict[Result, dict[Result, str]] = {}
+    for source, follower, evidence in (*_traced(results), *_inferred(results)):
+        parents.setdefault(follower, {}).setdefault(source, evidence)
+    roots = {follower: _roots(follower, parents) for follower in parents}
+    explained = [root for found in roots.values() for root in found]
+    for follower, found in roots.items():
+        if found:
+            follower.source = min(found, key=lambda root: (-explained.count(root), root.name))
+            direct = parents[follower]
+            follower.evidence = direct.get(follower.source) or min(direct.values())
+            follower.source.followers += 1
 
-    def __init__(self, check: Evidenced) -> None:
-        assert check.comparison is not None
-        self._rows, self._comparison = check.rows, check.comparison
-        listed = set() if check.rows is None else {name.lstrip("'") for name in check.rows["field"].unique()}
-        # A difference in names or shape has no rows, and no other result's rows account for it.
-        self.is_whole = all(found.field in listed for found in check.comparison.differences)
-        self.is_usable = check.rows is not None and 0 < len(check.rows) <= MOST_ROWS
 
-    @cached_property
-    def length(self) -> int:
-        return max((quantity.cells for quantity in self._comparison.quantities), default=1)
+def variable_of(result: "Result") -> tuple[str, str] | None:
+    """An R script of the result's test, and its variable after which the check or the test is named."""
+    case = result.case
+    names = [result.check.name] if result.check and result.check.name else []
+    if len(case.checks) == 1:
+        names += [case.parameters, case.name.removeprefix("test_")]
+    for name in names:
+        for call in case.calls:
+            if call.kind == "script" and any(one.target == name for one in lineage.assignments(call.code)):
+                return call.code, name
+    return None
 
-    @cached_property
-    def rows(self) -> frozenset[str]:
-        assert self._rows is not None
-        return frozenset(self._rows["where"].tolist())
 
-    @cached_property
-    def row_sets(self) -> list[frozenset[str]]:
-        """The rows that differ in each column, and those that differ in any."""
-        assert self._rows is not None
-        by_column = (frozenset(rows.tolist()) for _, rows in self._rows.groupby("field")["where"])
-        return list({*by_column, self.rows})
+def _roots(result: "Result", parents: "dict[Result, dict[Result, str]]") -> "set[Result]":
+    found, waiting = {result}, [result]
+    while waiting:
+        new = parents.get(waiting.pop(), {}).keys() - found
+        found |= new
+        waiting += new
+    return found - parents.keys()
 
-    @cached_property
-    def groups(self) -> frozenset[str]:
-        """Each value that differs, as it would read in a key: cover=None."""
-        return frozenset(
-            f"{name}={value.lstrip(chr(39))}" for name, *values in self.cells for value in values
+
+def _traced(results: Sequence["Result"]) -> Iterator[tuple["Result", "Result", str]]:
+    faults = [result for result in results if result.check and result.is_fault]
+    named = {(one.case.path, one.case.data_set, one.check.name): one for one in faults[::-1] if one.check}
+    for result in faults:
+        name = result.check and result.check.downstream_of
+        source = name and named.get((result.case.path, result.case.data_set, name))
+        if source and source is not result and source.case.environment == result.case.environment:
+            yield source, result, "the trace leads to the same place"
+
+
+def _inferred(results: Sequence["Result"]) -> Iterator[tuple["Result", "Result", str]]:
+    by_file: dict[tuple[str, str, str], list[_Difference]] = {}
+    traced = {id(result.case) for result in results if result.check and result.check.trace}
+    for result in results:
+        if result.verdict == "differs" and id(result.case) not in traced:
+            case = result.case
+            by_file.setdefault((case.environment, case.path, case.data_set), []).append(_Difference(result))
+    for found in by_file.values():
+        for source in found if len(found) <= MOST_LINKED else ():
+            for other in found:
+                if other is not source and (evidence := _evidence(source, other)):
+                    yield source.result, other.result, evidence
+
+
+def _evidence(source: "_Difference", other: "_Difference") -> str:
+    if source.variable and other.variable and source.variable[0] == other.variable[0]:
+        effect = source.affected.get(other.variable[1])
+        has_only_those = bool(other.columns and source.columns and other.columns <= source.columns)
+        if effect == "anything" or (effect == "columns" and has_only_those):
+            return f"R computes it from {source.variable[1]}"
+        return ""
+    if other.length >= source.length or not source.cells:
+        return ""
+    if other.cells and other.columns and other.cells <= source.cells:
+        return "it is a smaller table in which the same values differ"
+    if other.lone_keys and all(not source.values.isdisjoint(key) for key in other.lone_keys):
+        return "it lacks or gains only the groups of the values that differ there"
+    return ""
+
+
+class _Difference:
+    """What differs in one result."""
+
+    def __init__(self, result: "Result") -> None:
+        assert result.check
+        assert result.check.comparison is not None
+        self.result, self._check, self._comparison = result, result.check, result.check.comparison
+        self.variable = variable_of(result)
+        self.length = max((quantity.cells for quantity in self._comparison.quantities), default=0)
+        differences = self._comparison.differences
+        in_columns = all(
+            one.kind in ("values", "missing") and one.field not in (BARE, WHOLE) for one in differences
         )
+        self.columns = {one.field for one in differences} if in_columns else None  # None: more differs
+        only_rows = all(one.kind in ("rows", "keys") for one in differences)
+        self.lone_keys = result.check.lone_keys if only_rows else ()
+
+    @cached_property
+    def affected(self) -> dict[str, lineage.Effect]:
+        assert self.variable
+        columns = {quantity.field for quantity in self._comparison.quantities}
+        return lineage.affected(*self.variable, columns, self.columns)
 
     @cached_property
     def cells(self) -> frozenset[tuple[str, str, str]]:
-        """Each column with its two values, wherever the row now stands."""
-        assert self._rows is not None
+        """Each column with two values that differ in it, whatever their row."""
+        rows = self._check.rows
+        if rows is None or len(rows) > MOST_ROWS:
+            return frozenset()
         columns = (
-            self._rows[name].to_numpy(dtype=object, na_value="").tolist() for name in ("field", "r", "python")
+            rows[name].to_numpy(dtype=object, na_value="").tolist() for name in ("field", "r", "python")
         )
         return frozenset((name, str(r), str(python)) for name, r, python in zip(*columns, strict=True))
 
-
-def link(source: Footprint, later: Footprint) -> str | None:
-    """The evidence that `later` differs only because `source` does, or None."""
-    if not (source.is_usable and later.is_usable and later.is_whole):
-        return None
-    return next((evidence for holds, evidence in _LINKS if holds(source, later)), None)
-
-
-def _has_same_values(source: Footprint, later: Footprint) -> bool:
-    named = all(column != BARE and PRESENT not in values for column, *values in later.cells)
-    return later.cells <= source.cells and (named or len(later.cells) >= FEWEST_PAIRS)
-
-
-def _has_same_rows(source: Footprint, later: Footprint) -> bool:
-    length = min(source.length, later.length)
-    return any(
-        later.rows <= rows and min(1.0, len(rows) / length) ** len(later.rows) < CHANCE
-        for rows in source.row_sets
-    )
-
-
-def _has_its_groups(source: Footprint, later: Footprint) -> bool:
-    one_sided = all(PRESENT in values for _, *values in later.cells)
-    return one_sided and all(not source.groups.isdisjoint(row.split(", ")) for row in later.rows)
-
-
-def _has_its_columns_as_terms(source: Footprint, later: Footprint) -> bool:
-    return later.rows <= {column for column, *_ in source.cells} - {BARE}
-
-
-_LINKS = (
-    (_has_same_values, "the same values differ"),
-    (_has_same_rows, "it differs only in rows that differ there"),
-    (_has_its_groups, "it lacks or gains only the groups of values that differ there"),
-    (_has_its_columns_as_terms, "it differs only for the columns that differ there"),
-)
+    @cached_property
+    def values(self) -> frozenset[tuple[str, str]]:
+        return frozenset((name, value) for name, *values in self.cells for value in values)

@@ -1,12 +1,13 @@
 """What a report keeps of a difference beyond its examples: every differing row, and pictures of the gap."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from numbers import Number
 from typing import TYPE_CHECKING
 
 from rtwin.report.pictures import Picture, picture_of
+from rtwin.results.comparison import Comparison
 from rtwin.results.journal import Check
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 COLUMNS = ["field", "where", "r", "python", "gap"]
 MOST_PICTURES = 3  # for each check: the first fields show the pattern, and the rest tend to repeat it
+MOST_LONE_KEYS = 200  # more rows than this are not a few groups that were lost
 # Text that a spreadsheet would run as a formula, or turn into a number, a date or a truth value.
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _NOT_TAKEN_AS_TEXT = re.compile(
@@ -27,38 +29,60 @@ _NOT_TAKEN_AS_TEXT = re.compile(
 class Evidenced(Check):
     """A check that no longer refers to the user's values, which the test may go on to change."""
 
-    rows: "pd.DataFrame | None" = None  # with COLUMNS, as they go in differences.csv
+    # With COLUMNS, as they go in differences.csv: those of the result, and of a trace's first difference.
+    rows: "pd.DataFrame | None" = field(default=None, compare=False)
+    trace_rows: "pd.DataFrame | None" = field(default=None, compare=False)
     pictures: tuple[Picture, ...] = ()
+    lone_keys: tuple[tuple[tuple[str, str], ...], ...] = ()  # of each row that one side lacks: column, value
 
 
 def kept(check: Check) -> Evidenced:
     if isinstance(check, Evidenced):
         return check
-    if (comparison := check.comparison) is None:
-        return Evidenced(**vars(check))
-    details = comparison.details
+    # A port to avoid is meant to differ, so its rows are not listed.
+    details, traced = _details(check.comparison), _details(check.trace and check.trace.comparison)
     numeric = (detail for detail in details if detail.kind == "values")
     drawn = (picture_of(str(one.field), *points) for one in numeric if (points := one.points()))
     return Evidenced(
-        **vars(_settled(check, shown=True)),
-        rows=_rows(details) if details and not check.reason else None,  # a port to avoid is meant to differ
+        **vars(_detached(check, with_cells=True)),
+        rows=_rows(details) if details and not check.reason else None,
+        trace_rows=_rows(traced) if traced else None,
         pictures=tuple(islice(filter(None, drawn), MOST_PICTURES)),
+        lone_keys=_lone_keys(details),
     )
 
 
 def dropped(check: Check) -> Check:
     """The check without its cells, for a run that writes no report."""
-    return _settled(check, shown=False)
+    return _detached(check, with_cells=False)
 
 
-def _settled(check: Check, shown: bool) -> Check:
-    """A comparison works its cells out only when asked, and until then holds the user's values."""
-    if check.comparison is None:
-        return check
-    quantities = tuple(
-        replace(one, shown=tuple(one.shown) if shown else ()) for one in check.comparison.quantities
+def _details(comparison: Comparison | None) -> "tuple[Detail, ...]":
+    return () if comparison is None else comparison.details
+
+
+def _detached(check: Check, with_cells: bool) -> Check:
+    """A comparison computes its cells only when asked, and until then holds the user's values."""
+
+    def detach(comparison: Comparison | None) -> Comparison | None:
+        if comparison is None:
+            return None
+        quantities = (replace(q, shown=tuple(q.shown) if with_cells else ()) for q in comparison.quantities)
+        return replace(comparison, quantities=tuple(quantities), details=())
+
+    trace = check.trace and replace(check.trace, comparison=detach(check.trace.comparison))
+    return replace(check, comparison=detach(check.comparison), trace=trace)
+
+
+def _lone_keys(details: "tuple[Detail, ...]") -> tuple[tuple[tuple[str, str], ...], ...]:
+    tables = [getattr(detail, "keys", lambda: None)() for detail in details if detail.kind == "rows"]
+    if any(table is None for table in tables) or sum(map(len, tables)) > MOST_LONE_KEYS:
+        return ()
+    return tuple(
+        tuple((str(as_cell(name)), str(as_cell(value))) for name, value in row.items())
+        for table in tables
+        for row in table.to_dict("records")
     )
-    return replace(check, comparison=replace(check.comparison, quantities=quantities, details=()))
 
 
 def _rows(details: "tuple[Detail, ...]") -> "pd.DataFrame":

@@ -1,4 +1,4 @@
-"""What a comparison's page shows beside its checks: code, and the facts of its R calls."""
+"""What a section's page shows beside its checks: code, and the facts of its R calls."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -12,18 +12,19 @@ from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 from pygments.lexers.r import SLexer
 
-from rtwin.report.cases import FAULTS, Case, Excerpt, Pair
+from rtwin.report.cases import Case, Excerpt
 from rtwin.report.results import Result
-from rtwin.results.journal import Listing, RCall
+from rtwin.report.sections import Section
+from rtwin.results.journal import Check, Listing, RCall
 from rtwin.settings.addresses import without_credentials
 
 LONGEST_HIGHLIGHTED = 200_000  # characters; longer code is shown plain
 MARKS = {
-    "first": "first to part",
-    "downstream": "downstream of it",
-    "matched": "matched by the other side",
-    "unchecked": "run by no check that agrees",
-    "checked": "run by a check that agrees",
+    "first": "first difference",
+    "downstream": "affected by it",
+    "matched": "agrees with the other side",
+    "unchecked": "not verified",
+    "checked": "verified",
 }
 _LEXERS = {"r": SLexer(stripnl=False), "python": PythonLexer(stripnl=False)}
 _FORMATTER = HtmlFormatter(nowrap=True)
@@ -35,28 +36,39 @@ class Snippet:
     code: str
 
 
-def r_listings(pair: Pair) -> list[Snippet]:
+def r_listings(section: Section) -> list[Snippet]:
     found = []
-    for call in pair.calls:
+    for call in section.calls:
         if call.kind == "dataset":
             found.append(Snippet("", f"data({call.code})"))
         elif call.code:
             found.append(Snippet(call.script or "", call.code))
         if call.then:
             found.append(Snippet("then", call.then))
-    return _unmarked(dict.fromkeys(found), pair)
+    return _unmarked(dict.fromkeys(found), section)
 
 
-def _unmarked(snippets: Iterable[Snippet], pair: Pair) -> list[Snippet]:
-    """Less the files that a check shows, with marks."""
-    marked = {listing.path for check in pair.checks for listing in check.listings}
+def _unmarked(snippets: Iterable[Snippet], section: Section) -> list[Snippet]:
+    """Without the files that the page shows elsewhere, with marks."""
+    listings = [*section.overview.listings, *(one for check in section.checks for one in listings_of(check))]
+    marked = {listing.path for listing in listings}
     return [snippet for snippet in snippets if snippet.caption not in marked]
 
 
-def figures(pair: Pair) -> dict[str, dict[str, tuple[bytes, ...]]]:
+def listings_of(check: Check) -> tuple[Listing, ...]:
+    return check.trace.listings if check.trace else check.listings
+
+
+def sources(section: Section) -> list[Listing]:
+    """The files of the overview that no result of the section shows."""
+    shown = {listing.path for check in section.checks for listing in listings_of(check)}
+    return [one for one in section.overview.listings if one.marks or one.path not in shown]
+
+
+def figures(section: Section) -> dict[str, dict[str, tuple[bytes, ...]]]:
     """Each test's figures by side, unless another test shows them all, as when both use one fixture."""
     drawn: dict[frozenset[bytes], tuple[str, dict[str, tuple[bytes, ...]]]] = {}
-    for case in pair.cases:
+    for case in section.cases:
         in_r = tuple(figure for call in case.calls for figure in call.figures)
         if in_r or case.figures:
             drawn.setdefault(
@@ -66,22 +78,22 @@ def figures(pair: Pair) -> dict[str, dict[str, tuple[bytes, ...]]]:
 
 
 def by_test(results: Iterable[Result]) -> list[tuple[Case, list[Result]]]:
-    """The tests in the order of their first result to mend; but with nothing to mend, as they ran."""
+    """The tests in the order of their first result to fix; but with nothing to fix, as they ran."""
     grouped: dict[int, tuple[Case, list[Result]]] = {}
     faults_first = sorted(
-        results, key=lambda one: (0, 0, 0) if one.verdict in FAULTS else (1, one.case.position, one.number)
+        results, key=lambda one: (0, 0, 0) if one.is_fault else (1, one.case.position, one.number)
     )
     for result in faults_first:
         grouped.setdefault(id(result.case), (result.case, []))[1].append(result)
     return list(grouped.values())
 
 
-def python_listings(pair: Pair) -> list[Snippet]:
+def python_listings(section: Section) -> list[Snippet]:
     by_path: dict[str, set[Excerpt]] = {}
-    for case in pair.cases:
+    for case in section.cases:
         for path, excerpts in groupby(case.python, lambda excerpt: excerpt.path):
             by_path.setdefault(path, set()).update(excerpts)
-    return _unmarked((Snippet(path, _joined(sorted(found))) for path, found in by_path.items()), pair)
+    return _unmarked((Snippet(path, _joined(sorted(found))) for path, found in by_path.items()), section)
 
 
 def _joined(excerpts: list[Excerpt]) -> str:
@@ -118,7 +130,9 @@ def _lines_of(listing: Listing) -> list[str]:
         is_fence = line.lstrip().startswith("```")
         is_code.append(in_chunk and not is_fence)
         in_chunk = "{" in line if is_fence else in_chunk
-    code = _lines("\n".join(line * keep for line, keep in zip(lines, is_code, strict=True)) + "\n.", "r")
+    code = _lines(
+        "\n".join(line if keep else "" for line, keep in zip(lines, is_code, strict=True)) + "\n.", "r"
+    )
     prose = (f'<span class="c">{escape(line)}</span>' if line else "<br>" for line in lines)
     return [in_r if keep else other for in_r, other, keep in zip(code, prose, is_code, strict=False)]
 

@@ -2,32 +2,41 @@
 
 import base64
 import hashlib
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from importlib import resources
 from pathlib import PurePosixPath
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from rtwin.report import causes, differences, exhibits, headlines, pictures, quantities, words
-from rtwin.report.cases import FAULTS, Case, Pair
+from rtwin.message import Count
+from rtwin.report import (
+    causes,
+    differences,
+    exhibits,
+    formats,
+    headlines,
+    keywords,
+    pictures,
+    quantities,
+    signoff,
+)
+from rtwin.report.cases import FAULTS
 from rtwin.report.kinds import KINDS
 from rtwin.report.provenance import Provenance, as_typed
 from rtwin.report.results import anchors_of
 from rtwin.report.run import Run
-from rtwin.results.describe import WHOLE, tally
+from rtwin.report.sections import Section
+from rtwin.results.describe import BARE, WHOLE
 
 # Past this many pairs of values, a quantity that agrees shows its worst alone. results.json keeps them all.
 MOST_CELLS = 30_000
-# Their versions are shown unasked, since they decide most answers.
+# Their versions are always shown, since they decide most answers.
 LIBRARIES = ("numpy", "pandas", "polars", "scipy", "scikit-learn", "statsmodels", "lifelines")
 
 
 def render(run: Run, provenance: Provenance) -> str:
-    checks = [check.comparison for pair in run.pairs for check in pair.checks if check.comparison is not None]
+    checks = [check.comparison for case in run.cases for check in case.checks if check.comparison is not None]
     shown = sum(len(quantity.shown) for comparison in checks for quantity in comparison.quantities)
     script = _asset("page.js")
     return (
@@ -36,14 +45,16 @@ def render(run: Run, provenance: Provenance) -> str:
         .render(
             run=run,
             provenance=provenance,
-            rows=list(zip(anchors_of(run.pairs), run.pairs, strict=True)),
-            calls=[call for pair in run.pairs for call in pair.calls],
-            cells=sum(comparison.cells for comparison in checks),
-            keywords=_Keywords(run),
+            anchors=dict(zip(run.sections, anchors_of(run.sections), strict=True)),
+            calls=[call for case in run.cases for call in case.calls],
+            with_facts=signoff.sections_with_facts(run),
             abridged=shown > MOST_CELLS,
             style=Markup(
                 "".join(
-                    map(_asset, ("page.css", "index.css", "pair.css", "check.css", "marks.css", "print.css"))
+                    map(
+                        _asset,
+                        ("page.css", "index.css", "section.css", "check.css", "marks.css", "print.css"),
+                    )
                 )
             ),
             script=Markup(script),
@@ -56,42 +67,17 @@ def _asset(name: str) -> str:
     return (resources.files(__package__) / "templates" / name).read_text("utf-8")
 
 
-@dataclass(frozen=True)
-class _Keywords:
-    """What a search finds a row by, beyond its own text."""
-
-    run: Run
-
-    def of_pair(self, pair: Pair) -> str:
-        return _keywords(pair, pair.cases, [check.name or "" for check in pair.checks])
-
-    def of_results(self) -> dict[str, str]:
-        by_case = {id(case): _keywords(pair, [case], []) for pair in self.run.pairs for case in pair.cases}
-        return {result.anchor: by_case[id(result.case)] for result in self.run.results}
-
-
-def _keywords(pair: Pair, cases: Sequence[Case], names: list[str]) -> str:
-    said = pair.description
-    in_r = dict.fromkeys(f"{call.code} {call.then or ''}" for case in cases for call in case.calls)
-    in_python = dict.fromkeys(excerpt.text for case in cases for excerpt in case.python)
-    found = [said.r_call, said.python_call, pair.family, pair.path, *(case.name for case in cases), *names]
-    found += [name for code in (*in_r, *in_python) for name in _names_in(code)]
-    return " ".join(dict.fromkeys(found))
-
-
-@lru_cache(maxsize=256)
-def _names_in(code: str) -> list[str]:
-    """The functions that it calls, and the libraries that it imports."""
-    names = re.findall(r"(?<![\w.:])[A-Za-z][\w.:]*(?=\()|(?<=\bfrom )[\w.]+|(?<=\bimport )[\w.]+", code)
-    return names + ["scikit-learn"] * any(name.startswith("sklearn") for name in names)
-
-
-def _repeat(pair: Pair, run: Run, provenance: Provenance) -> str:
-    if provenance.kind == "files":
-        return provenance.command
-    tests = list(dict.fromkeys(case.function for case in pair.cases))
-    chosen = ["--pair", PurePosixPath(pair.path).stem] if provenance.kind == "catalogue" else tests
-    return as_typed(["rtwin", "report", *chosen, "--mode", "replay" if run.mode == "replay" else "live"])
+def _repeat_commands(section: Section, run: Run, provenance: Provenance) -> list[str]:
+    """The commands that run a section again. In a merge, they are those of the report that it came from."""
+    origins = {report.folder: report.provenance for report in run.merged_from}
+    first = section.cases[0]
+    provenance = origins.get(first.part, provenance)
+    if first.repeat or provenance.kind == "files":
+        return list(dict.fromkeys(case.repeat or provenance.command for case in section.cases))
+    tests = list(dict.fromkeys(case.function for case in section.cases))
+    chosen = ["--pair", PurePosixPath(section.path).stem] if provenance.kind == "catalogue" else tests
+    is_replayed = section.calls and all(call.replayed for call in section.calls) and run.mode == "replay"
+    return [as_typed(["rtwin", "report", *chosen, "--mode", "replay" if is_replayed else "live"])]
 
 
 @cache
@@ -105,7 +91,11 @@ def _environment() -> Environment:
         auto_reload=False,
     )
     environment.globals.update(
-        words=words,
+        formats=formats,
+        keywords=keywords,
+        signoff=signoff,
+        count=Count,
+        BARE=BARE,
         causes=causes,
         headlines=headlines,
         exhibits=exhibits,
@@ -113,15 +103,13 @@ def _environment() -> Environment:
         FAULTS=FAULTS,
         KINDS=KINDS,
         WHOLE=WHOLE,
-        field_counts=tally,
-        id=id,
         LIBRARIES=LIBRARIES,
         pictures=pictures,
         differences=differences,
-        repeat=_repeat,
+        repeat_commands=_repeat_commands,
     )
     environment.filters.update(
-        digits=words.digits,
+        digits=formats.digits,
         short="{:.4g}".format,
         grouped="{:,}".format,
         png=lambda png: Markup(f"data:image/png;base64,{base64.b64encode(png).decode()}"),

@@ -1,80 +1,82 @@
-"""What each verdict is called, what it means, and what to do about it."""
+"""Each kind of result: what it is called, what it means, and what to do about it."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+Outcome = Literal["agrees", "differs", "no verdict", "excluded", "not run"]
 
 
 class Kind(NamedTuple):
+    outcome: Outcome
     label: str
-    one: str  # after a count
+    one: str  # after the count 1
     many: str
     meaning: str
-    advice: str
+    advice: str = ""
 
     def counted(self, number: int) -> str:
         return self.one if number == 1 else self.many
 
 
-# The verdicts, and the two reasons for which a package's function has no comparison.
+# Worst first. A key is a `Verdict`, a `NoVerdictReason`, or "excluded".
 KINDS = {
     "broken": Kind(
-        "Broken", "broken", "broken",
-        "An error in R, in Python or in the check stopped the comparison, so nothing is known.",
-        "Mend the error, and run it again.",
+        "no verdict", "No verdict", "has no verdict", "have no verdict",
+        "An error in R, in Python or in the check stopped the comparison.",
+        "Fix the error, and run it again.",
     ),
     "differs": Kind(
-        "Differs", "differs", "differ",
-        "Python's answer is not R's, even within the tolerance.",
-        "Mend the port (--explain seeks the cause), or accept the difference with known=.",
+        "differs", "Differs", "differs", "differ",
+        "Python's answer differs from R's by more than the tolerance.",
+        "Fix the port, and run it again.",
     ),
     "failed": Kind(
-        "Failed", "failed", "failed",
-        "An assertion of the test's own was false, or a check that expects a difference found none.",
+        "differs", "Failed", "failed", "failed",
+        "An assertion in the test failed, or a check that expects a difference found none.",
         "Read the assertion: either it or the port is wrong.",
     ),
-    "not ported": Kind(
-        "Not ported", "not ported", "not ported",
-        "The Python module has no such function.",
-        "Port it, or leave it out with --ignore.",
-    ),
-    "not_run": Kind(
-        "Not run", "not run", "not run",
-        "The test was skipped, so it is no evidence either way.",
-        "Remove the cause of the skip, and run it again.",
-    ),
-    "no case": Kind(
-        "No case", "with no case", "with no case",
-        "No example or test of the package gave a call to compare, so it is no evidence either way.",
-        "Write a case for it with rtwin.twin.",
-    ),
     "no partner": Kind(
-        "No partner", "with no partner", "with no partner",
-        "Python has no result to compare with this one.",
-        "Add it to the port, pair it with --rename, or exclude it with --ignore.",
+        "no verdict", "No partner", "has no partner", "have no partner",
+        "Python has no result to compare with this one, so there is no verdict.",
+        "Add it to the port, or exclude it by name.",
     ),
     "not understood": Kind(
-        "Not understood", "not understood", "not understood",
+        "no verdict", "No verdict", "cannot be compared", "cannot be compared",
         "No rule says how to compare these two values.",
-        "Convert them to plain values, or exclude the result with --ignore.",
+        "Follow the advice in its message, or exclude it by name.",
     ),
-    "excluded": Kind("Excluded", "excluded", "excluded", "You excluded it by name.", ""),
+    "not ported": Kind(
+        "no verdict", "Not ported", "is not ported", "are not ported",
+        "The Python module has no such function, so there is no verdict.",
+        "Port it, or exclude it by name.",
+    ),
+    "no case": Kind(
+        "no verdict", "No case", "has no case", "have no case",
+        "No example or test of the package gave a call to compare, so there is no verdict.",
+        "Write a call for it, or exclude it by name.",
+    ),
+    "not_run": Kind(
+        "not run", "Not run", "was not run", "were not run",
+        "The test was skipped, so it proves nothing.",
+        "Remove the cause of the skip, and run it again.",
+    ),
     "known": Kind(
-        "Known difference", "with a known difference", "with known differences",
-        "It agrees, but for a difference that the test declares and that is within its bound.",
-        "See that the reason still holds.",
+        "agrees", "Known difference", "has a known difference", "have known differences",
+        "It agrees, except for a declared difference that is within its bound.",
+        "Check that the reason still holds.",
     ),
     "agrees": Kind(
-        "Agrees", "agrees", "agree",
+        "agrees", "Agrees", "agrees", "agree",
         "Every value that was compared is within the tolerance.",
-        "Nothing to do, unless you need a field that was not compared.",
     ),
     "expected": Kind(
-        "Differs as expected", "differs as expected", "differ as expected",
+        "agrees", "Differs as expected", "differs as expected", "differ as expected",
         "The test shows that a tempting port does not give R's answer.",
         "Avoid that port.",
     ),
     "unchecked": Kind(
-        "No check", "with no check", "with no check",
+        "not run", "No check", "has no check", "have no check",
         "The test ran, and compared nothing.",
         "Add a call of check().",
     ),
+    "excluded": Kind("excluded", "Excluded", "is excluded", "are excluded", "You excluded it by name."),
 }  # fmt: skip

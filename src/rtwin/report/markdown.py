@@ -3,40 +3,57 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from rtwin.report import causes, headlines, words
-from rtwin.report.cases import FAULTS, Pair
+from rtwin.report import blocks, causes, formats, headlines, signoff
 from rtwin.report.kinds import KINDS
 from rtwin.report.provenance import Provenance
 from rtwin.report.results import Result
 from rtwin.report.run import Run
+from rtwin.report.sections import Section
 
 SIGNATURE = "<!-- written by rtwin -->"
 # The explanations and the table get this much each, since a GitHub comment holds 65,536 characters.
-MOST_CHARACTERS = 27_000
+MOST_CHARACTERS = 26_000
 MOST_FOR_FACTS = 6_000
 MOST_CHANGES = 20
 LONGEST_CELL = 200
 LONGEST_EXPLANATION = 3_000
+LONGEST_COMMAND = 700
 
 
 def render(run: Run, provenance: Provenance) -> str:
-    commit = (
-        f"commit {provenance.commit[:12]}{' with changes' * bool(provenance.modified)}"
-        if provenance.commit
-        else ""
-    )
-    facts = [f"Comparisons: {headlines.comparison_tally(run)}"] * (len(run.pairs) > 1)
-    facts += [f"Checks: {headlines.check_tally(run) or 'none'}", *run.problems, *headlines.notices(run)]
-    facts += [line for case in run.cases for overview in case.overviews for line in overview.lines]
+    facts = [headlines.tally(run.results), *run.problems, *headlines.notices(run), *_signoff(run)]
     facts += map(headlines.change, run.changes[:MOST_CHANGES])
     lines = [SIGNATURE, f"## rtwin: {headlines.headline(run)}", ""]
     lines += _within_limit((f"- {_text(fact)}" for fact in facts), MOST_FOR_FACTS)
-    lines += ["", *(_comparisons(run) if run.is_listed_by_comparison else _results(run)), ""]
-    kinds = {result.kind for result in run.results}
-    lines += [f"- **{k.label}**: {k.meaning} {k.advice}" for name, k in KINDS.items() if name in kinds]
-    lines += ["", *_within_limit(_explanation(one) for one in run.results if one.verdict in FAULTS)]
-    footer = ", ".join(filter(None, (f"rtwin {provenance.rtwin}", f"{run.mode} mode", commit)))
-    return "\n".join([*lines, "", f"{footer}. To repeat it:", "", _block(provenance.command[:2000])])
+    lines += ["", *(_sections(run) if run.is_listed_by_section else _results(run)), ""]
+    lines += [
+        f"- **{k.label}**: {k.meaning} {k.advice}".rstrip() for name, k in KINDS.items() if run.counts[name]
+    ]
+    lines += ["", *_within_limit(_explanation(one) for one in run.results if one.is_fault)]
+    for step in run.next_steps:
+        lines += [f"{_text(step.purpose)}:", "", _block(step.command[:LONGEST_COMMAND])]
+    footer = f"rtwin {provenance.rtwin}, {run.mode} mode"
+    if provenance.commit:
+        footer += f", commit {provenance.commit[:12]}{' with changes' if provenance.modified else ''}"
+    return "\n".join(
+        [*lines, "", f"{footer}. To repeat it:", "", _block(provenance.command[:LONGEST_COMMAND])]
+    )
+
+
+def _signoff(run: Run) -> Iterator[str]:
+    for section in signoff.sections_with_facts(run):
+        facts, overview = signoff.facts_of(section, run), section.overview
+        prefix = f"{section.title}: " if len(run.sections) > 1 else ""
+        titled = {
+            "R": overview.r_commands,
+            "Python": overview.python_commands,
+            "Data sets": facts.data_sets,
+            "Excluded": facts.excluded,
+            "Not compared": facts.not_compared,
+            "Not reached": facts.not_reached,
+        }
+        yield from (f"{prefix}{title}: {'; '.join(lines)}" for title, lines in titled.items() if lines)
+        yield from (prefix + line for line in overview.lines)
 
 
 def _results(run: Run) -> list[str]:
@@ -44,16 +61,17 @@ def _results(run: Run) -> list[str]:
     return ["| Result | Verdict | Cause |", "|---|---|---|", *_within_limit(rows)] if run.results else []
 
 
-def _comparisons(run: Run) -> list[str]:
-    def row(pair: Pair) -> str:
-        agreement = words.AGREEMENTS[pair.agreement] if pair.agreement else ""
-        remark = causes.gist(run, pair) if pair.verdict == "not_run" else agreement
-        return _row(pair.title, words.label(pair), remark, words.digits(pair.digits), str(len(pair.checks)))
+def _sections(run: Run) -> list[str]:
+    def row(section: Section) -> str:
+        results = run.by_section[section]
+        remark = formats.AGREEMENTS[section.agreement] if section.agreement else causes.cause(results[0])
+        digits = formats.digits(section.digits)
+        return _row(section.title, formats.label(section), remark, digits, str(len(results)))
 
     # What did not simply agree comes first, so that it is never what is cut.
-    rows = map(row, sorted(run.pairs, key=lambda pair: pair.verdict == "agrees"))
+    rows = map(row, sorted(run.sections, key=lambda section: section.verdict == "agrees"))
     return [
-        "| Comparison | Verdict | Agreement | Digits | Checks |",
+        "| Title | Verdict | Agreement | Digits | Results |",
         "|---|---|---|--:|--:|",
         *_within_limit(rows),
     ]
@@ -66,7 +84,7 @@ def _row(name: str, verdict: str, *rest: str) -> str:
 
 def _explanation(result: Result) -> str:
     case = result.case
-    text = words.explain(result.check) if result.check else causes.ending(case)
+    text = blocks.block(result.check, flags=bool(case.repeat)) if result.check else case.summary
     if case.generated and case.generated.failing_input:
         text += f"\nThe smallest input that fails:\n{case.generated.failing_input}"
     text = f"{case.id}\n{text}"

@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from rtwin.errors import RtwinError
+from rtwin.message import Message, Name
+from rtwin.results import confidential
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,15 +20,19 @@ def act(given: argparse.Namespace) -> int:
     from rtwin.report import folder, merge, provenance, terminal
 
     if given.out.resolve() in map(Path.resolve, given.folders):
-        raise RtwinError(f"{given.out} is one of the reports to merge. Give --out another folder.")
+        raise RtwinError(
+            Message("{} is one of the reports to merge. Give --out another folder.", Name(given.out))
+        )
     started = provenance.gather(Path.cwd(), given.command, "tests")
     try:
         run = merge.merge(given.folders, given.shards, given.partial)
     except RtwinError as error:
-        folder.write_unfinished(started, given.out, str(error))  # so that no earlier merge's verdict stands
+        # So that the verdict of an earlier merge is not left behind.
+        folder.write_unfinished(started, given.out, confidential.error(error))
         raise
-    first = run.parts[0].provenance
+    first = run.merged_from[0].provenance
     page = folder.write(run, replace(started, project=first.project, kind=first.kind), given.out)
     print(*terminal.summary(run), f"Report: {page}", sep="\n")
-    given.results_json = (given.out / "results.json").read_text("utf-8")
+    if given.json:
+        given.results_json = (given.out / "results.json").read_text("utf-8")
     return run.exit_code

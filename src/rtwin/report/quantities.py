@@ -1,17 +1,18 @@
 """The rows of a check's table. They are most of a large page, and a template is several times slower."""
 
+import os
 from html import escape
 
 from markupsafe import Markup
 
-from rtwin.report import words
+from rtwin.report import formats
 from rtwin.results.comparison import MOST_DIGITS, Cell, Comparison, Quantity
 
 
-def rows(result: Comparison, valued: bool, abridged: bool) -> Markup:
-    """`valued` tables have columns for both values. In `abridged` ones, what agrees shows one cell."""
+def rows(result: Comparison, has_cells: bool, abridged: bool) -> Markup:
+    """With `has_cells` there are columns for both values. If `abridged`, what agrees shows one cell."""
     faults_first = sorted(result.quantities, key=lambda quantity: quantity.status == "agrees")
-    return Markup("".join(_rows(one, result.statistical, valued, abridged) for one in faults_first))
+    return Markup("".join(_rows(one, result.statistical, has_cells, abridged) for one in faults_first))
 
 
 def meter(digits: float | None) -> Markup:
@@ -22,10 +23,10 @@ def _meter(digits: float | None) -> str:
     if digits is None:
         return ""
     share = int(100 * digits / MOST_DIGITS)
-    return f'<span class="meter" style="--share:{share}%">{words.digits(digits)}</span>'
+    return f'<span class="meter" style="--share:{share}%">{formats.digits(digits)}</span>'
 
 
-def _rows(quantity: Quantity, statistical: bool, valued: bool, abridged: bool) -> str:
+def _rows(quantity: Quantity, statistical: bool, has_cells: bool, abridged: bool) -> str:
     shown = quantity.shown
     more = shown if len(shown) > 1 and not (abridged and quantity.status == "agrees") else ()
     name = (
@@ -34,15 +35,17 @@ def _rows(quantity: Quantity, statistical: bool, valued: bool, abridged: bool) -
     differing = f'<span class="off">{quantity.differing:,} of</span> ' if quantity.differing else ""
     if shown:
         worst = _values(max(shown, key=_nearness))
-    elif valued:
-        worst = f'<td colspan="3"></td><td class="n gap">{words.number(quantity.worst_gap)}<td>'
+    elif has_cells:
+        worst = f'<td colspan="3"></td><td class="n gap">{formats.number(quantity.worst_gap)}<td>'
     else:
         worst = (
-            f'<td class="n gap">{words.number(quantity.worst_gap)}'
-            f'<td class="n relative">{words.number(quantity.worst_relative_gap)}'
+            f'<td class="n gap">{formats.number(quantity.worst_gap)}'
+            f'<td class="n relative">{formats.number(quantity.worst_relative_gap)}'
         )
-    tolerance = "seed noise; " * statistical + (words.tolerance(quantity) or ("" if shown else "exact"))
-    caption = "all values" if len(more) >= quantity.cells else "the widest gaps"
+    tolerance = formats.tolerance(quantity) or ("" if shown else "exact")
+    if statistical:
+        tolerance = f"seed noise; {tolerance}"
+    caption = "all values" if len(more) >= quantity.cells else "the largest gaps"
     others = "".join(
         f'<tr class="more"><td colspan="2">{"" if index else caption}{_values(cell)}<td colspan="2">\n'
         for index, cell in enumerate(more)
@@ -61,23 +64,22 @@ def _nearness(cell: Cell) -> tuple[bool, float]:
 
 def _shared_start(one: str, other: str) -> int:
     """How many characters the two begin with alike."""
-    parting = (at for at, (ours, theirs) in enumerate(zip(one, other, strict=False)) if ours != theirs)
-    return next(parting, min(len(one), len(other)))
+    return len(os.path.commonprefix([one, other]))
 
 
 def _values(cell: Cell) -> str:
     kind = "value text" if cell.gap is None else "value"
-    gap = words.number(cell.gap) or ("same" if cell.agrees else "differs")
+    gap = formats.number(cell.gap) or ("same" if cell.agrees else "differs")
     shared = _shared_start(cell.r, cell.python)
     return (
         f'<td class="where">{escape(cell.where)}'
-        f'<td class="{kind}">{_parted(cell.r, shared)}<td class="{kind}">{_parted(cell.python, shared)}'
+        f'<td class="{kind}">{_marked(cell.r, shared)}<td class="{kind}">{_marked(cell.python, shared)}'
         f'<td class="n gap{"" if cell.agrees else " off"}">{gap}'
-        f'<td class="n allowed">{words.number(cell.allowed) if cell.allowed else "exact"}'
+        f'<td class="n allowed">{formats.number(cell.allowed) if cell.allowed else "exact"}'
     )
 
 
-def _parted(value: str, shared: int) -> str:
-    """A value with the characters from which it parts from the other side's marked."""
+def _marked(value: str, shared: int) -> str:
+    """A value, marked from its first character that differs from the other side's."""
     head, tail = escape(value[:shared]), escape(value[shared:])
     return f"{head}<i>{tail}</i>" if tail else head

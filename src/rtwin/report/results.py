@@ -1,31 +1,40 @@
-"""A run's results, in the order in which to mend them: its checks, and tests that no check explains."""
+"""A run's results, each with a name and a link, in the order in which to fix them."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from rtwin.report import evidence
-from rtwin.report.cases import FAULTS, Case, Pair, Verdict, verdict_of
-from rtwin.report.downstream import Footprint, link
+from rtwin.report import downstream, evidence
+from rtwin.report.cases import Case, Verdict, verdict_of
 from rtwin.report.evidence import Evidenced
+from rtwin.report.kinds import KINDS, Outcome
+from rtwin.report.sections import Section
 
-MOST_SOURCES = 50  # in one file. Each later result is tried against each of them
-_OTHERS = ("not_run", "unchecked", "known", "agrees", "expected")  # after the faults
+# Errors, differences and failures share the first rank. The other kinds follow in this order.
+_LATER_KINDS = (
+    *("no partner", "not understood", "not ported", "no case"),
+    *("not_run", "unchecked", "known", "agrees", "expected", "excluded"),
+)
+_RANKS = {kind: rank for rank, kind in enumerate(_LATER_KINDS, 1)}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Result:
-    pair: Pair
+    """A check; or a test whose ending none of its checks explains."""
+
+    section: Section
     case: Case
     check: Evidenced | None
     number: int  # of the check within its test, from 1; or 0
     verdict: Verdict
     name: str  # unique in the run
-    own_name: str  # within its comparison
+    short_name: str  # within its section
     anchor: str
+    is_listed: bool = True  # False for a check that passed in a test that then failed or was skipped
     source: "Result | None" = None  # the result from which this one's difference follows
-    evidence: str = ""  # for that, unless the check itself said so
+    evidence: str = ""  # for that
+    followers: int = 0  # how many results have this one as their source
 
     @property
     def kind(self) -> str:
@@ -34,9 +43,17 @@ class Result:
             return "excluded"
         return (self.check and self.check.no_verdict) or self.verdict
 
+    @property
+    def outcome(self) -> Outcome:
+        return KINDS[self.kind].outcome
+
+    @property
+    def is_fault(self) -> bool:
+        return self.outcome in ("differs", "no verdict")
+
 
 class Anchors:
-    """Names that stay the same from run to run, so that a link lasts."""
+    """Names for links. They stay the same from run to run."""
 
     def __init__(self, *taken: str) -> None:
         self._taken = Counter(taken)
@@ -47,40 +64,63 @@ class Anchors:
         return name if self._taken[name] == 1 else f"{name}--{self._taken[name]}"
 
 
-def anchors_of(pairs: Sequence[Pair]) -> list[str]:
+def anchors_of(sections: Sequence[Section]) -> list[str]:
     anchors = Anchors("index", "changes", "source", "run")
-    return [anchors.of(pair.title) for pair in pairs]
+    return [anchors.of(section.title) for section in sections]
 
 
-def results_of(pairs: Sequence[Pair]) -> tuple[Result, ...]:
-    found, names = [], Counter[str]()
-    for pair, home in zip(pairs, anchors_of(pairs), strict=True):
-        anchors = Anchors("code", "trail")
-        parts = list(_parts(pair))
-        for case, number, verdict, own in parts:
-            name = own if len(pairs) == 1 and len(parts) > 1 else _joined(pair.title, own)
+def results_of(sections: Sequence[Section]) -> tuple[Result, ...]:
+    """Faults come first, each followed by those that follow from it. The one that explains most leads."""
+    results = list(_named(sections))
+    downstream.link(results)
+    sources = [result for result in results if not result.source]
+    followers: dict[Result, list[Result]] = {}
+    for result in results:
+        if result.source:
+            followers.setdefault(result.source, []).append(result)
+
+    def rank(result: Result) -> tuple[int, int, tuple[str, str, int]]:
+        case = result.case
+        place = (case.environment, case.part or case.path, case.position) if result.is_fault else ("", "", 0)
+        return _RANKS.get(result.kind, 0), -result.followers, place
+
+    return tuple(one for source in sorted(sources, key=rank) for one in (source, *followers.get(source, ())))
+
+
+def _named(sections: Sequence[Section]) -> Iterator[Result]:
+    names = Counter[str]()
+    for section, page in zip(sections, anchors_of(sections), strict=True):
+        anchors = Anchors("code", "trail", "source")
+        parts = list(_parts(section))
+        for case, number, verdict, short_name, is_listed in parts:
+            stands_alone = len(sections) == 1 and short_name and (len(parts) > 1 or case.repeat)
+            name = short_name if stands_alone else _joined(section.title, short_name)
             names[name] += 1
-            name += f" ({names[name]})" * (names[name] > 1)
-            anchor = f"{home}.{anchors.of(own or 'result')}"
+            if names[name] > 1:
+                name = f"{name} ({names[name]})"
+            anchor = f"{page}.{anchors.of(short_name or 'result')}"
             check = evidence.kept(case.checks[number - 1]) if number else None
-            found.append(Result(pair, case, check, number, verdict, name, own or pair.title, anchor))
-    faults = [result for result in found if result.verdict in FAULTS]
-    others = [result for result in found if result.verdict not in FAULTS]
-    faults.sort(key=lambda result: (result.case.environment, result.case.path, result.case.position))
-    others.sort(key=lambda result: _OTHERS.index(result.verdict))
-    return (*_in_order_to_mend(list(_linked(faults))), *others)
+            yield Result(
+                section, case, check, number, verdict, name, short_name or section.title, anchor, is_listed
+            )
 
 
-def _parts(pair: Pair) -> Iterator[tuple[Case, int, Verdict, str]]:
-    one_function = len({case.function for case in pair.cases}) == 1
-    for case in pair.cases:
-        parameters = case.name.partition("[")[2].removesuffix("]")
-        test = "" if len(pair.cases) == 1 else parameters if one_function and parameters else case.name
-        if case.verdict not in map(verdict_of, case.checks):
-            yield case, 0, case.verdict, test or "the test itself" * bool(case.checks)
-        for number, check in enumerate(case.checks, 1):
-            name = check.name or f"check {number}" * (len(case.checks) > 1)
-            yield case, number, verdict_of(check), name if test in name.split() else _joined(test, name)
+def _parts(section: Section) -> Iterator[tuple[Case, int, Verdict, str, bool]]:
+    one_function = len({case.function for case in section.cases}) == 1
+    for case in section.cases:
+        test = case.data_set
+        if len(section.cases) > 1 and not test:
+            test = case.parameters if one_function and case.parameters else case.name
+        verdicts = list(map(verdict_of, case.checks))
+        is_explained = case.verdict in verdicts
+        if not is_explained:
+            yield case, 0, case.verdict, test, True
+        for number, (check, verdict) in enumerate(zip(case.checks, verdicts, strict=True), 1):
+            name = check.name or ""
+            if not name and (len(case.checks) > 1 or not is_explained):
+                name = "error" if case.repeat else f"check {number}"
+            name = name if test in name.split() else _joined(test, name)
+            yield case, number, verdict, name, is_explained or not check.passed
 
 
 def _joined(outer: str, inner: str) -> str:
@@ -88,42 +128,3 @@ def _joined(outer: str, inner: str) -> str:
     if set(inner.split()) <= {*outer.split(), "and"}:
         return outer or inner
     return f"{outer}: {inner}" if outer else inner
-
-
-def _linked(faults: list[Result]) -> Iterator[Result]:
-    """Each, with its source if it has one. A source has none of its own."""
-    named: dict[tuple[int, str | None], Result] = {}
-    sources: dict[tuple[str, str], list[tuple[Result, Footprint]]] = {}
-    for result in faults:
-        if result.check and not result.check.downstream_of:
-            named.setdefault((id(result.case), result.check.name), result)
-    for result in faults:
-        check = result.check
-        if check and check.downstream_of:
-            result = replace(result, source=named.get((id(result.case), check.downstream_of)))
-        elif check and result.verdict == "differs" and check.rows is not None:
-            earlier, own = (
-                sources.setdefault((result.case.environment, result.case.path), []),
-                Footprint(check),
-            )
-            links = ((root, link(footprint, own)) for root, footprint in earlier[:MOST_SOURCES])
-            source, why = next(((root, why) for root, why in links if why), (None, ""))
-            if source:
-                result = replace(result, source=source, evidence=why)
-            else:
-                earlier.append((result, own))
-        yield result
-
-
-def _in_order_to_mend(faults: list[Result]) -> list[Result]:
-    """Each source before all that follows from it. The one that accounts for the most leads."""
-    anchors = {result.anchor for result in faults if not result.source}
-    followers: dict[str, list[Result]] = {}
-    sources = []
-    for result in faults:
-        if result.source and result.source.anchor in anchors:
-            followers.setdefault(result.source.anchor, []).append(result)
-        else:
-            sources.append(result)
-    sources.sort(key=lambda result: (result.kind == "not ported", -len(followers.get(result.anchor, ()))))
-    return [result for source in sources for result in (source, *followers.get(source.anchor, ()))]

@@ -4,20 +4,22 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, get_args
+from typing import Literal
 
-from rtwin.report.cases import FAULTS, Case, Description, Pair, Verdict, verdict_of
+from rtwin.report.cases import FAULTS, Case, Description
 from rtwin.report.provenance import Provenance
 from rtwin.report.results import Result, results_of
+from rtwin.report.sections import Section
 from rtwin.results.exit_code import exit_code
-from rtwin.results.journal import NoVerdictReason
+from rtwin.results.journal import NextStep
 
 FIRST_FAMILY = "Documented examples"
 MOST_LISTED = 150  # results; five screens of them
+MOST_NEXT_STEPS = 5  # a longer list no longer says what comes next
 
 
 @dataclass(frozen=True)
-class Part:
+class MergedReport:
     """One of the reports that a merge was made from."""
 
     folder: str
@@ -26,7 +28,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Change:
+class EnvironmentChange:
     """Something that is not the same in each environment of a merge."""
 
     name: str
@@ -43,68 +45,78 @@ class Run:
     left_out: int = 0  # tests not started because pytest was told to stop at a failure
     unused_recordings: tuple[str, ...] = ()
     deselected: tuple[str, ...] = ()  # tests that were collected, and left to another shard or run
-    passed_over: tuple[str, ...] = ()  # tests that ran, but have no place in the report
+    passed_over: tuple[str, ...] = ()  # tests that passed without using rtwin
     notices: tuple[str, ...] = ()
-    parts: tuple[Part, ...] = ()
-    changes: tuple[Change, ...] = ()
+    merged_from: tuple[MergedReport, ...] = ()
+    changes: tuple[EnvironmentChange, ...] = ()
 
     @cached_property
-    def pairs(self) -> tuple[Pair, ...]:
+    def sections(self) -> tuple[Section, ...]:
         """Faults first, then by family and title. Tests with no family keep the order of their file."""
         grouped: dict[tuple[str, Description, str], list[Case]] = {}
-        for case in sorted(self.cases, key=lambda case: (case.path, case.position, case.id)):
+        for case in sorted(
+            self.cases, key=lambda one: ("" if one.repeat else one.path, one.position, one.id)
+        ):
             place = case.path if case.description.title else case.function
             grouped.setdefault((place, case.description, case.environment), []).append(case)
 
-        def rank(pair: Pair) -> tuple[int, bool, str, str]:
-            fault = FAULTS.index(pair.verdict) if pair.verdict in FAULTS else len(FAULTS)
-            title = pair.title.casefold() if pair.description.family else ""
-            return fault, pair.family != FIRST_FAMILY, pair.family, title
+        def rank(section: Section) -> tuple[int, bool, str, str]:
+            fault = FAULTS.index(section.verdict) if section.verdict in FAULTS else len(FAULTS)
+            title = section.title.casefold() if section.description.family else ""
+            family = "" if section.cases[0].repeat else section.family
+            return fault, family != FIRST_FAMILY, family, title
 
-        return tuple(sorted((Pair(tuple(cases)) for cases in grouped.values()), key=rank))
-
-    @cached_property
-    def results(self) -> tuple[Result, ...]:
-        """Every check, and every test that no check explains. The first to mend comes first."""
-        return results_of(self.pairs)
+        return tuple(sorted((Section(tuple(cases)) for cases in grouped.values()), key=rank))
 
     @cached_property
-    def results_by_pair(self) -> dict[int, list[Result]]:
-        """By the `id` of each comparison."""
-        found: dict[int, list[Result]] = {id(pair): [] for pair in self.pairs}
-        for result in self.results:
-            found[id(result.pair)].append(result)
+    def by_section(self) -> dict[Section, list[Result]]:
+        """With the checks that are not listed, since their test failed afterwards."""
+        found: dict[Section, list[Result]] = {section: [] for section in self.sections}
+        for result in self._all_results:
+            found[result.section].append(result)
         return found
 
     @cached_property
-    def pair_counts(self) -> Counter[Verdict]:
-        return Counter(pair.verdict for pair in self.pairs)
+    def _all_results(self) -> tuple[Result, ...]:
+        return results_of(self.sections)
 
     @cached_property
-    def test_counts(self) -> Counter[Verdict]:
-        return Counter(case.verdict for case in self.cases)
+    def results(self) -> tuple[Result, ...]:
+        return tuple(result for result in self._all_results if result.is_listed)
 
     @cached_property
-    def check_counts(self) -> Counter[Verdict]:
-        return Counter(verdict_of(check) for case in self.cases for check in case.checks)
+    def counts(self) -> Counter[str]:
+        """How many results there are of each kind."""
+        return Counter(result.kind for result in self.results)
+
+    @cached_property
+    def to_fix_first(self) -> frozenset[Result]:
+        """Only on evidence: other results follow from these."""
+        return frozenset(result for result in self.results if result.followers)
+
+    @cached_property
+    def next_steps(self) -> tuple[NextStep, ...]:
+        """In the order of the results. A result that only follows from another adds none."""
+        cases = {id(result.case): result.case for result in self.results if not result.source}
+        steps = (step for case in cases.values() for one in case.overviews for step in one.next_steps)
+        return tuple(dict.fromkeys(steps))[:MOST_NEXT_STEPS]
 
     @property
-    def is_listed_by_comparison(self) -> bool:
+    def is_listed_by_section(self) -> bool:
         """Whether there are too many results to read through, as in the catalogue."""
-        return len(self.pairs) > 1 and len(self.results) > MOST_LISTED
+        return len(self.sections) > 1 and len(self.results) > MOST_LISTED
 
     @property
     def has_evidence(self) -> bool:
-        finished = (case for case in self.cases if case.ending != "skipped" or case.verdict in FAULTS)
-        return any(check.comparison is not None for case in finished for check in case.checks)
+        return any(result.check and result.check.comparison is not None for result in self.results)
 
     @property
     def exit_code(self) -> int:
-        """0 agree, 1 differ, 2 could not run or compare."""
-        kinds = Counter(result.kind for result in self.results)
+        outcomes = Counter(result.outcome for result in self.results)
+        has_checks = any(case.checks for case in self.cases)  # if none has, no failure is a difference
         return exit_code(
-            agree=int(self.has_evidence),
-            differ=kinds["differs"] + kinds["failed"],
-            no_verdict=sum(kinds[reason] for reason in get_args(NoVerdictReason)),
-            errors=kinds["broken"] + len(self.problems),
+            agree=outcomes["agrees"],
+            differ=outcomes["differs"] if has_checks else 0,
+            no_verdict=outcomes["no verdict"],
+            errors=self.counts["broken"] + len(self.problems),
         )

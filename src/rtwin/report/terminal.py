@@ -1,35 +1,72 @@
-"""A run's closing lines in the terminal."""
+"""A run in the terminal: a line for each result, then the details, then the next step."""
 
-from rtwin.report import causes, headlines, words
-from rtwin.report.cases import FAULTS
+from collections.abc import Iterator, Sequence
+
+from rtwin.report import blocks, causes, formats, headlines, signoff
 from rtwin.report.kinds import KINDS
+from rtwin.report.results import Result
 from rtwin.report.run import Run
 
-MOST_LISTED = 20
+MOST_LISTED = 20  # lines of one list; the report has the rest
+MOST_NOT_REACHED = 10
+WIDEST_NAME = 40  # a longer name does not push the other lines to the right
+
+
+def of_command(run: Run) -> str:
+    """All that `rtwin run`, `trace`, `package` and `diff` print on standard output."""
+    results = [result for result in run.results if not is_error(result)]
+    paragraphs = [
+        _table(results, hints=False),
+        *([result.name, blocks.indented(text)] for result in results if (text := _details(result))),
+        [*_facts(run), *notices(run)],
+        [*([f"{headlines.tally(run.results)}."] if len(run.results) > 1 else []), *_next_steps(run)],
+    ]
+    return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
+
+
+def is_error(result: Result) -> bool:
+    """Whether it is the failure of a whole group, such as a script that stopped, and not one result of R's."""
+    return result.kind == "broken" and not (result.check and result.check.name)
+
+
+def remarks(run: Run) -> Iterator[str]:
+    """What a command prints on standard error before its results: warnings, paths and versions."""
+    calls = [call for case in run.cases for call in case.calls]
+    yield from dict.fromkeys(f"R warned: {warning}" for call in calls for warning in call.warnings)
+    notes = [note for call in calls for note in call.notes]
+    yield from dict.fromkeys([*notes, *(note for one in run.sections for note in one.overview.notes)])
+
+
+def errors(run: Run) -> Iterator[str]:
+    """What a command prints on standard error after its results."""
+    for result in filter(is_error, run.results):
+        case = result.case
+        where = ", ".join(filter(None, (result.section.title, case.data_set))) if len(run.cases) > 1 else ""
+        text = blocks.block(result.check, flags=True) if result.check else case.message
+        yield f"rtwin: {where}: {text}" if where else f"rtwin: {text}"
+    yield from (f"rtwin: {problem}" for problem in run.problems)
+    if not (run.has_evidence or run.problems or any(result.is_fault for result in run.results)):
+        yield "rtwin: nothing was compared."
 
 
 def summary(run: Run) -> list[str]:
-    listed = [
-        f"  {KINDS[result.kind].label:<10} {result.name}: {causes.cause(result)}"
-        for result in run.results
-        if result.verdict in (*FAULTS, "not_run")
-    ]
-    lines = [headlines.headline(run), *run.problems, *_first(listed)]
-    if len(run.pairs) > 1:
-        lines.append(f"Comparisons: {headlines.comparison_tally(run)}")
-    if run.check_counts:
-        lines.append(f"Checks: {headlines.check_tally(run)}")
-    elif not run.pairs and not run.problems:
+    """The closing lines of pytest and of `rtwin merge`. pytest has printed the details."""
+    listed = [result for result in run.results if result.is_fault or result.kind == "not_run"]
+    lines = [headlines.headline(run), *run.problems]
+    lines += [f"  {line}" for line in _first(_table(listed, hints=True))]
+    if any(case.checks for case in run.cases):
+        lines.append(f"{headlines.tally(run.results)}.")
+    elif not run.cases and not run.problems:
         lines.append(headlines.NO_CHECK)
-    return lines + _first(list(map(headlines.change, run.changes))) + notices(run)
+    return [*lines, *_first(list(map(headlines.change, run.changes))), *notices(run), *_next_steps(run)]
 
 
 def notices(run: Run) -> list[str]:
     """What even a run with no report must say."""
     drifts = [
         f"  drift in {case.id}{f' ({name})' if name else ''}: {drift.summary}\n"
-        f"    recorded with {words.versions(drift.recorded_versions)}\n"
-        f"    now {words.versions(case.versions)}"
+        f"    recorded with {formats.versions(drift.recorded_versions)}\n"
+        f"    now {formats.versions(case.versions)}"
         for case in run.cases
         for name, drift in case.drifts
     ]
@@ -40,6 +77,47 @@ def notices(run: Run) -> list[str]:
     ]
 
 
-def _first(lines: list[str]) -> list[str]:
-    more = [f"  and {len(lines) - MOST_LISTED:,} more"] if len(lines) > MOST_LISTED else []
-    return lines[:MOST_LISTED] + more
+def _table(results: Sequence[Result], hints: bool) -> list[str]:
+    labels = [KINDS[result.kind].label.upper() for result in results]
+    name_width = max((len(one.name) for one in results if len(one.name) <= WIDEST_NAME), default=0)
+    label_width = max(map(len, labels), default=0)
+    return [
+        f"{result.name:<{name_width}}  {label:<{label_width}}  {_printable(causes.cause(result, hints=hints))}"
+        for result, label in zip(results, labels, strict=True)
+    ]
+
+
+def _printable(text: str) -> str:
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def _details(result: Result) -> str:
+    """Empty if the result's line in the table says it all."""
+    check = result.check
+    if check is None or check.excluded:
+        return ""
+    text = blocks.block(check, flags=True)
+    if check.comparison is None and not check.error:
+        return "\n".join(check.notes) if len(check.notes) > 1 else text if check.proposals else ""
+    return text if "\n" in text or result.kind == "differs" else ""
+
+
+def _facts(run: Run) -> Iterator[str]:
+    sections = signoff.sections_with_facts(run)
+    for section in sections:
+        lines = list(section.overview.lines)
+        if not_reached := signoff.facts_of(section, run).not_reached:
+            lines += ["Not reached:", *(f"  {line}" for line in _first(not_reached, MOST_NOT_REACHED))]
+        if lines and len(run.sections) > 1:
+            lines = [section.title, *map(blocks.indented, lines)]
+        yield from lines
+
+
+def _next_steps(run: Run) -> list[str]:
+    first = [result for result in run.results if result in run.to_fix_first]
+    advice = [f"Fix {headlines.first_few([one.name for one in first])} first."] if first else []
+    return [*advice, *(f"{step.purpose}: {step.command}" for step in run.next_steps)]
+
+
+def _first(lines: list[str], most: int = MOST_LISTED) -> list[str]:
+    return lines if len(lines) <= most else [*lines[:most], f"and {len(lines) - most:,} more"]

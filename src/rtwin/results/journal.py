@@ -91,7 +91,7 @@ class Check:
     """One result with its verdict. It has a comparison, an error, `no_verdict` or `excluded`."""
 
     name: str | None
-    comparison: "Comparison | None"
+    comparison: "Comparison | None" = field(metadata={"json": "result"})
     error: str | None = None  # what went wrong; with `no_verdict`, the reason in full
     reason: str | None = None  # set when the check expects a difference
     downstream_of: str | None = None  # the name of the result whose difference causes this one's

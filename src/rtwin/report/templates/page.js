@@ -2,6 +2,9 @@
 // Search, copying, and the tab's title. All else on the page works without a script.
 document.documentElement.classList.add("scripted");
 
+// As in a comparison, names match apart from case and separators: age_band finds ageBand.
+const plain = (text) => text.toLowerCase().replace(/[_.]/g, "");
+
 for (const form of document.querySelectorAll("form.tools")) {
   const list = form.closest(".searchable");
   let entries;
@@ -9,9 +12,9 @@ for (const form of document.querySelectorAll("form.tools")) {
   function filter() {
     entries ??= Array.from(list.querySelectorAll("[data-words]"), (element) => ({
       element,
-      text: `${element.dataset.words} ${element.textContent}`.toLowerCase(),
+      text: plain(`${element.dataset.words} ${element.textContent}`),
     }));
-    const words = form.elements.words.value.toLowerCase().replace(/\(\)?/g, " ").split(/\s+/);
+    const words = plain(form.elements.words.value).replace(/\(\)?/g, " ").split(/\s+/);
     const kind = form.elements.kind?.value;
     let shown = 0;
     for (const { element, text } of entries) {
@@ -49,8 +52,8 @@ addEventListener("click", async ({ target }) => {
   setTimeout(() => (target.textContent = "Copy"), 2000);
 });
 
-// Bring the statements that first part to the same height in their two boxes.
-function showFirstToPart() {
+// Bring the two statements of the first difference to the same height in their two boxes.
+function showFirstDifference() {
   for (const code of document.querySelectorAll(".marked .code:has(.first)")) {
     code.scrollTop = code.querySelector(".first").offsetTop - code.clientHeight / 3;
   }
@@ -65,7 +68,7 @@ function followAddress() {
     target.open = true;
     target.scrollIntoView();
   }
-  requestAnimationFrame(showFirstToPart);
+  requestAnimationFrame(showFirstDifference);
 }
 addEventListener("hashchange", followAddress);
 followAddress();

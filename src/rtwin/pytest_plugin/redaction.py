@@ -1,4 +1,4 @@
-"""Under the `confidential` setting, screens all that pytest prints or writes to JUnit."""
+"""Under the `confidential` setting, redacts all that pytest prints or writes to JUnit."""
 
 from collections.abc import Generator
 from dataclasses import replace
@@ -7,9 +7,9 @@ from warnings import WarningMessage
 
 import pytest
 
-from rtwin.errors import RWarning
+from rtwin.message import Message, message_of
 from rtwin.pytest_plugin.tracebacks import without_values
-from rtwin.report import words
+from rtwin.report.blocks import named_block
 from rtwin.results import confidential, journal
 from rtwin.results.journal import Check
 
@@ -22,11 +22,12 @@ def pytest_runtest_makereport(
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
     if call.excinfo and not isinstance(report.longrepr, tuple):
-        failed = [entry for entry in journal.recent() if isinstance(entry, Check) and not entry.passed]
-        found = [words.explain(check) for check in failed[-1:] if check.comparison is not None]
+        failed = [entry for entry in journal.recent() if isinstance(entry, Check) and entry.failed]
+        found = [named_block(check) for check in failed[-1:] if check.comparison is not None]
         report.longrepr = "\n\n".join([*found, without_values(call.excinfo.value, item.config.rootpath)])
-    elif isinstance(report.longrepr, str):
-        report.longrepr = confidential.sentence(report.longrepr)
+    elif isinstance(report.longrepr, str):  # such as "[XPASS(strict)]" with the mark's reason
+        report.longrepr = str(confidential.label(report.longrepr))
+    _redact_skip(report, call.excinfo.value if call.excinfo else None)
     return report
 
 
@@ -38,6 +39,7 @@ def pytest_make_collect_report(
     if report.failed:
         error = report.call.excinfo.value
         report.longrepr = f"{collector.nodeid}\n{without_values(error, collector.config.rootpath)}"
+    _redact_skip(report, None)
     return report
 
 
@@ -51,7 +53,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> Generator[None, None, No
     """An id that the test gives may come from the data too."""
     parametrize = metafunc.parametrize
 
-    def screening(
+    def redacting(
         argnames: Any, argvalues: Any, indirect: Any = False, ids: Any = None, **named: Any
     ) -> None:
         values = [one._replace(id=_id(one.id)) if isinstance(one, _PARAMETERS) else one for one in argvalues]
@@ -62,7 +64,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> Generator[None, None, No
         parametrize(argnames, values, indirect=indirect, ids=shown, **named)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(metafunc, "parametrize", screening)
+        patch.setattr(metafunc, "parametrize", redacting)
         return (yield)
 
 
@@ -70,34 +72,40 @@ def _id(given: Any) -> Any:
     return (
         given
         if given is None or given is getattr(pytest, "HIDDEN_PARAM", None)
-        else confidential.label(str(given))
+        else str(confidential.label(str(given)))
     )
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_logreport(report: pytest.TestReport) -> None:
-    _screen(report)
+    report.sections = []
     report.user_properties = []
     if hasattr(report, "wasxfail"):
-        report.wasxfail = confidential.label(report.wasxfail)
-    if context := getattr(report, "context", None):  # a subtest is named after the values of its turn
+        report.wasxfail = str(confidential.label(report.wasxfail))
+    if context := getattr(report, "context", None):  # a subtest is named after its values
         vars(report)["context"] = replace(context, msg=None, kwargs={})
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collectreport(report: pytest.CollectReport) -> None:
-    _screen(report)
-
-
-def _screen(report: Any) -> None:
     report.sections = []
-    if isinstance(report.longrepr, tuple):  # where a test was skipped, and why
-        path, line, reason = report.longrepr
-        report.longrepr = (path, line, f"Skipped: {confidential.sentence(reason.removeprefix('Skipped: '))}")
+
+
+def _redact_skip(report: Any, error: BaseException | None) -> None:
+    """pytest-xdist can carry only a plain `str`, so no `Message` is left in a report."""
+    if not isinstance(report.longrepr, tuple):
+        return
+    path, line, text = report.longrepr
+    typed = getattr(error, "msg", None)
+    reason = typed if isinstance(typed, Message) else text.removeprefix("Skipped: ")
+    report.longrepr = (path, line, f"Skipped: {confidential.label(reason)}")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_warning_recorded(warning_message: WarningMessage) -> None:
     warning_message.line = ""  # or pytest would print the line of code
-    screen = confidential.sentence if issubclass(warning_message.category, RWarning) else confidential.data
-    warning_message.message = screen(str(warning_message.message))
+    warning = warning_message.message
+    text = message_of(warning) if isinstance(warning, Warning) else warning
+    warning_message.message = str(
+        confidential.sentence(text) if isinstance(text, Message) else confidential.data(text)
+    )
