@@ -100,7 +100,7 @@ def test_run_compares_what_two_scripts_write(capsys):
     Path("a.py").write_text("for name in 'one', 'two':\n    open(name + '.csv', 'w').write('x\\n1.5\\n')\n")
     assert main(["run", "a.R", "a.py", "--out", "out"]) == 1
     printed = capsys.readouterr()
-    assert "Checks: 1 differs, 1 agrees" in printed.out
+    assert "2 results: 1 differs, 1 agrees" in printed.out
     assert printed.err.count("careful") == 1
     page = Path("out/index.html").read_text("utf-8")
     assert "<figcaption>a.R</figcaption>" in page

@@ -7,16 +7,17 @@ import shlex
 import sys
 import traceback
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout, suppress
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from importlib import import_module
 from typing import NoReturn
 
+from rtwin import settings
 from rtwin.errors import RtwinError
 from rtwin.results import confidential
 from rtwin.results.exit_code import NO_VERDICT
 from rtwin.settings.addresses import without_credentials
 
-EXIT_CODES = "Exit codes: 0 agree, 1 differ, 2 could not run or compare."
+EXIT_CODES = "Exit codes: 0 agree, 1 differ, 2 no verdict, or could not run."
 
 # Each module has add_arguments(parser), and act(given), which returns the exit code.
 COMMANDS = {
@@ -27,7 +28,7 @@ COMMANDS = {
     "trace": ("rtwin.pairs.command", "as run, and name the statements at which the two first differ"),
     "package": ("rtwin.packages.command", "replay the calls in an R package's examples and tests on a port"),
     "diff": ("rtwin.files.command", "compare two result files"),
-    "report": ("rtwin.pytest_plugin.command", "run comparisons through pytest, and write the report"),
+    "report": ("rtwin.pytest_plugin.command", "run tests through pytest, and write the report"),
     "merge": ("rtwin.report.merge_command", "merge the reports of shards, or of several versions of R"),
     "doctor": ("rtwin.doctor", "show which R, rpy2 and packages are in use, and the fix for what is missing"),
 }
@@ -60,11 +61,19 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(words: list[str], given: argparse.Namespace) -> int:
+    with ExitStack() as stack:
+        return _act(words, given, stack)
+
+
+def _act(words: list[str], given: argparse.Namespace, stack: ExitStack) -> int:
+    """Settings that go on the `stack` stay in force while an error is printed."""
     try:
         _parser(chosen=words[0] if words else None).parse_args(words, given)
+        if settings.is_confidential(word.rpartition("=")[2].partition("::")[0] for word in words[1:]):
+            stack.enter_context(settings.held(confidential=True))
         with suppress(RtwinError):  # each command has its own way to report broken settings
             confidential.learn(typed=given.command)
-        code = given.act(given)
+        code: int = given.act(given)
         sys.stdout.flush()
         return code
     except KeyboardInterrupt:
@@ -120,11 +129,11 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show rtwin's version and exit")
     commands = parser.add_subparsers(dest="name", required=True, metavar="COMMAND")
-    for name, (home, summary) in COMMANDS.items():
+    for name, (module_name, summary) in COMMANDS.items():
         description = f"{summary[0].upper()}{summary[1:]}."
         command = commands.add_parser(name, help=summary, description=description)
         if name == chosen:
-            module = import_module(home)
+            module = import_module(module_name)
             module.add_arguments(command)
             command.add_argument(
                 "--json", action="store_true", help="print results.json, and nothing else, on standard output"

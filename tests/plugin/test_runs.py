@@ -93,17 +93,17 @@ def test_a_difference_in_an_earlier_attempt_or_a_child_process_fails_the_test(su
         ("", ["-k", "nothing"], 2, "Nothing was compared"),
         ("def test_agrees(): pass", [], 2, "Nothing was compared"),
         ("def test_agrees(): agree(); pytest.skip()", [], 2, "Nothing was compared"),
-        ("def test_b(): pytest.skip()", [], 0, "R and Python agree in 1 of 2 comparisons"),
-        ("def test_b(): differ()", [], 1, "R and Python differ in 1 of 2 comparisons"),
+        ("def test_b(): pytest.skip()", [], 0, "R and Python agree, but 1 of 2 results was not run"),
+        ("def test_b(): differ()", [], 1, "R and Python differ in 1 of 2 results"),
         (
             "@pytest.mark.xfail\ndef test_b(): differ(); assert 0",
             [],
             1,
-            "R and Python differ in 1 of 2 comparisons",
+            "R and Python differ in 1 of 2 results",
         ),
         ("def test_b(): raise KeyboardInterrupt", [], 2, "The run did not finish"),
         ("def test_b(): pytest.exit('enough', 0)", [], 2, "The run did not finish"),
-        ("def test_b(): os._exit(0)", ["-n", "1"], 2, "1 of 2 comparisons could not be made"),
+        ("def test_b(): os._exit(0)", ["-n", "1"], 2, "No verdict on 1 of 2 results"),
     ],
 )
 def test_exit_code_and_headline(suite, more, options, code, headline):

@@ -84,6 +84,15 @@ def test_reports_that_make_no_whole_are_refused(case, shard, capsys, other, said
     assert said in capsys.readouterr().err
 
 
+def test_one_shard_that_ran_twice_is_not_two(case, shard, capsys):
+    twice = [shard(name, case("a"), deselected=("test_it.py::b",)) for name in ("one", "two")]
+    assert merged(*twice)[0] == 2
+    assert "such as test_it.py::b" in capsys.readouterr().err
+    same_paths = [shard(name, case("a")) for name in ("one", "two")]
+    assert merged(*same_paths, "--shards", "2")[0] == 2
+    assert "one and two both ran test_it.py::a" in capsys.readouterr().err
+
+
 def test_tests_that_are_left_out_on_purpose_are_noted(case, shard):
     code, results = merged(shard("a", case("a"), deselected=("test_it.py::slow",)), "--partial")
     assert (code, results["notices"]) == (0, ["No report ran 1 test, such as test_it.py::slow."])

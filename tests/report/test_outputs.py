@@ -85,7 +85,7 @@ def test_markdown_fits_a_comment_and_cuts_what_agrees_first(case, written):
     cases += [case(f"bad {n}", checks=bad.checks) for n in range(500)]
     summary = (written(Run((*cases, case("zebra", ending="skipped")))) / "summary.md").read_text("utf-8")
     assert len(summary) < 65_536
-    assert "R and Python differ in 500 of 2,001 comparisons" in summary
+    assert "R and Python differ in 500 of 2,001 results" in summary
     assert "| zebra | **Not run** |" in summary
 
 

@@ -1,17 +1,18 @@
-"""The order in which to mend, the file of differing rows, and the pictures."""
+"""The order in which to fix, the file of differing rows, and the pictures."""
 
 import csv
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from rtwin import compare
-from rtwin.report import causes, headlines, words
+from rtwin.report import causes, formats, headlines
 from rtwin.report.cases import Case
 from rtwin.report.run import Run
-from rtwin.results.journal import Check
+from rtwin.results.journal import Check, RCall
 
 ROWS = np.arange(200)
 DATA = pd.DataFrame({"id": ROWS + 1000, "size": ROWS * 1.5 + 1, "kind": np.where(ROWS % 10, "a", "None")})
@@ -30,23 +31,53 @@ def sources(run):
     return [(result.name, result.source and result.source.name) for result in run.results]
 
 
-def test_the_source_leads_and_what_follows_from_it_is_marked():
+SCRIPT = """
+d <- read.csv("d.csv"); other <- 1
+early <- d$size * 2
+d$size <- round(d$size)
+total = sum(d$size) +
+  1
+by_kind <- table(d$kind)
+large <- d[d$id > 1100, ]
+complete <- na.omit(large)
+model <- lm(id ~ kind,
+            data = complete)
+twice <- function(d) d * 2
+shadow <- list(d = 1)$d
+"""
+
+
+def script_run(names):
     wrong = wrong_at(DATA, [3, 50, 120, 121])
-
-    def cost(frame):
-        return pd.DataFrame({"id": frame.id, "cost": frame["size"] * 7})
-
-    run = run_of(
-        right=(DATA, DATA, "id"),
-        apart=(1.5, 2.5),
-        data=(DATA, wrong, "id"),
-        elsewhere=(cost(DATA), cost(wrong_at(DATA, [3, 50, 120, 199])), "id"),
-        cost=(cost(DATA), cost(wrong), "id"),
-        tail=(DATA[100:].reset_index(drop=True), wrong[100:].reset_index(drop=True)),
+    sides = {"d": (DATA, wrong), "large": (DATA[101:], wrong[101:])}
+    cases = (
+        Case(
+            f"test_it.py::test_result[{name}]",
+            position=position,
+            checks=(Check(None, compare(*sides.get(name, (1.5, 2.5)))),),
+            calls=(RCall("script", SCRIPT, "a.R"),),
+        )
+        for position, name in enumerate(names)
     )
-    assert sources(run)[:3] == [("data", None), ("cost", "data"), ("tail", "data")]
-    assert sources(run)[3:] == [("apart", None), ("elsewhere", None), ("right", None)]
-    assert causes.cause(run.results[1]).startswith("Follows from data: ")
+    return Run(tuple(cases))
+
+
+def test_what_r_computes_from_a_result_follows_from_it():
+    run = script_run(["by_kind", "early", "large", "model", "other", "shadow", "total", "d"])
+    assert sources(run)[:4] == [("d", None), ("large", "d"), ("model", "d"), ("total", "d")]
+    assert sources(run)[4:] == [(name, None) for name in ("by_kind", "early", "other", "shadow")]
+    assert [result.name for result in run.to_fix_first] == ["d"]
+    assert causes.cause(run.results[1]) == "follows from d: R computes it from d"
+
+
+def test_the_order_of_the_checks_changes_no_advice():
+    wrong = wrong_at(DATA, [3, 50, 120, 121])
+    sides = {"data": (DATA, wrong, "id"), "tail": (DATA[100:], wrong[100:], "id"), "apart": (1.5, 2.5)}
+    for names in permutations(sides):
+        run = run_of(**{name: sides[name] for name in names})
+        assert sources(run) == [("data", None), ("tail", "data"), ("apart", None)]
+    for names in permutations(["d", "total", "other"]):
+        assert sources(script_run(names)) == [("d", None), ("total", "d"), ("other", None)]
 
 
 def test_a_group_that_is_lost_follows_from_the_values_that_are():
@@ -55,25 +86,20 @@ def test_a_group_that_is_lost_follows_from_the_values_that_are():
     assert sources(run_of(data=(DATA, wrong, "id"), totals=(*totals, "kind")))[1] == ("totals", "data")
 
 
-def test_an_estimate_follows_from_its_column_alone():
-    terms = pd.Series({"(Intercept)": 1.5, "size": 0.25})
-    run = run_of(
-        data=(DATA, wrong_at(DATA, ROWS), "id"), one=(terms, terms * [1, 2]), both=(terms, terms * 3)
-    )
-    assert sources(run)[1:] == [("one", "data"), ("both", None)]
-
-
 @pytest.mark.parametrize(
     ("first", "second"),
     [
         ((1.0, 2.0), (1.0, 2.0)),
+        ((DATA, wrong_at(DATA, [0, 5]), "id"), (DATA, wrong_at(DATA, [0, 5]), "id")),
         ((DATA, DATA.assign(size=0.5), "id"), (DATA, DATA.assign(kind="b"), "id")),
         ((DATA, wrong_at(DATA, [0]), "id"), (DATA, wrong_at(DATA, [0]).drop(columns="kind"), "id")),
         ((DATA["size"], wrong_at(DATA, range(5))["size"]), ([1.5, 2.5, 3.5], [0.5, 0.25, 0.75])),
     ],
 )
-def test_what_chance_could_give_is_not_marked(first, second):
-    assert sources(run_of(first=first, second=second)) == [("first", None), ("second", None)]
+def test_without_evidence_no_result_is_the_first_to_fix(first, second):
+    run = run_of(first=first, second=second)
+    assert sources(run) == [("first", None), ("second", None)]
+    assert not run.to_fix_first
 
 
 def test_a_check_may_name_its_source():
@@ -133,11 +159,16 @@ def test_a_shift_a_ratio_and_an_outlier_look_different():
 
 def test_a_headline_is_never_better_than_its_details(case):
     near = DATA.assign(size=DATA["size"] * 1.0004)
-    assert words.gap([compare(DATA, near.assign(kind=near.kind.mask(ROWS == 5)))]) == "missing values"
-    assert words.gap([compare(DATA, near[1:], key="id")]) in ("other rows", "other keys")
-    assert words.gap([compare(DATA, near.assign(kind="a"))]) == "20 of 200"
+    assert (
+        formats.gap([compare(DATA, near.assign(kind=near.kind.mask(ROWS == 5)))]) == "missing values differ"
+    )
+    assert formats.gap([compare(DATA, near[1:], key="id")]) in ("the rows differ", "the keys differ")
+    assert formats.gap([compare(DATA, near.assign(kind="a"))]) == "20 of 200 values differ"
     known = Run((case("a", {"x": 1.5, "y": 1}, {"x": 1.65, "y": 1}, options={"known": {"x": (0.2, "why")}}),))
-    assert (words.digits(known.pairs[0].digits), words.port_gap(known.pairs[0])) == ("1", "10%")
+    assert (formats.digits(known.sections[0].digits), formats.port_gap(known.sections[0])) == (
+        "1",
+        "off by up to 10%",
+    )
     assert headlines.tone(known) == "known"
     assert headlines.tone(Run((case("a"), case("b", ending="skipped", checks=())))) == "not_run"
 
@@ -146,4 +177,4 @@ def test_the_summary_names_every_result(written):
     summary = (written(run_of(right=(1, 1), wrong=(1.5, 2.5))) / "summary.md").read_text("utf-8")
     table = [line for line in summary.splitlines() if line.startswith("| ")]
     assert [row.split(" | ")[:2] for row in table[1:]] == [["| wrong", "**Differs**"], ["| right", "Agrees"]]
-    assert "Mend the port" in summary
+    assert "Fix the port" in summary

@@ -23,7 +23,7 @@ def amend(
     entries: Iterable[Entry],
     catalogue: bool,
 ) -> BaseException | None:
-    """Returns the exception, if it still explains the report. No failed check among `entries` may be excused."""
+    """Returns the exception, if it still explains the report. A failed check in `entries` fails it."""
     if catalogue and isinstance(error, RPackageMissing):
         report.outcome, report.longrepr = "skipped", (report.location[0], 0, str(error))
         return None

@@ -21,7 +21,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="only this pair of the catalogue, such as pca",
     )
     parser.add_argument(
-        "--mode", choices=MODES, help="run R, also record its answers, or replay them without R"
+        "--mode",
+        choices=MODES,
+        help="run R; also record its answers; replay them without R; or replay only those that are fresh",
     )
     parser.add_argument(
         "-n",

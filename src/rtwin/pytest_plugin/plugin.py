@@ -5,6 +5,7 @@ pytest loads this in every run, related or not, so it imports nothing beyond the
 
 import os
 from argparse import SUPPRESS, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -22,7 +23,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption(
         "--rtwin-mode",
         metavar="MODE",
-        help="live runs R; record also stores its answers; replay uses the stored answers and needs no R",
+        help="live runs R; record also stores its answers; replay uses the stored answers and needs no R; "
+        "auto replays those that are fresh, and records the others",
     )
     group.addoption(
         "--rtwin-report",
@@ -78,6 +80,8 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 def _begin(config: pytest.Config, given: Namespace) -> None:
     try:
         chosen = settings.load(config.rootpath, mode=given.rtwin_mode, explain=given.rtwin_explain or None)
+        if settings.is_confidential(str(path).partition("::")[0] for path in given.file_or_dir):
+            chosen = replace(chosen, confidential=True)
         if given.rtwin_catalogue:
             chosen = chosen.with_r_of(settings.load(given.rtwin_catalogue))
     except RtwinError as error:
@@ -95,5 +99,5 @@ def _concerns_rtwin(root: Path, given: Namespace) -> bool:
     return (
         any(value for name, value in vars(given).items() if name.startswith("rtwin_"))
         or any(name in os.environ for name in ("RTWIN_MODE", "RTWIN_R"))
-        or any(os.access(file, os.R_OK) and b"rtwin" in file.read_bytes() for file in files)
+        or any(os.access(file, os.R_OK) and settings.mentions_rtwin(file.read_bytes()) for file in files)
     )

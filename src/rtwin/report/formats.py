@@ -66,9 +66,12 @@ def _largest(quantities: list[Quantity]) -> str:
         q for q in quantities if q.differing and not (q.worst_gap and 0 < q.worst_relative_gap < math.inf)
     ]:
         worst = max(counted, key=lambda q: q.differing / max(q.cells, 1))
-        return f"{worst.differing:,} of {Count(worst.cells, 'value')} {KINDS['differs'].counted(worst.differing)}"
+        verb = KINDS["differs"].counted(worst.differing)
+        return f"{worst.differing:,} of {Count(worst.cells, 'value')} {verb}"
     largest = max(q.worst_relative_gap for q in quantities)
-    return f"off by up to {share(largest)}" if 0 < largest <= 1 else "off by over 100%" if largest else ""
+    if largest > 1:  # its size then says only how near R's value is to zero
+        return "off by over 100%"
+    return f"off by up to {share(largest)}" if largest else ""
 
 
 def port_gap(section: Section) -> str:

@@ -1,6 +1,5 @@
 """The rows of a check's table. They are most of a large page, and a template is several times slower."""
 
-import os
 from html import escape
 
 from markupsafe import Markup
@@ -64,7 +63,8 @@ def _nearness(cell: Cell) -> tuple[bool, float]:
 
 def _shared_start(one: str, other: str) -> int:
     """How many characters the two begin with alike."""
-    return len(os.path.commonprefix([one, other]))
+    unlike = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(unlike, min(len(one), len(other)))
 
 
 def _values(cell: Cell) -> str:

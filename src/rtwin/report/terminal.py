@@ -14,19 +14,25 @@ WIDEST_NAME = 40  # a longer name does not push the other lines to the right
 
 def of_command(run: Run) -> str:
     """All that `rtwin run`, `trace`, `package` and `diff` print on standard output."""
-    results = [result for result in run.results if not is_error(result)]
+    named = [result for result in run.results if not _is_failed_group(result)]
+    described = (result for result in named if not _is_error(result, run))
     paragraphs = [
-        _table(results, hints=False),
-        *([result.name, blocks.indented(text)] for result in results if (text := _details(result))),
+        _table(named, hints=False),
+        *([result.name, blocks.indented(text)] for result in described if (text := _details(result))),
         [*_facts(run), *notices(run)],
         [*([f"{headlines.tally(run.results)}."] if len(run.results) > 1 else []), *_next_steps(run)],
     ]
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
 
 
-def is_error(result: Result) -> bool:
-    """Whether it is the failure of a whole group, such as a script that stopped, and not one result of R's."""
+def _is_failed_group(result: Result) -> bool:
+    """Whether a whole group failed, as when a script stops, and not one named result."""
     return result.kind == "broken" and not (result.check and result.check.name)
+
+
+def _is_error(result: Result, run: Run) -> bool:
+    """Whether its details go to standard error."""
+    return result.kind == "broken" or (len(run.results) == 1 and bool(result.check and result.check.error))
 
 
 def remarks(run: Run) -> Iterator[str]:
@@ -39,11 +45,13 @@ def remarks(run: Run) -> Iterator[str]:
 
 def errors(run: Run) -> Iterator[str]:
     """What a command prints on standard error after its results."""
-    for result in filter(is_error, run.results):
-        case = result.case
-        where = ", ".join(filter(None, (result.section.title, case.data_set))) if len(run.cases) > 1 else ""
-        text = blocks.block(result.check, flags=True) if result.check else case.message
-        yield f"rtwin: {where}: {text}" if where else f"rtwin: {text}"
+    for result in run.results:
+        if result.check and _is_error(result, run):
+            where = result.name if result.check.name and len(run.results) > 1 else ""
+            if not where and len(run.cases) > 1:
+                where = ": ".join(filter(None, (result.section.title, result.case.data_set)))
+            text = blocks.block(result.check, flags=True)
+            yield f"rtwin: {where}: {text}" if where else f"rtwin: {text}"
     yield from (f"rtwin: {problem}" for problem in run.problems)
     if not (run.has_evidence or run.problems or any(result.is_fault for result in run.results)):
         yield "rtwin: nothing was compared."
@@ -82,7 +90,8 @@ def _table(results: Sequence[Result], hints: bool) -> list[str]:
     name_width = max((len(one.name) for one in results if len(one.name) <= WIDEST_NAME), default=0)
     label_width = max(map(len, labels), default=0)
     return [
-        f"{result.name:<{name_width}}  {label:<{label_width}}  {_printable(causes.cause(result, hints=hints))}"
+        f"{result.name:<{name_width}}  {label:<{label_width}}  "
+        + _printable(causes.cause(result, hints=hints))
         for result, label in zip(results, labels, strict=True)
     ]
 

@@ -32,12 +32,6 @@ def is_on(in_force: settings.Settings | None = None) -> bool:
     return (in_force or settings.current()).confidential
 
 
-def is_asked_for(paths: Iterable[str | Path]) -> bool:
-    """Whether any of these paths is in a confidential project. The command may be given from outside it."""
-    folders = {path if path.is_dir() else path.parent for path in (Path(one).resolve() for one in paths)}
-    return any(settings.load(folder).confidential for folder in folders)
-
-
 def data(text: str, instead: str = WITHHELD, in_force: settings.Settings | None = None) -> str:
     """For text that is data or may quote it: a cell, a line of code, what R or a script printed."""
     return instead if is_on(in_force) else text

@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -119,13 +119,24 @@ def tables(root: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
     for file in (folder / "pyproject.toml" for folder in (root, *root.parents)):
         try:
             content = file.read_bytes() if file.is_file() else b""
-            table = dict(_table(content)) if file.parent == root or b"rtwin" in content else {}
+            table = dict(_table(content)) if file.parent == root or mentions_rtwin(content) else {}
         except (OSError, TypeError, ValueError) as error:
             raise RtwinError(
                 Message("Cannot read the settings in {}: {}", Words(str(file)), Words(str(error)))
             ) from None
         if table:
             yield file, table
+
+
+def mentions_rtwin(content: bytes) -> bool:
+    """In UTF-16 too, which is not TOML. Such a file must be an error, as it may say `confidential`."""
+    return b"rtwin" in content.replace(b"\0", b"")
+
+
+def is_confidential(paths: Iterable[str | Path]) -> bool:
+    """Whether any of these is in a confidential project, though the command was given outside it."""
+    existing = (Path(path).resolve() for path in paths if os.path.exists(path))  # noqa: PTH110 (never raises)
+    return any(table.get("confidential") for path in existing for _, table in tables(path / "_"))
 
 
 def load(root: Path, **overrides: Any) -> Settings:

@@ -41,7 +41,7 @@ def titles(page):
 
 def test_the_index_leads_with_the_fault_and_can_be_searched_and_filtered(opened, run):
     page = opened(run)
-    assert page.inner_text("h1") == "R and Python differ in 1 of 3 comparisons"
+    assert page.inner_text("h1") == "R and Python differ in 1 of 3 results"
     assert titles(page) == ["Means", "Tree", "Lasso"]
     for typed, found in [
         ("GLMNET", ["Lasso"]),
@@ -57,7 +57,7 @@ def test_the_index_leads_with_the_fault_and_can_be_searched_and_filtered(opened,
     assert titles(page) == ["Means"]
 
 
-def test_a_comparison_opens_and_closes_with_no_script(opened, run):
+def test_a_section_opens_and_closes_with_no_script(opened, run):
     page = opened(run, java_script_enabled=False)
     page.locator("#index").get_by_role("link", name="Lasso").click()
     assert titles(page) == []
@@ -85,16 +85,16 @@ def test_nothing_is_wider_than_a_phone(opened, run):
         assert max(right_edges) <= PHONE["width"]
 
 
-def test_print_has_every_comparison_with_its_quantities(opened, run):
+def test_print_has_every_section_with_its_quantities(opened, run):
     page = opened(run)
     page.evaluate("document.querySelectorAll('details').forEach(found => { found.open = false })")
     page.emulate_media(media="print")
     assert (
-        page.locator(".pair .quantities").evaluate_all("all => all.map(e => e.checkVisibility())")
+        page.locator(".section .quantities").evaluate_all("all => all.map(e => e.checkVisibility())")
         == [True] * 3
     )
     page.locator("#index").get_by_role("link", name="Lasso").click()
-    assert page.locator(".pair:visible").count() == 1
+    assert page.locator(".section:visible").count() == 1
 
 
 def test_text_from_data_and_code_stays_text(opened, case):
@@ -125,8 +125,8 @@ def test_text_from_data_and_code_stays_text(opened, case):
     page = opened(Run((hostile, broken), problems=(HOSTILE,), unused_recordings=(HOSTILE,)))
     assert page.locator("u, [onerror]").count() == 0
     page.click("#index .differs a")
-    assert page.inner_text(".pair:visible h2") == HOSTILE
-    assert page.locator(".pair:visible .listing .code").all_inner_texts() == [HOSTILE] * 3
+    assert page.inner_text(".section:visible h2") == HOSTILE
+    assert page.locator(".section:visible .listing .code").all_inner_texts() == [HOSTILE] * 3
 
 
 def test_one_of_two_thousand_checks_can_be_found(opened, case):
@@ -135,9 +135,9 @@ def test_one_of_two_thousand_checks_can_be_found(opened, case):
     together = [case("sweep", id=f"test_it.py::test_sweep[seed{n}]", checks=checks) for n in range(1000)]
     page = opened(Run((*apart, *together)))
     titles = page.locator(".index .what a:visible")
-    page.get_by_label("Search comparisons").fill("model 777")
+    page.get_by_label("Search results").fill("model 777")
     assert titles.all_inner_texts() == ["model 777"]
-    page.get_by_label("Search comparisons").fill("seed999")
+    page.get_by_label("Search results").fill("seed999")
     titles.click()
     page.fill("#sweep [type=search]", "seed999")
     assert page.locator("#sweep .test:visible").all_inner_texts() == ["test_sweep[seed999]"]

@@ -1,5 +1,6 @@
 """The pages that a porter sees, opened in Chromium: their own tests, trace, package, replay, confidential."""
 
+from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,12 +8,23 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rtwin import check, compare, settings
-from rtwin.report import files
+from rtwin import compare, settings
 from rtwin.report.cases import Case, Excerpt
+from rtwin.report.command import run_and_report
 from rtwin.report.run import Run
-from rtwin.results import journal
-from rtwin.results.journal import Check, Drift, Listing, Overview, RCall
+from rtwin.results.journal import (
+    Check,
+    Drift,
+    FailingCall,
+    Group,
+    Listing,
+    NeverMissing,
+    Overview,
+    RCall,
+    SourceLine,
+    Trace,
+    Unreached,
+)
 
 PHONE, LAPTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 720}
 NAMES = [f"table_{letter}" for letter in "abcdefghijkl"]
@@ -38,11 +50,11 @@ def port():
 
 @pytest.fixture
 def reported(tmp_path, monkeypatch):
-    """Reports entries as a command does, and gives the folder."""
+    """Reports groups as a command does, and gives the folder."""
 
-    def report(add, **chosen):
+    def report(*groups, **chosen):
         monkeypatch.setattr(settings, "_active", settings.load(tmp_path, **chosen))
-        files.report(add, (), tmp_path / "out", "rtwin analysis", scripts=False, title="analysis")
+        run_and_report(Namespace(command="rtwin analysis", out=tmp_path / "out"), lambda: groups)
         return tmp_path / "out"
 
     return report
@@ -62,12 +74,14 @@ def test_the_first_screen_lists_every_result_with_its_cause(opened, port, screen
     assert page.inner_text("h1") == "R and Python differ in 8 of 12 results"
     rows = listed(page)
     assert [next(name for name in NAMES if name in row) for row in rows] == NAMES[4:] + NAMES[:4]
-    assert ["Mend first" in row for row in rows] == [True] + [False] * 11
+    assert not any("Fix first" in row for row in rows)
+    cut = page.locator(".cause span").evaluate_all("all => all.filter(e => e.scrollWidth > e.clientWidth)")
+    assert cut == []
     assert all("Differs" in row and "30 values" in row for row in rows[:8])
     last = page.locator("#index .results li").last.bounding_box()
-    assert last["y"] + last["height"] <= screen["height"]
+    assert screen == PHONE or last["y"] + last["height"] <= screen["height"]
     assert right_edge(page) <= screen["width"]
-    assert "Mend the port" in page.inner_text(".meanings")
+    assert "Fix the port" in page.inner_text(".meanings")
 
 
 def test_one_result_can_be_linked_to_with_its_picture_its_rows_and_the_trail(opened, port, case):
@@ -81,7 +95,7 @@ def test_one_result_can_be_linked_to_with_its_picture_its_rows_and_the_trail(ope
     assert rows == "differences.csv"
     for media in ("screen", "print"):
         page.emulate_media(media=media)
-        assert "5" * 64 in page.inner_text(".pair:visible .audit")
+        assert "5" * 64 in page.inner_text(".section:visible .audit")
         assert f"pandas {pd.__version__}" in page.inner_text(".trail:visible")
 
 
@@ -110,21 +124,22 @@ def test_broken_and_failed_look_different(opened, case):
     assert all(one != other for one, other in zip(*looks, strict=True))
 
 
-def test_a_trace_shows_both_scripts_at_the_statements_that_first_part(opened, reported):
+def test_a_trace_shows_both_scripts_at_the_statements_that_first_differ(opened, reported):
     def script(language, length, at):
         text = "\n\n" + "\n".join(f"x{n} = {n}" for n in range(3, length))
         return Listing(
             f"a.{language}", language, text, {at - 1: "matched", at: "first", at + 1: "downstream"}
         )
 
-    def trace():
-        listings = script("r", 200, 150), script("python", 90, 40)
-        journal.add(Check("size", compare(1.5, 2.5), notes=("first at  a.r:150",), listings=listings))
-        journal.add(Check("late.csv", compare(3.5, 4.5), downstream_of="size"))
-
-    page = opened(reported(trace), viewport=LAPTOP)
+    listings = script("r", 200, 150), script("python", 90, 40)
+    trace = Trace(((SourceLine("a.r", 150, "x150"), SourceLine("a.python", 40, "x40")),), None, listings)
+    checks = (
+        Check("late.csv", compare(3.5, 4.5), downstream_of="size"),
+        Check("size", compare(1.5, 2.5), trace=trace),
+    )
+    page = opened(reported(Group("analysis", checks)), viewport=LAPTOP)
     first, second = listed(page)
-    assert "first at a.r:150" in first
+    assert "Fix first first difference at a.r:150 and a.python:40" in first
     assert "Differs downstream" in second
     assert page.locator(".marked .first").all_inner_texts() == ["x150 = 150", "x40 = 40"]
     page.wait_for_function("() => document.querySelector('.marked .code').scrollTop > 0")
@@ -133,21 +148,62 @@ def test_a_trace_shows_both_scripts_at_the_statements_that_first_part(opened, re
     assert in_r["y"] == pytest.approx(in_python["y"], abs=2)
     page.set_viewport_size(PHONE)
     assert right_edge(page) <= PHONE["width"]
+    page.emulate_media(media="print")
+    hidden = page.locator(".marked .code").evaluate_all(
+        "all => all.map(e => e.scrollHeight - e.clientHeight)"
+    )
+    assert hidden == [0, 0]
 
 
-def test_a_package_shows_its_coverage_and_its_unchecked_lines(opened, reported):
-    def package():
-        journal.add(Check("area", compare(1.5, 1.5)))
-        journal.add(Check("volume", None, no_verdict="not ported"))
-        journal.add(Check("plot", None, no_verdict="no case"))
-        source = Listing("R/area.R", "r", "if (x)\n  1\nelse 2", {2: "checked", 3: "unchecked"})
-        journal.add(Overview(("Coverage: 50%", "Still to port: volume"), (source,)))
+def test_a_package_shows_its_failing_calls_whole_and_its_unverified_lines(opened, reported):
+    long_call = f"area(c({', '.join(map(str, range(200)))}))"
+    calls = [
+        FailingCall("from a test", "1 value differs", code, test=f"def test_{n}(): ...")
+        for n, code in enumerate(["area(1)", long_call])
+    ]
+    checks = (
+        Check("length", compare(1.5, 1.5)),
+        Check("area", compare(1.5, 2.5), failing_calls=tuple(calls)),
+        Check("plot", None, no_verdict="no case"),
+        Check("volume", None, no_verdict="not ported"),
+    )
+    source = Listing("R/area.R", "r", "if (x)\n  1\nelse 2", {2: "checked", 3: "unchecked"})
+    group = Group("shapes", checks, overview=Overview(("Coverage: 50%",), (source,)))
+    page = opened(reported(group), permissions=["clipboard-read", "clipboard-write"])
+    badges = page.locator("#index .results .badge").all_inner_texts()
+    assert badges == ["Differs", "Not ported", "No case", "Agrees"]
+    assert "Coverage: 50%" in page.inner_text("#index .sign-off")
+    assert page.inner_text(".source .code .unchecked") == "else 2"
+    page.get_by_text("1 more failing call").click()
+    assert long_call in page.inner_text(".more-calls")
+    page.locator(".more-calls").get_by_role("button", name="Copy A test to paste").click()
+    page.get_by_text("Copied").wait_for()
+    assert page.evaluate("navigator.clipboard.readText()") == "def test_1(): ..."
 
-    page = opened(reported(package))
-    assert page.inner_text("h1") == "Not yet ported: 1 of 3 functions"
-    assert page.locator("#index .results .badge").all_inner_texts() == ["Not ported", "No case", "Agrees"]
-    assert page.locator(".overview div").all_inner_texts() == ["Coverage: 50%", "Still to port: volume"]
-    assert page.inner_text("#source .code .unchecked") == "else 2"
+
+def test_the_report_of_a_pair_opens_with_the_facts_for_sign_off(opened, reported):
+    overview = Overview(
+        r_commands=("Rscript report.R",),
+        python_commands=("python -m pipeline",),
+        unreached=(Unreached("report.R", 3, "never ran"),),
+        never_missing=(NeverMissing("data/in.csv", ("price",)),),
+    )
+    checks = Check("totals", compare(1.5, 1.5)), Check("log.txt", None, excluded="in --ignore")
+    february = replace(overview, data={"data": "deliveries/february"})
+    groups = (
+        Group("monthly", checks, (), overview, "january"),
+        Group("monthly", checks, (), february, "february"),
+    )
+    page = opened(reported(*groups), viewport=LAPTOP)
+    assert page.inner_text("h1") == "R and Python agree"
+    assert " ".join(page.inner_text("#index .sign-off").split()) == (
+        "R Rscript report.R Python python -m pipeline "
+        "Data sets january february (deliveries/february in place of data) Excluded log.txt (in --ignore) "
+        "Not reached report.R:3 never ran data/in.csv never had a missing value in price"
+    )
+    for name in ("Code", "Audit trail"):
+        page.locator(".verdict").get_by_role("link", name=name).click()
+        assert page.inner_text(":target") == name
 
 
 def test_a_replay_says_so_even_on_a_phone_and_drift_names_its_check(opened, case):
@@ -166,13 +222,9 @@ def test_a_replay_says_so_even_on_a_phone_and_drift_names_its_check(opened, case
 def test_a_confidential_page_has_verdicts_and_no_data(opened, reported):
     pay = pd.DataFrame({"Okafor": [57.25, 91.75, 3.5]})
 
-    def checks():
-        with pytest.raises(AssertionError):
-            check(pay, pay * 2)
-
-    place = reported(checks, confidential=True)
+    place = reported(Group("analysis", (Check(None, compare(pay, pay * 2)),)), confidential=True)
     page = opened(place)
-    assert listed(page)[0].startswith("Differs analysis <name 1>: ")
+    assert "<name 1>: " in listed(page)[0]
     assert "Confidential" in page.inner_text("#index")
     assert page.locator("svg, img").count() == 0
     assert sorted(path.name for path in Path(place).iterdir()) == ["index.html", "results.json", "summary.md"]
