@@ -35,7 +35,9 @@ def test_faults_come_first_and_set_the_exit_code(serial):
     verdicts = [pair["verdict"] for pair in serial.results["comparisons"]]
     assert verdicts[:18] == ["broken"] * 8 + ["differs"] * 7 + ["failed"] * 3
     assert serial.code == serial.results["exit_code"] == 2
-    assert "8 of 29 comparisons could not be made" in serial.output
+    outcomes = [result["outcome"] for result in serial.results["results"]]
+    assert f"No verdict on 8 of {len(outcomes)} results" in serial.output
+    assert f"{len(outcomes)} results: 8 have no verdict, " in serial.output
 
 
 def test_a_file_that_never_made_its_marks_keeps_its_title(serial):

@@ -181,7 +181,7 @@ def test_the_install_of_r_speaks_past_the_capture(project):
     made = project()
     made.write(
         "test_it.py",
-        "from rtwin import console\ndef test_it():\n    console.say('halfway there')\n",
+        "from rtwin import progress\ndef test_it():\n    progress.say('halfway there')\n",
     )
     assert "halfway there" in made.pytest("-q").output
 
@@ -211,7 +211,7 @@ def test_package(in_r): pass
     suite.write("test_it.py", AGREES + more)
     finished = suite.rtwin("report", "test_it.py", "--explain", "--", "--rtwin-catalogue=theirs")
     assert finished.code == 0, finished.output
-    assert "Not run    test_package: There is no arules" in finished.output
+    assert "test_package  NOT RUN  There is no arules" in finished.output
 
 
 def test_the_catalogue_names_the_extra_that_is_missing(tmp_path, monkeypatch, capsys):

@@ -34,5 +34,5 @@ def test_the_rows_are_those_of_the_moment_of_the_check(suite, finished):
 
 
 def test_a_console_that_lacks_a_sign_still_gets_the_verdict(finished):
-    assert "test_changed_afterwards: " in finished.output
+    assert "test_changed_afterwards  DIFFERS" in finished.output
     assert finished.code == 1

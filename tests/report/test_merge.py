@@ -39,6 +39,13 @@ def test_shards_make_the_report_that_one_run_would(case, shard):
     code, results = merged(shard("a", first, deselected=(second.id, third.id)), shard("b", second, third))
     whole = json.loads(Path("whole/results.json").read_text("utf-8"))
     assert code == 2
+    parts = [
+        test.pop("part")
+        for one in (results, whole)
+        for entry in one["comparisons"]
+        for test in entry["tests"]
+    ]
+    assert parts == ["b", "a", "b", "", "", ""]
     for key in ("headline", "counts", "results", "comparisons"):
         assert results[key] == whole[key]
     assert Path("all/differences.csv").read_bytes() == Path("whole/differences.csv").read_bytes()

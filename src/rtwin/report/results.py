@@ -81,7 +81,11 @@ def results_of(sections: Sequence[Section]) -> tuple[Result, ...]:
 
     def rank(result: Result) -> tuple[int, int, tuple[str, str, int]]:
         case = result.case
-        place = (case.environment, "" if case.repeat else case.path, case.position) if result.is_fault else ("", "", 0)
+        place = (
+            (case.environment, "" if case.repeat else case.path, case.position)
+            if result.is_fault
+            else ("", "", 0)
+        )
         return _RANKS.get(result.kind, 0), -result.followers, place
 
     return tuple(one for source in sorted(sources, key=rank) for one in (source, *followers.get(source, ())))
