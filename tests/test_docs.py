@@ -46,7 +46,7 @@ def test_examples(page, tmp_path, monkeypatch, capsys, request):
     before = settings.activate(settings.load(tmp_path, mode="live"))
     request.addfinalizer(lambda: settings.activate(before))
     names = {"__name__": "example"}
-    with journal.held_back():
+    with journal.listening():
         for language, text in BLOCK.findall(page.read_text("utf-8")):
             if language == "python":
                 run_python(text, names, tmp_path)

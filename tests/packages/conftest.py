@@ -62,7 +62,7 @@ class Project:
     def _active(self, changes):
         before = settings.activate(settings.load(self.folder, **{"mode": "auto", **changes}))
         try:
-            with journal.held_back():  # The results of wrong ports must not fail this run.
+            with journal.listening():
                 yield
         finally:
             settings.activate(before)

@@ -17,7 +17,7 @@ from rtwin.results import journal
 @pytest.fixture(autouse=True)
 def folder(tmp_path):
     before = settings.activate(settings.load(tmp_path, mode="live"))
-    with journal.held_back():
+    with journal.listening():
         yield tmp_path
     settings.activate(before)
 

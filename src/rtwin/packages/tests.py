@@ -15,6 +15,7 @@ from rtwin.message import Message, Name
 from rtwin.packages.command import stated_pair
 from rtwin.packages.pair import FunctionOptions, PackagePair
 from rtwin.packages.validation import Validation
+from rtwin.report.asserting import assert_agrees
 from rtwin.results import journal
 
 
@@ -96,10 +97,7 @@ def tests_of(pair: PackagePair) -> dict[str, Callable[[], None]]:
         for check in checks:
             if check is not worst:
                 journal.add(check)
-        shown = journal.add(worst)
-        if shown.comparison is None:
-            raise RtwinError(shown.error or shown.no_verdict)
-        assert shown.passed, str(shown.comparison)
+        assert_agrees(worst)
 
     def without_arguments(name: str) -> Callable[[], None]:
         return lambda: test(name)

@@ -121,7 +121,8 @@ class Outcome:
         # A failure that the listener did not see, such as the crash of a worker, still counts.
         for nodeid, text in self._failures.items():
             case = cases.get(nodeid, Case(nodeid))
-            if case.verdict not in FAULTS and (self._folder or nodeid in cases):
+            is_known = case.verdict in FAULTS or case.ending in ("error", "failed")
+            if not is_known and (self._folder or nodeid in cases):
                 message = confidential.data(text)
                 cases[nodeid] = replace(
                     case, ending="error", message=message, summary=message.partition("\n")[0]

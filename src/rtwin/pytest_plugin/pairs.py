@@ -33,12 +33,12 @@ class PairsFile(pytest.File):
 def _test_of(pair: CommandPair, data_set: str) -> Callable[[], None]:
     def test() -> None:
         from rtwin.pairs import running
-        from rtwin.report import words
+        from rtwin.report.blocks import named_block
         from rtwin.results import journal
 
         [group] = running.groups(replace(pair, data_sets={data_set: pair.data_sets[data_set]}))
         entries = [journal.add(entry) for entry in (*group.calls, group.overview, *group.checks)]
-        failed = [words.explain(one) for one in entries if isinstance(one, journal.Check) and one.failed]
+        failed = [named_block(one) for one in entries if isinstance(one, journal.Check) and one.failed]
         if not failed and not any(check.passed for check in group.checks):
             failed = ["Nothing was compared: every result is excluded."]
         if failed:

@@ -116,6 +116,8 @@ class Case:
     @cached_property
     def verdict(self) -> Verdict:
         found = [verdict_of(check) for check in self.checks]
+        if any(check.no_verdict for check in self.checks):  # which is why the test failed
+            return worst_of(found)
         endings: dict[Ending, Verdict] = {"error": "broken", "failed": "failed", "skipped": "not_run"}
         return worst_of([*found, endings[self.ending]] if self.ending in endings else found)
 

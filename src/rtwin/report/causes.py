@@ -5,7 +5,7 @@ from rtwin.report.headlines import first_few
 from rtwin.report.kinds import KINDS
 from rtwin.report.results import Result
 from rtwin.results.comparison import Comparison, Difference
-from rtwin.results.describe import BARE, WHOLE
+from rtwin.results.describe import PROVED, sentence
 from rtwin.results.journal import Check, SourceLine
 
 MOST_FIELDS = 3  # that a cause describes; it only names the others
@@ -55,7 +55,7 @@ def place(line: SourceLine) -> str:
 
 
 def _proved(comparison: Comparison | None) -> list[object]:
-    return [] if comparison is None else [hint for hint in comparison.hints if hint.cause == "rerun"][:1]
+    return [] if comparison is None else [hint for hint in comparison.hints if hint.cause == PROVED][:1]
 
 
 def _differences(comparison: Comparison, hints: bool) -> list[str]:
@@ -65,8 +65,12 @@ def _differences(comparison: Comparison, hints: bool) -> list[str]:
         by_field.setdefault(found.field, found)
     lines, said = [], set()
     for found in list(by_field.values())[:MOST_FIELDS]:
-        line = found.summary if found.field in (BARE, WHOLE) else f"{found.field}: {found.summary}"
-        best = min(found.hints, key=lambda hint: (hint.cause != "rerun", not hint.text), default=None)
+        line: str = sentence(found)
+        best = min(
+            (hint for hint in found.hints if hint.cause != "rows"),
+            key=lambda hint: (hint.cause != PROVED, not hint.text),
+            default=None,
+        )
         if hints and best and (text := best.text or best.detail) and text not in said:
             said.add(text)
             line = f"{line} ({text})"

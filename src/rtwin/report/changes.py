@@ -49,9 +49,8 @@ def _cells(result: Result) -> dict[str, Cell]:
 
 
 def _differ(one: Cell, other: Cell) -> bool:
-    numbers = getattr(one, "r_number", None), getattr(other, "r_number", None)
-    if None not in numbers:
-        return not equal_numbers(*numbers)
+    if one.r_number is not None and other.r_number is not None:
+        return not equal_numbers(one.r_number, other.r_number)
     # A number's text has as many digits as its gap needs, so only other values are compared as text.
     return one.gap is None and other.gap is None and one.r != other.r
 

@@ -75,8 +75,9 @@ def _detached(check: Check, with_cells: bool) -> Check:
 
 
 def _lone_keys(details: "tuple[Detail, ...]") -> tuple[tuple[tuple[str, str], ...], ...]:
-    tables = [getattr(detail, "keys", lambda: None)() for detail in details if detail.kind == "rows"]
-    if any(table is None for table in tables) or sum(map(len, tables)) > MOST_LONE_KEYS:
+    found = [detail.keys() for detail in details if detail.kind == "rows"]
+    tables = [table for table in found if table is not None]
+    if len(tables) < len(found) or sum(map(len, tables)) > MOST_LONE_KEYS:
         return ()
     return tuple(
         tuple((str(as_cell(name)), str(as_cell(value))) for name, value in row.items())

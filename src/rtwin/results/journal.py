@@ -1,7 +1,7 @@
 """What happened in a test, as plain data: its R calls and its checks. The report listens here."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, TypeVar
 
@@ -177,7 +177,6 @@ AnEntry = TypeVar("AnEntry", bound=Entry)
 class _Listener:
     entries: list[Entry]
     on_entry: OnEntry | None
-    passes_on: bool
 
 
 _open: list[_Listener] = []
@@ -192,25 +191,15 @@ def add(entry: AnEntry) -> AnEntry:
     entry = confidential.screened(entry)
     for listener in _open[::-1]:
         listener.entries.append((listener.on_entry and listener.on_entry(entry)) or entry)
-        if not listener.passes_on:
-            return entry
     if isinstance(entry, Check):
         child_processes.send(entry)
     return entry
 
 
-def listening(on_entry: OnEntry | None = None) -> AbstractContextManager[list[Entry]]:
-    """Collect every entry added, from any thread, while the block runs."""
-    return _opened(_Listener([], on_entry, passes_on=True))
-
-
-def held_back(on_entry: OnEntry | None = None) -> AbstractContextManager[list[Entry]]:
-    """As `listening`, but no outer listener hears of them. The caller may amend them, and add them again."""
-    return _opened(_Listener([], on_entry, passes_on=False))
-
-
 @contextmanager
-def _opened(listener: _Listener) -> Iterator[list[Entry]]:
+def listening(on_entry: OnEntry | None = None) -> Iterator[list[Entry]]:
+    """Collect every entry added, from any thread, while the block runs."""
+    listener = _Listener([], on_entry)
     _open.append(listener)
     try:
         yield listener.entries
@@ -220,9 +209,4 @@ def _opened(listener: _Listener) -> Iterator[list[Entry]]:
 
 def recent() -> tuple[Entry, ...]:
     """What the innermost listener has collected so far: under pytest, the running test's entries."""
-    found: list[Entry] = []
-    for listener in _open[::-1]:
-        found[:0] = listener.entries
-        if listener.passes_on:  # or else it heard only what was held back from the next
-            break
-    return tuple(found)
+    return tuple(_open[-1].entries) if _open else ()
