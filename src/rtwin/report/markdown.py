@@ -64,7 +64,9 @@ def _results(run: Run) -> list[str]:
 def _sections(run: Run) -> list[str]:
     def row(section: Section) -> str:
         results = run.by_section[section]
-        remark = formats.AGREEMENTS[section.agreement] if section.agreement else causes.cause(results[0])
+        remark = formats.AGREEMENTS[section.agreement] if section.agreement else ""
+        if section.verdict == "not_run":
+            remark = causes.cause(results[0])
         digits = formats.digits(section.digits)
         return _row(section.title, formats.label(section), remark, digits, str(len(results)))
 
