@@ -1,45 +1,40 @@
-"""How much of a package's R code the calls that agree have run."""
+"""How much of a package's R code the logged calls have run."""
 
-import re
-from collections.abc import Mapping, Set
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 
-import pandas as pd
-
-from rtwin.results.journal import Listing
-
-_NO_CODE = re.compile(r"[\s(){}\[\],;]*(else[\s{]*)?(#.*)?")
+from rtwin.rcode import lexer
+from rtwin.search.reach import Reach, parse_probes
 
 
 @dataclass(frozen=True)
-class Steps:
-    """What covr counts: each step has a number, a file, and its first and last line."""
+class PackageCode:
+    """What R/package_probes.R returns."""
 
-    sources: Mapping[str, str]  # by path within the package
-    table: pd.DataFrame
+    probes: str = ""
+    sources: Mapping[str, str] = field(default_factory=dict)  # by path within the package
+    definitions: Mapping[str, str] = field(default_factory=dict)  # the code of each function
 
+    def reach(self, reached: Iterable[str], folder: str) -> Reach:
+        """`reached` has the probes of each call. `folder` is the package's, as the user sees it."""
 
-def listings(steps: Steps, reached: Set[str], folder: str) -> tuple[Listing, ...]:
-    """Each file that has steps. As in covr, a line is checked only if every step on it was reached."""
-    found = []
-    for file, in_file in steps.table.groupby("file"):
-        lines = steps.sources[file].split("\n")
-        marks: dict[int, Literal["checked", "unchecked"]] = {}
-        for step in in_file.itertuples():
-            for line in range(step.first, step.last + 1):
-                if not _NO_CODE.fullmatch(lines[line - 1]) and marks.get(line) != "unchecked":
-                    marks[line] = "checked" if step.number in reached else "unchecked"
-        found.append(
-            Listing(
-                f"{folder}/{file}".removeprefix("./"), "r", steps.sources[file], dict(sorted(marks.items()))
-            )
+        def shown(file: str) -> str:
+            return f"{folder}/{file}".removeprefix("./")
+
+        probes = parse_probes(self.probes, shown)
+        numbers = {number for text in set(reached) for number in text.split()}
+        measured = {probe.file for probe in probes.values()}
+        sources = {shown(file): text for file, text in self.sources.items() if shown(file) in measured}
+        return Reach(
+            frozenset(probes.values()), frozenset(probes[one] for one in numbers & probes.keys()), sources
         )
-    return tuple(found)
 
-
-def summary(files: tuple[Listing, ...]) -> str:
-    marks = [mark for file in files for mark in file.marks.values()]
-    checked = marks.count("checked")
-    share = 100 * checked // max(len(marks), 1)  # rounded down, so that 100% means all
-    return f"Coverage: {share}% of the R code, {checked:,} of {len(marks):,} lines, by the calls that agree."
+    def code_of(self, export: str) -> list[str]:
+        """The code of the export, of its S3 methods, and of the package's functions that these call."""
+        names = [name for name in self.definitions if name == export or name.startswith(f"{export}.")]
+        for name in names:  # which grows
+            used = dict.fromkeys(
+                token.value for token in lexer.tokens(self.definitions[name]) if token.kind == "name"
+            )
+            names += (other for other in used if other in self.definitions and other not in names)
+        return [self.definitions[name] for name in names]

@@ -9,6 +9,7 @@ from rtwin import settings
 from rtwin.bridge.codec.nodes import NULL, Node
 from rtwin.calls.conversion import to_python
 from rtwin.message import Message
+from rtwin.packages.coverage import PackageCode
 
 Steps = tuple[str | int, ...]  # names, or positions from 0, that lead to a member of a list
 
@@ -119,7 +120,7 @@ class Call:
     not_compared: Message | None = None  # why its outcome is not compared, though it is replayed
     surroundings: tuple[str, ...] = ()  # options that the test had changed, of which the port knows nothing
     change: str | None = None  # how the search varied it
-    reached: str = ""  # the steps of R's code that it ran
+    reached: str = ""  # the numbers of the probes in R's code that it ran
 
     @property
     def is_plain(self) -> bool:
@@ -145,3 +146,4 @@ class Log:
     skipped: tuple[str, ...] = ()  # files that the user excluded
     dropped: Mapping[str, int] = field(default_factory=dict)  # calls of each export past the limit of a file
     value: Data | None = None  # of the last statement, for `Package.log_of`
+    code: PackageCode = field(default_factory=PackageCode)  # for `Package.log`

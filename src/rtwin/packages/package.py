@@ -23,10 +23,11 @@ from rtwin.packages import old_recordings, reading
 from rtwin.packages.log import Data, Export, Log
 from rtwin.results.journal import RCall
 from rtwin.sandbox.in_port.package_signatures import matched
+from rtwin.search.reach import PROBE_FILES
 
 _R_FILES = Path(__file__).with_name("R")
-_MIRROR = ("state", "watched", "arguments", "fits", "outcomes", "hooks", "mirror")
-_FORMAT = 3  # of what the R files return. It is in the recordings' titles, so a change asks for new ones.
+_MIRROR = ("state", "watched", "arguments", "fits", "outcomes", "hooks", "package_probes", "mirror")
+_FORMAT = 4  # of what the R files return. It is in the recordings' titles, so a change asks for new ones.
 _LOG = "log of the examples and tests"
 
 
@@ -167,6 +168,7 @@ class Package:
             f"package <- '{self.name}'\nis_source <- {str(self.folder is not None).upper()}",
             f"model_classes <- c({', '.join(map(_quoted, models.tidiers()))})",
             "inputs <- globalenv()$.inputs",
+            *(file.read_text("utf-8") for file in (PROBE_FILES if "mirror" in files else ())),
             *((_R_FILES / f"{file}.R").read_text("utf-8") for file in ("values", *files)),
             call,
             "})",

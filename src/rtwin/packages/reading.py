@@ -9,6 +9,7 @@ from rtwin import settings
 from rtwin.bridge import request as requests
 from rtwin.bridge.codec.nodes import NULL, Node
 from rtwin.message import Gap, Message, Name
+from rtwin.packages.coverage import PackageCode
 from rtwin.packages.log import (
     Argument,
     Call,
@@ -82,7 +83,18 @@ def log(outcome: requests.Outcome) -> Log:
         if number := parts["value"].tolist():
             value = file.data(number[0])
     skipped = _texts(_members(outcome.value).get("skipped", NULL))
-    return Log(tuple(calls), lost, tuple(stopped), skipped, dropped, value)
+    return Log(tuple(calls), lost, tuple(stopped), skipped, dropped, value, _code(outcome))
+
+
+def _code(outcome: requests.Outcome) -> PackageCode:
+    parts = _members(_members(outcome.value).get("code", NULL))
+    if not parts:
+        return PackageCode()
+    sources, definitions = (
+        {name: node.tolist()[0] for name, node in _members(parts[part]).items()}
+        for part in ("sources", "definitions")
+    )
+    return PackageCode(parts["probes"].tolist()[0], sources, definitions)
 
 
 def _files(outcome: requests.Outcome) -> dict[str, Node]:

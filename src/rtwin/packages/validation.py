@@ -6,7 +6,7 @@ from functools import cached_property
 from rtwin import progress, settings
 from rtwin.errors import RtwinError
 from rtwin.message import Count, Message, Name
-from rtwin.packages import explaining, judging, old_recordings, proposals, verdicts
+from rtwin.packages import explaining, judging, old_recordings, proposals, vary, verdicts
 from rtwin.packages import port as ports
 from rtwin.packages.aliases import with_aliases
 from rtwin.packages.judging import Judged
@@ -18,6 +18,7 @@ from rtwin.packages.port import Port
 from rtwin.results import confidential
 from rtwin.results.journal import Check, Group, Overview
 from rtwin.results.proposal import Proposal
+from rtwin.search.reach import Reach
 
 _FILE_SUFFIXES = (".R", ".r", ".Rd")
 _MOST_NAMES = 30  # in one line of the summary
@@ -75,8 +76,17 @@ class Validation:
                     else:
                         self.by_export[name] = [verdicts.not_ported(name, log.calls)]
             proposed = self._diagnose(log, judged, port)
+            if pair.vary and not self.package.has_only_old_recordings:
+                vary.search_all(self.by_export, judged, log, port)
+            reach = self._reach(log, judged)
+            coverage = [Message("The calls that agree reached {}.", reach.summary())] if reach.sources else []
             overview = Overview(
-                (*self._summary(log, judged, port), *proposals.block(proposed, pair, self.package.name)),
+                (
+                    *self._summary(log, judged, port),
+                    *coverage,
+                    *proposals.block(proposed, pair, self.package.name),
+                ),
+                listings=reach.listings(),
                 hashes=port.hashes(),
                 r_commands=(Name(pair.r_package),),
                 python_commands=(Name(pair.python_module),),
@@ -110,6 +120,12 @@ class Validation:
                 check = explaining.explained(check, calls, port)
             self.by_export[name][0] = check
         return proposed
+
+    def _reach(self, log: Log, judged: Mapping[str, Sequence[Judged]]) -> Reach:
+        """What the agreeing calls have run, of the exports that agree as a whole."""
+        agreeing = (one for name in judged if self.by_export[name][0].passed for one in judged[name])
+        folder = settings.current().shown(self.package.folder) if self.package.folder else "."
+        return log.code.reach((one.call.reached for one in agreeing if one.verdict == "agrees"), folder)
 
     def _reported(self, log: Log, port: Port) -> list[str]:
         """An S3 method is reached through its generic, unless it is ported by name."""

@@ -28,6 +28,7 @@ class Vector:
     name: str
     kind: Kind
     values: tuple[Any, ...]  # None where one is missing
+    levels: tuple[str, ...] = ()  # of a factor, which takes no other value
 
     @property
     def is_numeric(self) -> bool:
@@ -57,6 +58,8 @@ class Vector:
         """Whether the vector keeps its type with this value in it."""
         if value is None:
             return True
+        if self.levels:
+            return value in self.levels
         if isinstance(value, float):
             return self.kind == "number" or (
                 self.kind == "integer" and value.is_integer() and abs(value) < 2**31

@@ -12,10 +12,13 @@ Item = TypeVar("Item")
 
 @dataclass(frozen=True)
 class Edit:
-    """`target` numbers an input file or an argument. Rows and columns count from 0, in the unedited input."""
+    """`target` numbers an input file or an argument. Rows and columns count from 0, in the unedited input.
+
+    "drop level" drops each row that has the value. "omit" leaves an argument to its default.
+    """
 
     target: int
-    action: Literal["set", "repeat row", "drop level"]  # "drop level" drops each row that has the value
+    action: Literal["set", "repeat row", "drop level", "omit"]
     row: int = 0
     column: int = 0
     value: Cell = None

@@ -42,16 +42,17 @@ class Literals:
         self._constants = _named_constants([token for tokens in files for token in tokens])
         self.names = {token.value for tokens in files for token in tokens if token.kind in ("name", "string")}
         self.conditions = [found for tokens in files for found in self._conditions(tokens)]
-        self._clauses = []
-        for source, tokens in zip(sources, files, strict=True):
-            self._clauses += [
-                self._clause(list(line)) for _, line in groupby(tokens, lambda token: token.line)
-            ]
-            self._clauses += [
-                self._clause(_with_signs(call.inside), call.name)
-                for call in lexer.calls(source)
-                if len(call.inside) <= _LONGEST_CALL
-            ]
+        calls = [call for source in sources for call in lexer.calls(source)]
+        self._tested_for_missing = {
+            call.inside[0].value for call in calls if call.name == "is.na" and call.inside
+        }
+        self._clauses = [
+            self._clause(_with_signs(call.inside), call.name)
+            for call in calls
+            if len(call.inside) <= _LONGEST_CALL
+        ]
+        for tokens in files:
+            self._clauses += [self._clause(list(line)) for _, line in groupby(tokens, lambda one: one.line)]
 
     def conditions_in(self, code: str) -> list[Condition]:
         return list(self._conditions(_with_signs(lexer.code_tokens(code))))
@@ -80,6 +81,9 @@ class Literals:
     def numbers(self) -> list[float]:
         found = (constant for clause in self._clauses for constant in clause.constants)
         return [one for one in dict.fromkeys(found) if isinstance(one, float)]
+
+    def is_tested_for_missing(self, name: str) -> bool:
+        return name in self._tested_for_missing
 
     def are_near(self, name: str, other: str) -> bool:
         return any(name in clause.names and other in clause.names for clause in self._clauses)

@@ -23,8 +23,8 @@ R_FOLDER = Path(__file__).with_name("R")
 PROBE_FILES = tuple(R_FOLDER / name for name in ("probes.R", "source_lines.R", "place_probes.R"))
 RECORDER = Recorder("reach-1", (*PROBE_FILES, R_FOLDER / "record_reach.R"))
 
-# "top" is the code outside any branch. "evaluated" is a condition on many values, which may not be measured.
-_NOT_BRANCHES = ("top", "evaluated", "rest")
+# The other kinds are "top", for the code outside any branch; "unmeasured", for a function that must stay as
+# it is; and "evaluated", for a condition on many values, which is not measured if a database evaluates it.
 _WHY = {
     "true": Message("the condition was never TRUE"),
     "false": Message("the condition was never FALSE"),
@@ -76,6 +76,7 @@ class Reach:
         """Each file, with a mark on each line of code. A line has run only if every branch on it has."""
         missed = _lines_of(self.missed())
         known = _lines_of(probe for probe in self.probes if probe.kind == "top")
+        known -= _lines_of(probe for probe in self.probes if probe.kind == "unmeasured")
         return tuple(
             Listing(
                 file,
@@ -95,7 +96,7 @@ class Reach:
         marks = Counter(mark for listing in self.listings() for mark in listing.marks.values())
         share = 100 * marks["checked"] // max(marks.total(), 1)  # rounded down, so that 100% means all
         lines = Message("{}% of R's lines ({} of {})", *map(Count, (share, marks["checked"], marks.total())))
-        branches = [probe for probe in self._measured() if probe.kind not in _NOT_BRANCHES]
+        branches = [probe for probe in self._measured() if probe.kind != "rest"]
         if not branches:
             return lines
         taken = Count(len(self.reached.intersection(branches)))
@@ -105,7 +106,7 @@ class Reach:
         return [
             probe
             for probe in self.probes
-            if probe.kind not in ("top", "evaluated")
+            if probe.kind in _WHY
             and not (probe.parent and probe.parent.kind == "evaluated" and probe.parent not in self.reached)
         ]
 

@@ -2,9 +2,6 @@
 
 SEED <- 1L  # so that a file which draws its data makes the same calls each time
 
-# The steps of the package's code that ran since this was last called.
-reached <- function() NULL
-
 # `own_files` are the user's, by the names that they are shown under. `skipped` names files not to run.
 mirror <- function(package, is_source, own_files, skipped, seconds) {
   pages <- if (is_source) tools::Rd_db(dir = ".") else tools::Rd_db(package)
@@ -84,6 +81,7 @@ logs_of <- function(package, runs, seconds, has_limits) {
   compiler::enableJIT(0L)  # Each file would compile the same functions again.
   options(device = function(...) grDevices::pdf(NULL))
   watch_package(package)
+  code <- probe_package(package, is_source)
   hook_package(package)
   for (name in c("quit", "q")) assign(name, function(...) invokeRestart("end_file"), .AutoloadEnv)
   store <- new_store()
@@ -95,7 +93,7 @@ logs_of <- function(package, runs, seconds, has_limits) {
   })
   rm(list = ls(globalenv()), envir = globalenv())
   for (at in seq_along(store$bytes)) assign(paste0("v", at), stored_value(store, at), globalenv())
-  list(files = files)
+  list(files = files, code = if (has_limits) code)
 }
 
 log_of <- function(run, has_limits) {

@@ -128,8 +128,11 @@ probed_loop <- function(code, at) {
 probed_function <- function(code, at, name = "") {
   body <- code[[3L]]
   if (length(code) < 4L || is.null(code[[4L]]) || identical(as.list(body), list(quote(`{`)))) return(code)
-  if (at$source$reads_bodies || name %in% at$source$shown_functions) return(code)
   at <- on_lines(at, code[[4L]])
+  if (at$source$reads_bodies || name %in% at$source$shown_functions) {
+    declare("unmeasured", at)
+    return(code)
+  }
   at[c("is_caught", "is_guarded")] <- list(FALSE, FALSE)
   number <- declare("function", at, name)
   at <- under(at, number)

@@ -12,8 +12,9 @@ known_sources$shown_functions <- character()
 # What one file does to functions holds for the files that are loaded after it.
 source_facts <- function(srcfile) {
   for (facts in known_sources$files) if (identical(facts$srcfile, srcfile)) return(facts)
-  words <- source_words(srcfile)
-  is_called <- c(words[-1L] == "(", FALSE)
+  # A package looks at the functions that it is given, and not at its own.
+  words <- if (isTRUE(known_sources$is_package)) character() else source_words(srcfile)
+  is_called <- c(words, "")[-1L] == "("
   known_sources$reads_bodies <- known_sources$reads_bodies || any(words[is_called] %in% BODY_READERS)
   shown <- gsub("[\"']", "", words[which(is_called & words %in% CODE_PRINTERS) + 2L])
   known_sources$shown_functions <- union(known_sources$shown_functions, shown)

@@ -1,0 +1,221 @@
+"""`--vary` for packages: make many variations of each function's calls in R, and replay them on the port."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from rtwin import progress, settings
+from rtwin.errors import RtwinError
+from rtwin.message import Count, Message, Name, message_of
+from rtwin.packages import judging, vary_rules, verdicts
+from rtwin.packages.judging import Judged
+from rtwin.packages.log import Call, Log
+from rtwin.packages.pasting import Paster
+from rtwin.packages.port import Port
+from rtwin.packages.vary_inputs import Base, bases_of, plan_for_r
+from rtwin.results.journal import Check
+from rtwin.search.arguments import LEAST_ROWS, Mutator, Variation, main_rows
+from rtwin.search.edits import narrowed
+from rtwin.search.literals import Literals
+
+_R_FILE = Path(__file__).with_name("R") / "vary.R"
+_SECONDS_FOR_A_FUNCTION = 15.0  # on each side, for each thousand calls of the setting vary-calls
+_SECONDS_FOR_A_CALL = 10.0  # of the port. R's limit is in R/vary.R.
+_FIRST_BATCH = 50  # calls for the port. Each later batch is twice as large, while there is time.
+_MOST_KINDS = 3  # of difference that are shrunk and shown for one function
+_MOST_REASONS = 5  # lines on the calls that do not count
+_MOST_ROUNDS = 12  # of shrinking one call. Each is a request to R.
+
+
+class _Found(NamedTuple):
+    agreeing: list[Judged]
+    differing: list[Judged]  # the smallest call of each kind of difference
+    failed: int  # how many calls differ
+    notes: list[Message]
+
+
+def search_all(
+    results: dict[str, list[Check]], judged: dict[str, list[Judged]], log: Log, port: Port
+) -> None:
+    """Vary each export that agrees. Updates `results`, and adds the calls that agree to `judged`."""
+    exports = [name for name in results if name in port.package.exports]
+    with progress.task("varying the calls of each function", len(exports)) as task:
+        for task.done, export in enumerate(exports):
+            bases = bases_of(
+                (call for call in log.calls if call.export == export), port.package.exports[export]
+            )
+            search = _Search(export, bases, Literals(*log.code.code_of(export)), port)
+            first, *others = results[export]
+            if first.passed and bases:
+                try:
+                    first = _updated(first, judged[export], search.run(), port)
+                except RtwinError as error:
+                    others.append(Check(Message("{} (--vary)", Name(export)), None, message_of(error)))
+            elif first.passed:
+                note = Message("Not varied: it has no call on plain data that returns a fixed value.")
+                first = replace(first, notes=(*first.notes, note))
+            elif bases and settings.current().mode == "record":
+                search.first_calls()  # The recording must still serve once the port agrees.
+            results[export] = [first, *others]
+
+
+def _updated(check: Check, judged: list[Judged], found: _Found, port: Port) -> Check:
+    export = judged[0].call.export
+    judged += found.agreeing
+    if not found.differing:
+        check = verdicts.results_of(export, judged, port, Paster(Log(()), {}, port))[0]
+        return replace(check, notes=(*check.notes, *found.notes))
+    # Each comes from a log of its own.
+    differing = [replace(one, call=replace(one.call, number=at)) for at, one in enumerate(found.differing)]
+    replays = {one.call.number: one.replayed for one in differing if one.replayed}
+    paster = Paster(Log(tuple(one.call for one in differing)), replays, port)
+    check = verdicts.results_of(export, differing, port, paster)[0]
+    assert check.comparison is not None
+    total = Count(found.failed + len(found.agreeing), "varied call")
+    scope = Message("{} of {} differ; the examples and tests agree", Count(found.failed), total)
+    return replace(
+        check, comparison=replace(check.comparison, scope=scope), notes=(*check.notes, *found.notes)
+    )
+
+
+class _Search:
+    def __init__(self, export: str, bases: Sequence[Base], literals: Literals, port: Port) -> None:
+        self._export, self._bases, self._literals, self._port = export, bases, literals, port
+        self._seconds = _SECONDS_FOR_A_FUNCTION * max(settings.current().vary_calls / 1000, 1)
+        self._notes: list[Message] = []
+
+    def first_calls(self) -> tuple[int, dict[Variation, Call]]:
+        """How many calls were planned, and those that R made."""
+        in_force = settings.current()
+        parameters = [base.parameters for base in self._bases]
+        mutator = Mutator(parameters, self._literals, f"{in_force.vary_seed} {self._export}")
+        variations = mutator.variations(max(in_force.vary_calls, len(parameters)))
+        return len(variations), self._in_r(variations, settings.current().mode)
+
+    def run(self) -> _Found:
+        planned, calls = self.first_calls()
+        fair = {variation: call for variation, call in calls.items() if vary_rules.is_fair(call)}
+        judged = self._judged(fair)
+        # A call may rely on state that an earlier call of its file had set up.
+        sound = {
+            one.base
+            for one, found in judged.items()
+            if one == Variation(one.base) and found.verdict == "agrees"
+        }
+        judged = {
+            one: found for one, found in judged.items() if one.base in sound and one != Variation(one.base)
+        }
+        excuses = {
+            one: self._excuse(one, found) for one, found in judged.items() if found.verdict == "differs"
+        }
+        kinds: dict[object, Variation] = {}
+        for variation in sorted((one for one in excuses if not excuses[one]), key=self._oddness):
+            kinds.setdefault(vary_rules.kind_of(judged[variation]), variation)
+        differing = [self._shrunk(one, judged[one]) for one in list(kinds.values())[:_MOST_KINDS]]
+        agreeing = [found for found in judged.values() if found.verdict == "agrees"]
+        failed = sum(not excuse for excuse in excuses.values())
+        reasons = Counter(filter(None, excuses.values()))
+        reasons.update(Message("{}", one.reason) for one in judged.values() if one.verdict == "no verdict")
+        reasons[Message("R warns, gives NaN or Inf, or stops by accident")] = len(calls) - len(fair)
+        reasons[Message("R had no time for them")] = planned - len(calls)
+        notes = [
+            Message("Not counted, {}: {}.", Count(count, "varied call"), reason)
+            for reason, count in (+reasons).most_common(_MOST_REASONS)
+        ]
+        return _Found(agreeing, differing, failed, [*notes, *self._notes])
+
+    def _in_r(self, variations: Sequence[Variation], mode: str) -> dict[Variation, Call]:
+        package = self._port.package
+        inputs = {
+            "export": self._export,
+            "bases": [base.for_r() for base in self._bases],
+            "plan": plan_for_r(variations),
+        }
+        code = f"run_variations(getExportedValue(package, export), export, bases, plan, {self._seconds})"
+        # R's own limits do not reach into compiled code.
+        with settings.held(mode=mode, timeout=4 * self._seconds):
+            log = package.log_of(f"variations of {self._export}", code, inputs, [_R_FILE])
+        for problem in log.lost.values():
+            self._notes.append(Message("The varied calls are lost. {}", problem))
+        written = log.value.node.tolist() if log.value else []
+        found = {}
+        for call in log.calls:
+            if (
+                call.export == self._export
+                and call.change
+                and not call.is_inner
+                and int(call.change) <= len(written)
+            ):
+                variation = variations[int(call.change) - 1]
+                change = self._bases[variation.base].described(variation)
+                found[variation] = replace(call, change=change, code=written[int(call.change) - 1])
+        return found
+
+    def _judged(self, calls: dict[Variation, Call]) -> dict[Variation, Judged]:
+        """As many as the port has time for."""
+        found: dict[Variation, Judged] = {}
+        waiting, size, spent = list(calls.items()), _FIRST_BATCH, 0.0
+        while waiting and spent < self._seconds:
+            batch, waiting = waiting[:size], waiting[size:]
+            started = time.monotonic()
+            replays = self._port.replay(
+                Log(tuple(call for _, call in batch)), [self._export], _SECONDS_FOR_A_CALL
+            )
+            taken = time.monotonic() - started
+            spent += taken
+            size = max(1, min(4 * size, int((self._seconds - spent) * len(batch) / max(taken, 1e-3))))
+            for variation, call in batch:
+                found[variation] = judging.judge(call, replays.get(call.number), self._port)
+        if waiting:
+            self._notes.append(Message("The port had no time for {}.", Count(len(waiting), "more call")))
+        return found
+
+    def _excuse(self, variation: Variation, judged: Judged) -> Message | None:
+        base = self._bases[variation.base]
+        return vary_rules.excuse(judged, variation, base.parameters, self._literals, self._port)
+
+    def _oddness(self, variation: Variation) -> tuple[int, int, int]:
+        """A difference is easiest to believe on the input that is most like the examples."""
+        parameters = self._bases[variation.base].parameters
+        odd = sum(vary_rules.is_unusual(edit, parameters) for edit in variation.edits)
+        return odd, len(variation.edits), variation.rows is not None
+
+    def _shrunk(self, variation: Variation, judged: Judged) -> Judged:
+        """The call with the fewest edits and rows that differs in the same way. This needs a live R."""
+        if settings.current().mode == "replay":
+            return judged
+        best, rounds = (variation, judged), iter(range(_MOST_ROUNDS))
+        kind = vary_rules.kind_of(judged)
+
+        def first_failing(
+            make: Callable[[list[Any]], Variation], least: int, parts: list[list[Any]]
+        ) -> int | None:
+            nonlocal best
+            tried = {at: make(part) for at, part in enumerate(parts) if len(part) >= least}
+            if not tried or next(rounds, None) is None:
+                return None
+            calls = self._in_r(list(dict.fromkeys(tried.values())), "live")
+            found = self._judged({one: call for one, call in calls.items() if vary_rules.is_fair(call)})
+            for at, one in tried.items():
+                differs = (
+                    one in found and found[one].verdict == "differs" and not self._excuse(one, found[one])
+                )
+                if differs and vary_rules.kind_of(found[one]) == kind:
+                    best = one, found[one]
+                    return at
+            return None
+
+        parameters = self._bases[variation.base].parameters
+        count = main_rows(parameters)
+        narrowed(
+            variation.edits,
+            lambda parts: first_failing(lambda part: replace(best[0], edits=tuple(part)), 1, parts),
+        )
+        narrowed(
+            variation.rows or range(count),
+            lambda parts: first_failing(lambda part: replace(best[0], rows=tuple(part)), LEAST_ROWS, parts),
+        )
+        return best[1]

@@ -1,0 +1,252 @@
+"""Seeded variations of a function's calls. They depend on R's code and calls alone, never on the port."""
+
+import math
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Any, Literal
+
+from rtwin.search.candidates import Cell, Vector, at_and_beside, candidates, month_end
+from rtwin.search.edits import Edit
+from rtwin.search.literals import Literals
+
+LEAST_ROWS = 3  # A shorter vector is often a pair of limits, and a smaller table is a silly input.
+_MOST_ROWS = 30  # A longer input is mostly cut to this, so that calls are quick and an edit weighs.
+_LARGEST_NUMBER = 1e7  # It may be a length to allocate.
+_LARGEST_COUNT = 20  # Whole numbers up to this are taken for counts or codes, and stay whole.
+_ROUNDING = ("ceiling", "floor", "round", "trunc", "as.integer")
+_ATTEMPTS = 3  # for each call that is wanted. A function of one switch has few distinct calls.
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """An argument of a call, or a default that the call could have replaced."""
+
+    name: str
+    shape: Literal["scalar", "vector", "matrix", "table"]
+    columns: tuple[Vector, ...]  # one, unless it is a table. A matrix has its cells column by column.
+    rows: int = 0  # 0 if rows cannot be taken from it
+    has_labels: bool = False  # so a row cannot be repeated
+    is_given: bool = True
+    has_default: bool = False
+    choices: tuple[str, ...] = ()  # those of match.arg
+
+
+@dataclass(frozen=True)
+class Variation:
+    """`base` numbers the call that is varied. `rows` are kept of each argument with `main_rows` rows."""
+
+    base: int
+    edits: tuple[Edit, ...] = ()
+    rows: tuple[int, ...] | None = None
+
+
+def main_rows(call: Sequence[Parameter]) -> int:
+    """Arguments of one length belong together, as values and their weights do, so they keep one length."""
+    lengths = {parameter.rows for parameter in call if parameter.rows >= LEAST_ROWS}
+    return lengths.pop() if len(lengths) == 1 else 0
+
+
+class Mutator:
+    """`calls` are the logged calls of one function, and `literals` are those of its code."""
+
+    def __init__(self, calls: Sequence[Sequence[Parameter]], literals: Literals, seed: str) -> None:
+        self._calls, self._literals, self._random = calls, literals, random.Random(seed)
+        self._numbers = [number for number in literals.numbers() if abs(number) <= _LARGEST_NUMBER]
+        self._candidates: dict[int, dict[str, list[Cell]]] = {}
+
+    def variations(self, count: int) -> list[Variation]:
+        """Each call as it is, and then distinct variations."""
+        found = dict.fromkeys(Variation(base) for base in range(len(self._calls)))
+        for _ in range(_ATTEMPTS * count):
+            if len(found) < count:
+                found[self._variation(self._random.randrange(len(self._calls)))] = None
+        return list(found)
+
+    def _variation(self, base: int) -> Variation:
+        call, chance = self._calls[base], self._random.random
+        rows = self._rows(call)
+        edits: dict[tuple[int, int, int], Edit] = {}
+        values = []
+        for at, parameter in enumerate(call):
+            if options := self._options(parameter, call):
+                if chance() < 0.4:
+                    edits[at, 0, 0] = Edit(at, "set", value=self._random.choice(options))
+            elif parameter.columns and not self._is_fixed_text(parameter, at):
+                values.append(at)
+            if parameter.is_given and parameter.has_default and chance() < 0.05:
+                edits[at, 0, 0] = Edit(at, "omit")
+        # The data has more ways to matter than a setting has.
+        weights = [1 if call[at].shape == "scalar" else 3 for at in values]
+        count = self._random.choice((0, 1, 1, 1, 2, 2, 2, 3, 3, 4, 6)) if values else 0
+        for at in self._random.choices(values, weights, k=count) if count else ():
+            column = self._random.randrange(len(call[at].columns))
+            vector = call[at].columns[column]
+            if vector.kind == "other" or not vector.values or edits.get((at, 0, 0)) == Edit(at, "omit"):
+                continue
+            row = self._position(call[at], vector, rows, main_rows(call))
+            value = self._value(call, at, vector, vector.values[row], edits)
+            if value != vector.values[row] and self._is_sensible(call[at], vector, value):
+                edits[at, column, row] = Edit(at, "set", row, column, value)
+        return Variation(base, tuple(edit for _, edit in sorted(edits.items())), rows)
+
+    def _rows(self, call: Sequence[Parameter]) -> tuple[int, ...] | None:
+        """Fewer rows, another order, or some rows twice."""
+        count, chance = main_rows(call), self._random.random()
+        if not count or chance > (0.9 if count > _MOST_ROWS else 0.35):
+            return None
+        varied = [parameter for parameter in call if parameter.rows == count]
+        least = (
+            1 if all(parameter.shape == "vector" for parameter in varied) and chance < 0.03 else LEAST_ROWS
+        )
+        size = (
+            _MOST_ROWS
+            if count > _MOST_ROWS and chance > 0.1
+            else self._random.randint(least, min(count, _MOST_ROWS))
+        )
+        rows = self._random.sample(range(count), size)
+        if self._random.random() < 0.5:
+            rows.sort()
+        if self._random.random() < 0.4 and not any(parameter.has_labels for parameter in varied):
+            rows += self._random.choices(rows, k=self._random.randint(1, 4))
+        return tuple(rows)
+
+    def _position(
+        self, parameter: Parameter, vector: Vector, rows: tuple[int, ...] | None, count: int
+    ) -> int:
+        if rows is None or parameter.rows != count:
+            return self._random.randrange(len(vector.values))
+        return self._random.choice(rows) + count * self._random.randrange(len(vector.values) // count)
+
+    def _options(self, parameter: Parameter, call: Sequence[Parameter]) -> list[Cell]:
+        """The other values of a switch, of a choice between names, or of a column's name."""
+        if parameter.shape != "scalar" or parameter.columns[0].kind not in ("logical", "text"):
+            return []
+        [vector] = parameter.columns
+        if vector.kind == "logical":
+            return [value for value in (True, False) if value != vector.values[0]]
+        listed = [*self._literals.limits_of(parameter.name), *self._literals.alternatives_to(vector.held)]
+        choices = (
+            parameter.choices
+            or vector.levels
+            or [one for one in dict.fromkeys(listed) if isinstance(one, str) and one]
+        )
+        for table in (one for one in call if one.shape == "table"):
+            kinds = {column.name: column.kind for column in table.columns}
+            if vector.values[0] in kinds:
+                taken = {
+                    value for one in call if one.shape != "table" for c in one.columns for value in c.values
+                }
+                choices = [
+                    name for name in kinds if kinds[name] == kinds[vector.values[0]] and name not in taken
+                ]
+        return [choice for choice in choices if choice != vector.values[0]]
+
+    def _is_fixed_text(self, parameter: Parameter, at: int) -> bool:
+        """A text after the first argument is often a format or a name, which nonsense would break."""
+        return (
+            at > 0
+            and len(parameter.columns) == 1
+            and parameter.columns[0].kind == "text"
+            and (parameter.shape == "scalar" or parameter.has_default)
+        )
+
+    def _is_sensible(self, parameter: Parameter, vector: Vector, value: Cell) -> bool:
+        if value is None:  # One missing value is only an input if the code looks for it.
+            is_data = parameter.shape != "scalar" and not parameter.has_default and len(vector.values) > 1
+            return (is_data and vector.kind != "logical") or self._literals.is_tested_for_missing(
+                parameter.name
+            )
+        if isinstance(value, float):
+            if not math.isfinite(value) or abs(value) > _LARGEST_NUMBER * max(1, *map(abs, vector.held), 1):
+                return False
+            if not value.is_integer() and self._is_count(vector):
+                return False
+        return vector.accepts(value)
+
+    def _is_count(self, vector: Vector) -> bool:
+        is_small = vector.step == 1 and all(abs(value) <= _LARGEST_COUNT for value in vector.held)
+        return is_small and not any(self._literals.are_near(vector.name, name) for name in _ROUNDING)
+
+    def _value(
+        self, call: Sequence[Parameter], at: int, vector: Vector, old: Any, edits: dict[Any, Edit]
+    ) -> Cell:
+        if id(vector) not in self._candidates:
+            by_reason = self._candidates[id(vector)] = {}
+            for reason, value in candidates(vector, self._literals):
+                by_reason.setdefault(reason, []).append(value)
+        if not vector.held or self._random.random() < 0.35:
+            return self._random.choice(self._random.choice(list(self._candidates[id(vector)].values())))
+        if old is None:
+            old = self._random.choice(vector.held)
+        at_hand = self._at_hand(call, at, vector, edits)
+        if vector.is_numeric:
+            return self._number(vector, old, at_hand)
+        if vector.kind == "date":
+            return self._date(old, at_hand)
+        if vector.kind == "text":
+            return self._random.choice(vector.levels) if vector.levels else self._text(old, at_hand)
+        return not old
+
+    def _at_hand(self, call: Sequence[Parameter], at: int, vector: Vector, edits: dict[Any, Edit]) -> Any:
+        """A value of the same kind: from this argument in any call, or from another argument as it now is."""
+        same = [c for other in self._calls for one in other for c in one.columns if c.name == vector.name]
+        others = [(position, c) for position, one in enumerate(call) if position != at for c in one.columns]
+        position, source = self._random.choice(
+            others if others and self._random.random() < 0.5 else [(at, column) for column in same]
+        )
+        edited = [edit.value for edit in edits.values() if edit.target == position and edit.value is not None]
+        value = self._random.choice(edited or source.held or [None])
+        return value if type(value) is type(vector.held[0]) else self._random.choice(vector.held)
+
+    def _number(self, vector: Vector, old: float, at_hand: float) -> Cell:
+        pick, step = self._random.choice, vector.step
+        literal = pick(self._numbers or [1.0])
+        ways: list[tuple[int, Callable[[], Any]]] = [
+            (4, lambda: pick((at_hand, *at_and_beside(vector, at_hand)))),
+            (4, lambda: pick((literal, *at_and_beside(vector, literal)))),
+            (1, lambda: pick((literal + at_hand, 2 * literal, literal * 1.25, literal - at_hand))),
+            (2, lambda: old + pick((-3, -2, -1, 1, 2, 3)) * step),
+            (2, lambda: old * pick((0.01, 0.1, 0.5, 2, 3, 10, 100))),
+            (
+                3,
+                lambda: (
+                    step
+                    * round(self._random.uniform(min(vector.held[0], 0), 2 * abs(vector.held[-1])) / step)
+                ),
+            ),
+            # Halves and eighths are exact in binary, so they are true ties when they are rounded.
+            (2, lambda: math.floor(old) + pick((0.5, 0.5, 0.25, 0.125, 0.625))),
+        ]
+        [way] = self._random.choices([way for _, way in ways], [weight for weight, _ in ways])
+        value = round(float(way()), 12)
+        is_whole = vector.kind == "integer" or self._is_count(vector)
+        return float(round(value)) if is_whole else value
+
+    def _date(self, old: date, at_hand: date) -> date:
+        pick, between = self._random.choice, self._random.randint
+        start = pick((old, at_hand))
+        months = start.year * 12 + start.month - 1 + pick((0, between(-12, 12), 6 * between(-8, 100)))
+        first = date(min(max(months // 12, 1900), 2200), months % 12 + 1, 1)
+        same_day = first.replace(day=min(start.day, month_end(first).day))
+        anniversaries = same_day, same_day, same_day + timedelta(pick((-1, 1)))
+        edges = first, month_end(first), month_end(first) - timedelta(1)
+        nearby = old + timedelta(between(-7, 7)), old + timedelta(between(-400, 400))
+        return pick((at_hand, *anniversaries, *edges, *nearby))
+
+    def _text(self, old: str, at_hand: str) -> str:
+        cut = self._random.randint(0, len(old))
+        inserted = self._random.choice((" ", "  ", "1", "42", "-", "_", ".", "'", "é", "A"))
+        ways = (
+            at_hand,
+            at_hand,
+            "",
+            old.upper(),
+            old.lower(),
+            old.title(),
+            f" {old} ",
+            old[:1],
+            f"{old} {at_hand}",
+        )
+        return self._random.choice((*ways, *[old[:cut] + inserted + old[cut:]] * len(ways)))
