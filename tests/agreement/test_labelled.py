@@ -97,7 +97,6 @@ CASES = [
     ),
     (
         "means",
-        "hazards",
         series(["sepal_length", "age"], VALUES[:2]),
         series(["age", "sepal_length"], VALUES[:2]),
         {},
@@ -175,6 +174,7 @@ CASES = [
 # The rules alone do not pair the rows of some right ports of these.
 MAY_NEED_AN_OPTION = {
     "means",
+    "hazards",
     "rows",
     "trading",
     "tidy",
