@@ -11,7 +11,7 @@ import numpy as np
 from timing import header, row
 
 from rtwin import RtwinError, r
-from rtwin.agreement.seeded.runs import compare_runs
+from rtwin.strict import compare_runs
 
 SIMULATIONS = 400
 FOREST_TRIALS = 5

@@ -42,6 +42,8 @@ def test_unseeded_draws_are_named():
     with pytest.raises(AssertionError) as failure:
         check(r("set.seed(1); rnorm(3)"), [0.1, 0.7, -1.3])
     assert "no seed set" not in str(failure.value)
+    assert "calls rnorm()" in str(failure.value)
+    assert "import RRandom" in str(failure.value)
 
 
 def test_confidential_values_reach_neither_the_message_nor_the_report(entries, monkeypatch, tmp_path):

@@ -12,20 +12,17 @@ from typing import Any
 from rtwin import settings
 from rtwin.calls import drift
 from rtwin.diagnose.comparing import compare, compare_and_diagnose
+from rtwin.diagnose.hints.draws import with_hint_at_draws
 from rtwin.errors import RtwinError
-from rtwin.message import message_of
+from rtwin.message import Message, Words, message_of
 from rtwin.results import confidential, journal
-from rtwin.results.comparison import Alignment, Comparison, Hint, NotCompared
+from rtwin.results.comparison import Alignment, Comparison, NotCompared
 from rtwin.results.proposal import NoVerdict
-from rtwin.strict import compare_strictly, pair_models
+from rtwin.strict import compare_runs, compare_strictly
 
 __tracebackhide__ = True
 
 Judge = Callable[[Any], Comparison]  # repeats a check with any value on R's side
-
-_UNSEEDED = Hint(
-    "unseeded", "R drew random numbers with no seed set; call set.seed(), and see rtwin.ports.RRandom"
-)
 
 
 def check(in_r: Any, in_python: Any, *, name: str | None = None, **options: Any) -> Comparison:
@@ -44,22 +41,24 @@ def check_by(judge: Judge, in_r: Any, name: str | None = None) -> Comparison:
 
 def check_runs(r_runs: Any, python_runs: Any, *, name: str | None = None, **options: Any) -> Comparison:
     """Assert that seeded runs agree, as judged against the noise from seed to seed."""
-    judge = partial(_compare_runs, python_runs=python_runs, **options)
+    judge = partial(compare_runs, python_runs=python_runs, **options)
     return _demand_agreement(_journalled(partial(evaluate_by, judge, r_runs), name))
 
 
 def check_differs(
     in_r: Any, in_python: Any, reason: str, *, name: str | None = None, runs: bool = False, **options: Any
 ) -> Comparison:
-    """Assert that a port to avoid differs from R. An error is no difference.
+    """Assert that a port to avoid differs from R. No verdict is not a difference.
 
     With `runs`, the values are seeded runs, as for `check_runs`.
     """
     if not isinstance(reason, str) or not reason.strip():
-        raise RtwinError("check_differs needs a reason: why this port differs from R.")
+        raise RtwinError(Message("check_differs needs a reason: why this port differs from R."))
     if options.get("known"):
-        raise RtwinError("check_differs takes no known=: a known difference that is gone would count as one.")
-    comparing = _compare_runs if runs else compare
+        raise RtwinError(
+            Message("check_differs takes no known=: a known difference that is gone would count as one.")
+        )
+    comparing = compare_runs if runs else compare
     checked = _journalled(
         partial(evaluate_by, lambda value: comparing(value, in_python, **options), in_r), name, reason
     )
@@ -115,13 +114,15 @@ def evaluate_by(
 ) -> journal.Check:
     """As `evaluate`, with a judge of one's own. `again` is a quicker one, for other answers from R."""
     try:
-        comparison = _with_unseeded_hint(judge(in_r))
+        comparison = judge(in_r)
     except NoVerdict as error:
         return journal.Check(
             name, None, error.reason, reason, no_verdict="not understood", proposals=error.proposals
         )
     except RtwinError as error:
         return journal.Check(name, None, message_of(error), reason)
+    if not comparison.agrees:
+        comparison = with_hint_at_draws(comparison, _r_calls()[-1:])
     again = again or judge
     drifted = drift.affecting_check(in_r, comparison, again, passed=comparison.agrees == (reason is None))
     notes: tuple[str, ...] = ()
@@ -133,12 +134,6 @@ def evaluate_by(
     return journal.Check(name, comparison, reason=reason, notes=notes, drift=drifted)
 
 
-def _compare_runs(r_runs: Any, python_runs: Any, **options: Any) -> Comparison:
-    from rtwin.agreement.seeded.runs import compare_runs
-
-    return compare_runs(r_runs, python_runs, pair_models=pair_models, **options)
-
-
 def _journalled(
     evaluating: Callable[..., journal.Check], name: str | None, reason: str | None = None
 ) -> journal.Check:
@@ -146,7 +141,11 @@ def _journalled(
     try:
         result = evaluating(name=name, reason=reason)
     except Exception as error:
-        journal.add(journal.Check(name, None, f"{type(error).__name__}: {confidential.error(error)}", reason))
+        journal.add(
+            journal.Check(
+                name, None, Message("{}: {}", Words(type(error).__name__), confidential.error(error)), reason
+            )
+        )
         raise
     result = journal.add(result)
     if result.error is not None:
@@ -158,18 +157,6 @@ def _r_calls() -> list[journal.RCall]:
     return [
         entry for entry in journal.recent() if isinstance(entry, journal.RCall) and entry.kind != "dataset"
     ]
-
-
-def _with_unseeded_hint(comparison: Comparison) -> Comparison:
-    if comparison.agrees or comparison.hints or comparison.differences[0].kind != "values":
-        return comparison
-    calls = _r_calls()
-    if not calls or not calls[-1].unseeded:
-        return comparison
-    first, *rest = comparison.differences
-    return replace(
-        comparison, differences=(replace(first, hints=(replace(_UNSEEDED, field=first.field),)), *rest)
-    )
 
 
 def _how_to_explain() -> str:

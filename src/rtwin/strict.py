@@ -17,6 +17,13 @@ def compare_strictly(in_r: Any, in_python: Any, **options: Any) -> Comparison:
     return decide(in_r, in_python, options_from(options), pair_models)
 
 
+def compare_runs(r_runs: Any, python_runs: Any, **options: Any) -> Comparison:
+    """The verdict on seeded runs. The keywords are those of `judge_runs`."""
+    from rtwin.agreement.seeded.runs import judge_runs  # it imports scipy.stats, which takes a second
+
+    return judge_runs(r_runs, python_runs, pair_models, **options)
+
+
 def pair_models(in_r: Any, in_python: Any, renames: Renames) -> Pairing | tuple[Any, Any]:
     """The two as one model's fields or, if they are not models, the two values to compare as plain ones.
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.spatial.distance import pdist, squareform
 
 from rtwin import compare, r, register_hint
 from rtwin.diagnose.hints import registry
@@ -51,6 +52,9 @@ def causes(in_r, in_python, **options):
         ("ratio", X[:, 0], X[:, 0] * 1.01),
         ("ratio", X[:, 0], X[:, 0] * np.sqrt(1 - 1 / 473_580)),
         ("formula", np.pi, 1 / np.pi),
+        ("distances", pdist(X), squareform(pdist(X))),
+        ("distances", squareform(pdist(X)), pdist(X)),
+        ("halves", np.round(LONG[:400] * 90, 2), np.round(LONG[:400] * 90, 2) + 0.01 * (LONG[400:800] > 2)),
         ("formula", X[:, 0], np.exp(X[:, 0])),
         ("formula", np.pi, np.pi - 3),
         ("offset", DAYS, DAYS + pd.Timedelta(days=2)),
@@ -339,10 +343,17 @@ def test_a_day_read_as_the_month_is_no_shift():
 def test_rows_in_another_order_get_one_hint_whatever_the_zone_of_their_times():
     rows = pd.DataFrame({"at": pd.date_range("2024", periods=8), "v": np.arange(8) / 7})
     found = compare(rows.assign(at=rows["at"].dt.tz_localize("UTC")), rows[::-1])
-    assert list(map(str, found.hints)) == ["the same rows in another order"]
+    assert list(map(str, found.hints)) == ["the rows are the same, in another order"]
 
 
 @pytest.mark.parametrize(("in_r", "in_python"), [(365.25, 365), (365, 366)])
 def test_another_length_of_year_is_not_ddof(in_r, in_python):
     days = np.array([10_957.0, 14_003, 21_611, 30_001])
     assert "ddof" not in causes(days / in_r, days / in_python)
+
+
+@pytest.mark.parametrize(
+    ("in_r", "in_python"), [(1.2345678e-200, 0.0), (-812.345678912, 0.0), (41.23456789123, 1.0)]
+)
+def test_a_formula_that_underflows_or_levels_off_is_no_cause(in_r, in_python):
+    assert causes(in_r, in_python) == set()

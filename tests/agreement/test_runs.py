@@ -8,7 +8,7 @@ from scipy import stats
 
 from rtwin import RtwinError, check_differs, check_runs
 from rtwin.agreement.seeded import equivalence
-from rtwin.agreement.seeded.runs import compare_runs
+from rtwin.strict import compare_runs
 
 
 @pytest.fixture
@@ -37,7 +37,8 @@ def test_a_shift_is_shown_with_both_means_and_their_noise():
     found = compare_runs([{"error": 10 + e} for e in noise], [{"error": 14 + e} for e in np.sort(noise)])
     assert str(found).splitlines() == [
         "DIFFERS  1 of 1 field, 20 runs in R and 20 in Python",
-        "  error  differs  R 10 ± 1, Python 14 ± 1 (allowed 1)",
+        "  error: the value differs",
+        "    R 10 ± 1, Python 14 ± 1 (allowed 1)",
     ]
 
 
@@ -104,7 +105,8 @@ class TestLongFields:
     def test_a_small_gap_in_every_cell(self, rng):
         found = compare_runs(list(rng.normal(size=(12, 300))), list(rng.normal(0.8, 1, (12, 300))))
         assert re.match(
-            r"typically 0.[78]\d? standard deviations from R \(allowed 0.5", found.differences[0].summary
+            r"the values are typically 0.[78]\d? standard deviations from R \(allowed 0.5",
+            found.differences[0].summary,
         )
 
     @pytest.mark.parametrize("scale", [1, 1e-9])
@@ -303,10 +305,10 @@ class TestLayout:
     @pytest.mark.parametrize(
         ("extra", "summary"),
         [
-            ({"b": [1, 2], "c": 1}, "only in Python"),
-            ({}, "only in R"),
-            ({"b": [1, 2, 3]}, "R has 2 values, Python 3 values"),
-            ({"b": [1, np.nan]}, "1 value missing on one side only"),
+            ({"b": [1, 2], "c": 1}, "only Python has it"),
+            ({}, "only R has it"),
+            ({"b": [1, 2, 3]}, "R has 2 values, and Python has 3 values"),
+            ({"b": [1, np.nan]}, "1 value is NA on one side only"),
         ],
     )
     def test_structure_differs(self, rng, extra, summary):

@@ -13,6 +13,7 @@ RESULTS = ["d", "agg", "qs", "tt", "ct", "av", "fit", "pc", "logit", "test", "km
 
 TRUE_CAUSES = {
     "none_as_missing": {"text_as_missing"},
+    "rounding": {"halves"},
     "scale_ddof": {"ddof"},
     "ifelse_missing": {"rows"},
     "pooled_t": {"welch"},

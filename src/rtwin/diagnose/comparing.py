@@ -13,7 +13,7 @@ from rtwin.diagnose.hints.gather import with_hints
 from rtwin.diagnose.proposals import propose
 from rtwin.diagnose.proposals.attempt import Attempt
 from rtwin.errors import RtwinError
-from rtwin.results.comparison import Comparison
+from rtwin.results.comparison import Comparison, Difference
 from rtwin.results.proposal import NoVerdict
 from rtwin.strict import pair_models
 
@@ -67,12 +67,23 @@ def compare_and_diagnose(in_r: Any, in_python: Any, **options: Any) -> Compariso
     if not (found.differences or found.doubts):
         return conclude(root, found, checked)
     with np.errstate(all="ignore"):
-        proposals = propose(Attempt(options, root, found), partial(_rerun, in_r, in_python))
+        proposals, proposed = propose(Attempt(options, root, found), partial(_rerun, in_r, in_python))
         try:
             comparison = conclude(root, found, checked)
         except NoVerdict as error:
             raise NoVerdict(error.reason, proposals) from None
-        return replace(with_hints(comparison, found), proposals=proposals)
+        comparison = with_hints(comparison, found)
+    differences = tuple(_with_lone_rows(one, proposed) for one in comparison.differences)
+    return replace(comparison, differences=differences, proposals=proposals)
+
+
+def _with_lone_rows(difference: Difference, proposed: Attempt) -> Difference:
+    """Where the numbers of rows differ, name the rows that the proposed key leaves without a partner."""
+    if difference.kind != "shape":
+        return difference
+    lone = (one for one in proposed.found.differences if one.kind == "rows" and one.field == difference.field)
+    examples = tuple(f"{one.summary}: {one.examples[0]}" for one in lone)
+    return replace(difference, examples=examples) if examples else difference
 
 
 def _rerun(in_r: Any, in_python: Any, options: Mapping[str, Any]) -> Attempt | None:

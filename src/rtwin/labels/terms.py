@@ -22,7 +22,8 @@ _FORMULAS = (
     (r"(?<=\w)::([^:]+)", r"[\1]"),  # pyfixest's g::b
 )
 _BASIS = re.compile(r"\b(?:poly|bs|ns)\(([\w.]+)")
-_FORMULA_SYNTAX = re.compile(r"\w[(\[]|\w::\w|^[^\W\d][\w.]*\$\w|^\(Intercept\)$|^Residuals$")
+# A call, a level or d$x, with no space before it: "Index Fund(A)" is not a term.
+_FORMULA_SYNTAX = re.compile(r"^\S*(\w[(\[]|\w::\w|[^\W\d]\w*\$\w)|^\(Intercept\)$|^Residuals$")
 _NAME = r"[^\W\d][\w.]*"
 _NAMES = re.compile(rf"{_NAME}(?::{_NAME})*")
 

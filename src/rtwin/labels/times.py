@@ -1,5 +1,6 @@
 """The times of an R series (`ts`), as labels that Python's index can be held against."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -64,7 +65,10 @@ def _from_dates(dates: pd.DatetimeIndex, times: pd.Index, frequency: float) -> p
     start = pd.Timestamp(int(times[0]), 1, 1) + round(times[0] % 1 * frequency) * step
     if step >= pd.Timedelta(days=1):
         dates = clock = clock.normalize()
-    steps = int((clock.min() - start) / step) + (dates - dates.min()) / step
+    lag = (clock.min() - start) / step
+    # A week may be labelled by a day before the first of January. Any other period starts at R's time.
+    lag = int(lag) if step > pd.Timedelta(days=1) else math.floor(lag)
+    steps = lag + (dates - dates.min()) / step
     return _spelled(times[0] + steps / frequency, frequency)
 
 

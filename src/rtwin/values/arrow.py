@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rtwin.errors import RtwinError
+from rtwin.message import Message
 
 _NULLABLE = {
     pa.bool_(): pd.BooleanDtype(),
@@ -51,7 +52,7 @@ def _from_polars(value: Any) -> Any:
     try:
         converted = frame(value.drop(objects).to_arrow())
     except pa.ArrowException as error:
-        raise RtwinError(f"Cast the polars column whose type Arrow lacks: {error}") from None
+        raise RtwinError(Message("Cast the polars column whose type Arrow lacks: {}", error)) from None
     for name, dtype in value.schema.items():
         if dtype == polars.Enum:  # Older releases do not tell Arrow that it is ordered.
             converted[name] = converted[name].cat.as_ordered()
@@ -95,7 +96,9 @@ def series(column: pa.Array | pa.ChunkedArray, *, nan_is_missing: bool = False) 
     try:
         return column.to_pandas(types_mapper=_NULLABLE.get if column.null_count else None)
     except pa.ArrowException as error:
-        raise RtwinError(f"Cast the column of type {kind}, which pandas cannot hold: {error}") from None
+        raise RtwinError(
+            Message("Cast the column of type {}, which pandas cannot hold: {}", kind, error)
+        ) from None
 
 
 def text(strings: pa.Array | pa.ChunkedArray) -> Any:

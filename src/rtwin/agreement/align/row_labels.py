@@ -13,6 +13,9 @@ from rtwin.message import Message
 _OTHER_INTEGERS = Message(
     "the rows are labelled with other integers in R than in Python, and these may be ids or only row numbers"
 )
+_ONLY_NUMBERS = Message(
+    "Python's rows have labels, and R's have integers that may be ids or only row numbers"
+)
 _OTHER_TIMES = Message("the times of R's series cannot be set beside Python's index")
 
 
@@ -67,7 +70,7 @@ def _beside_row_numbers(r: pd.Index, python: pd.Index, in_any_order: bool) -> La
     """R's integer row names arrive less 1, so that one filter leaves the same index in both languages."""
     numbers = _as_integers(python)
     if numbers is None:
-        return None
+        return _ONLY_NUMBERS
     if _same_set(r + 1, numbers):
         return Labels(r + 1, numbers)
     if may_be_row_numbers(python) and (r.equals(python) or (in_any_order and _same_set(r, python))):
@@ -92,6 +95,8 @@ def _as_integers(index: pd.Index) -> pd.Index | None:
     """None unless each label is an integer, or is one as text: R's names are always text."""
     if index.dtype.kind in "iu":
         return index
+    if index.dtype.kind == "f":
+        return index.astype(np.int64) if (np.mod(index, 1) == 0).all() else None
     if len(index) == 0 or index.inferred_type != "string" or not str(index[0]).lstrip("-").isdecimal():
         return None
     return index.astype(np.int64) if index.str.fullmatch(r"-?(0|[1-9][0-9]{0,17})", na=False).all() else None

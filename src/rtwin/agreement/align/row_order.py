@@ -25,26 +25,26 @@ def counts(table: Table, profile: Profile) -> bool:
 
 def _are_sorted_groups(table: Table) -> bool:
     """Whether the labels have a name, as groups do, and each side is sorted by them in its own way."""
-    r, python = table.r, table.python
     if table.key:
-        return _is_sorted([r.arrays[pair.r] for pair in table.key]) and _is_sorted(
-            [python.arrays[pair.python] for pair in table.key]
-        )
-    if r.rows is None or python.rows is None or None in python.rows.names:
+        in_r = [table.r.arrays[pair.r] for pair in table.key]
+        in_python = [table.python.arrays[pair.python] for pair in table.key]
+    elif table.r.rows is None or table.python.rows is None or None in table.python.rows.names:
         return False
-    return all(
-        _is_sorted([index.get_level_values(at).array for at in range(index.nlevels)])
-        for index in (r.rows, python.rows)
+    else:
+        in_r, in_python = _levels(table.r.rows), _levels(table.python.rows)
+    # dplyr and pandas sort by the first column first, and aggregate() by the last.
+    return _is_sorted(in_python, str) and any(
+        _is_sorted(columns, collation) for collation in _R_COLLATIONS for columns in (in_r, in_r[::-1])
     )
 
 
-def _is_sorted(columns: Sequence[Any]) -> bool:
-    """dplyr and pandas sort by the first column first, and aggregate() by the last."""
-    for collation in _COLLATIONS:
-        ranks = [_ranks(column, collation) for column in columns]
-        if any((np.diff(np.lexsort(order)) == 1).all() for order in (ranks[::-1], ranks)):
-            return True
-    return False
+def _levels(index: pd.Index) -> list[Any]:
+    return [index.get_level_values(at).array for at in range(index.nlevels)]
+
+
+def _is_sorted(columns: Sequence[Any], collation: Callable[[str], str]) -> bool:
+    order = np.lexsort([_ranks(column, collation) for column in columns[::-1]])
+    return bool((np.diff(order) == 1).all())
 
 
 def _ranks(column: Any, collation: Callable[[str], str]) -> Any:
@@ -53,7 +53,7 @@ def _ranks(column: Any, collation: Callable[[str], str]) -> Any:
         codes = column.codes
     else:
         values = pd.Series(column)
-        if pd.api.types.infer_dtype(values) == "string":
+        if collation is not str and pd.api.types.infer_dtype(values) == "string":
             values = values.map(collation, na_action="ignore")
         codes = pd.factorize(values, sort=True)[0]
     return np.where(codes < 0, np.iinfo(np.int64).max, codes.astype(np.int64))
@@ -65,8 +65,8 @@ def _without_case_or_accents(text: str) -> str:
     )
 
 
-# How text sorts: by code point in Python and dplyr; in base R by the locale, with or without punctuation.
-_COLLATIONS: tuple[Callable[[str], str], ...] = (
+# How R sorts text: by code point in dplyr; in base R by the locale, with or without punctuation.
+_R_COLLATIONS: tuple[Callable[[str], str], ...] = (
     str,
     _without_case_or_accents,
     lambda text: re.sub(r"[\W_]", "", _without_case_or_accents(text)),

@@ -15,6 +15,7 @@ from rtwin.agreement.judge.measure import WORST
 from rtwin.agreement.seeded import equivalence
 from rtwin.agreement.seeded.equivalence import ROUNDING, Estimate, deviation, deviations
 from rtwin.agreement.seeded.stacks import Stack
+from rtwin.message import Count, Gap, Message, Words
 from rtwin.results.comparison import Cell, Difference, Quantity
 
 LONG = 20  # from this many varying cells on, a field's cells are pooled
@@ -26,7 +27,7 @@ def varies(side: Floats) -> Any:
 
 
 @dataclass
-class _Verdict:
+class _FieldFindings:
     """What one field's measures show."""
 
     name: str
@@ -37,14 +38,24 @@ class _Verdict:
 
     def doubt(self, what: str, size: float, most: float, allowed: float) -> None:
         if size >= allowed:
-            self.doubts.append((math.inf, f"{what} looks larger than is allowed"))
+            self.doubts.append((math.inf, Message("{} looks larger than is allowed", Words(what))))
         else:
             needed = self.runs * max(1.5, ((most - size) / (allowed - size)) ** 2)
             advice = (
-                f"try {float(f'{needed:.2g}'):,.0f} runs a side" if needed < 1e4 else "it is at the limit"
+                Message("try {} a side", Count(round(float(format(needed, ".2g"))), "run"))
+                if needed < 1e4
+                else Message("it is at the limit")
             )
             self.doubts.append(
-                (needed, f"{what} may be {most / allowed:.2g} times what is allowed; {advice}")
+                (
+                    needed,
+                    Message(
+                        "{} may be {} times what is allowed; {}",
+                        Words(what),
+                        Gap(most / allowed, ".2g"),
+                        advice,
+                    ),
+                )
             )
 
     def spread(self, where: str, r: Floats, python: Floats, measure: Estimate) -> Cell:
@@ -53,10 +64,17 @@ class _Verdict:
         cell = Cell(where, f"{sizes[0]:.3g}", f"{sizes[1]:.3g}", gap, allowed, not measure.beyond)
         if measure.beyond:
             noisy, quiet = ("R", "Python") if sizes[0] > sizes[1] else ("Python", "R")
-            summary = f"{noisy}'s runs vary {max(sizes) / min(sizes):.3g} times as much as {quiet}'s"
+            summary = Message(
+                "{}'s runs vary {} times as much as {}'s",
+                Words(noisy),
+                Gap(max(sizes) / min(sizes), ".3g"),
+                Words(quiet),
+            )
             self.differences.append(Difference(self.name, "values", summary, (example(cell),)))
         elif not measure.within and not min(sizes):
-            self.doubts.append((math.inf, f"it varies only in {'R' if sizes[0] else 'Python'}"))
+            self.doubts.append(
+                (math.inf, Message("it varies only in {}", Words("R" if sizes[0] else "Python")))
+            )
         elif not measure.within:
             self.doubt("one side's spread", measure.size, measure.most, measure.allowed)
         return cell
@@ -66,7 +84,7 @@ def judge_field(part: Stack, margin: float, found: Findings) -> str | None:
     """Add what the field shows to `found`. Returns what is left open, if it shows no difference."""
     slack = part.slack
     r, python = (np.where(varies(side), side, side[0]) for side in (part.r, part.python))
-    verdict, cells = _Verdict(part.field, min(len(r), len(python))), r.shape[1]
+    verdict, cells = _FieldFindings(part.field, min(len(r), len(python))), r.shape[1]
     gaps = equivalence.gaps(r, python, margin, slack)
     varying = np.flatnonzero(varies(part.r) | varies(part.python))
     if len(varying) >= LONG:
@@ -132,8 +150,12 @@ def judge_together(parts: list[Stack], margin: float, found: Findings) -> None:
     gaps = equivalence.feature_gaps(features, len(parts[0].r), margin) if features else {}
     for (name, other), gap in gaps.items():
         if gap.beyond:
-            summary = f"its dependence on {other} differs: {gap.size:.2g} standard deviations from R"
-            found.differences.append(Difference(name, "values", f"{summary} (allowed {gap.allowed:.2g})"))
+            summary = Message(
+                "its dependence on {} differs: {} standard deviations from R", other, Gap(gap.size, ".2g")
+            )
+            found.differences.append(
+                Difference(name, "values", Message("{} (allowed {})", summary, Gap(gap.allowed, ".2g")))
+            )
     faulty = {difference.field for difference in found.differences}
     found.quantities[:] = [
         replace(one, status="differs", differing=one.cells) if one.field in faulty else one
@@ -141,7 +163,7 @@ def judge_together(parts: list[Stack], margin: float, found: Findings) -> None:
     ]
 
 
-def _pooled(r: Floats, python: Floats, margin: float, slack: Floats, verdict: _Verdict) -> None:
+def _pooled(r: Floats, python: Floats, margin: float, slack: Floats, verdict: _FieldFindings) -> None:
     """A long field as a whole. A root mean square dilutes a few large gaps, so it gets half the margin."""
     # In the field's own units, one wild cell stands out. In each cell's own, small cells count as well.
     plain = equivalence.spread(r, python, slack)
@@ -156,8 +178,10 @@ def _pooled(r: Floats, python: Floats, margin: float, slack: Floats, verdict: _V
         Cell(where, "", "", float(gap.size / unit), float(gap.allowed / unit), not gap.beyond)
     )
     if gap.beyond:
-        summary = (
-            f"typically {gap.size / unit:.2g} standard deviations from R (allowed {gap.allowed / unit:.2g})"
+        summary = Message(
+            "the values are typically {} standard deviations from R (allowed {})",
+            Gap(gap.size / unit, ".2g"),
+            Gap(gap.allowed / unit, ".2g"),
         )
         verdict.differences.insert(0, Difference(verdict.name, "values", summary))
     elif not gap.within:
@@ -168,12 +192,14 @@ def _pooled(r: Floats, python: Floats, margin: float, slack: Floats, verdict: _V
         verdict.shown.append(verdict.spread(where, scaled[0] / unit, scaled[1] / unit, measure))
 
 
-def _shared(r: Floats, python: Floats, margin: float, slack: Floats, verdict: _Verdict) -> None:
+def _shared(r: Floats, python: Floats, margin: float, slack: Floats, verdict: _FieldFindings) -> None:
     """A bias that all cells share. It can refuse a field; it takes the other measures to accept one."""
     for sides, names in ((r, python), ("R", "Python")), ((python, r), ("Python", "R")):
         if equivalence.only_one_repeats(*sides, slack):
-            summary = "values repeat within {}'s runs and never within {}'s, as with and without replacement"
-            verdict.differences.append(Difference(verdict.name, "values", summary.format(*names)))
+            template = "values repeat within {}'s runs and never within {}'s, as with and without replacement"
+            verdict.differences.append(
+                Difference(verdict.name, "values", Message(template, *map(Words, names)))
+            )
     gaps = equivalence.shared_gaps(r, python, margin, slack)
     if beyond := [(gap.size, name) for name, gap in gaps.items() if gap.beyond]:
         # A fault moves several features. Name the plainest of those that it moves much.
@@ -181,8 +207,14 @@ def _shared(r: Floats, python: Floats, margin: float, slack: Floats, verdict: _V
         allowed = gaps[name].allowed
         where = f"{name} of all values, in standard deviations"
         verdict.shown.append(Cell(where, "", "", float(size), float(allowed), False))
-        summary = f"taken together, the values differ in {name}: {size:.2g} standard deviations from R"
-        verdict.differences.append(Difference(verdict.name, "values", f"{summary} (allowed {allowed:.2g})"))
+        summary = Message(
+            "taken together, the values differ in {}: {} standard deviations from R",
+            Words(name),
+            Gap(size, ".2g"),
+        )
+        verdict.differences.append(
+            Difference(verdict.name, "values", Message("{} (allowed {})", summary, Gap(allowed, ".2g")))
+        )
 
 
 def _mean_and_deviation(values: Floats, gap: float) -> str:

@@ -9,18 +9,22 @@ from typing import Any
 import numpy as np
 
 from rtwin.agreement.align.tree import PairModels
-from rtwin.agreement.display import listing
+from rtwin.agreement.display import verb
 from rtwin.agreement.findings import Findings
 from rtwin.agreement.options import Keys, Names, Options, Tolerance
 from rtwin.agreement.seeded import equivalence
 from rtwin.agreement.seeded.fields import judge_field, judge_together, varies
 from rtwin.agreement.seeded.stacks import Stack, as_runs, stack
+from rtwin.agreement.verdict import NOTHING_TO_COMPARE, NothingToCompare
 from rtwin.errors import RtwinError
+from rtwin.message import Count, Message, Words
 from rtwin.results.comparison import Comparison, Difference, NotCompared
-from rtwin.results.describe import count
+from rtwin.results.proposal import NoVerdict
+
+MOST_LISTED = 15  # fields that are left open
 
 
-def compare_runs(
+def judge_runs(
     r_runs: Any,
     python_runs: Any,
     pair_models: PairModels,
@@ -43,7 +47,7 @@ def compare_runs(
     Raises RtwinError if the runs show neither that the gap is within this nor that it is beyond.
     """
     if isinstance(margin, bool) or not isinstance(margin, numbers.Real) or not 0 <= float(margin) < math.inf:
-        raise RtwinError(f"margin is a number of standard deviations, 0 or more, not {margin!r}.")
+        raise RtwinError(Message("margin is a number of standard deviations, 0 or more, not {!r}.", margin))
     runs = as_runs(r_runs, "R"), as_runs(python_runs, "Python")
     options = Options(
         rtol=rtol,
@@ -62,17 +66,21 @@ def compare_runs(
     doubts = {part.field: doubt for part in fields if (doubt := judge_field(part, margin, found))}
     if not found.differences:
         judge_together(fields, margin, found)
-    sizes = f"{len(runs[0]):,} runs in R and {len(runs[1]):,} in Python"
+    sizes = Message("{} in R and {} in Python", Count(len(runs[0]), "run"), Count(len(runs[1])))
     if doubts and not found.differences:
-        lines = [f"  {name}: {doubt}" for name, doubt in doubts.items()]
-        raise RtwinError(
-            f"{sizes} show neither agreement nor a difference.\n{listing(lines[:15], len(lines), chr(10))}\n"
+        lines = [Message("  {}: {}", name, doubt) for name, doubt in doubts.items()]
+        if len(lines) > MOST_LISTED:
+            lines[MOST_LISTED:] = [Message("  and {} more", Count(len(lines) - MOST_LISTED))]
+        template = (
+            "{} show neither agreement nor a difference.\n{}\n"
             "Add seeds, or say with rtol= or atol= how large a gap is of no concern."
         )
-    found.not_compared += [NotCompared(name, "these runs leave it open") for name in doubts]
-    faulty = {difference.field for difference in found.differences}
-    total = count(len(faulty | {part.field for part in fields}), "field")
-    scope = f"{f'{len(faulty):,} of ' if faulty else ''}{total}, {sizes}"
+        raise NoVerdict(Message(template, sizes, Message("\n").join(lines)))
+    found.not_compared += [NotCompared(name, Message("these runs leave it open")) for name in doubts]
+    differing = {difference.field for difference in found.differences}
+    scope = Message("{}, {}", Count(len(differing | {part.field for part in fields}), "field"), sizes)
+    if differing:
+        scope = Message("{} of {}", Count(len(differing)), scope)
     return replace(found.result(scope), statistical=True)
 
 
@@ -82,15 +90,19 @@ def _present(whole: Stack, found: Findings) -> Stack | None:
     for language, side in zip(("R", "Python"), gone, strict=True):
         if (side.any(axis=0) != side.all(axis=0)).any():
             raise RtwinError(
-                f"{whole.field} has values that are missing in some of {language}'s runs and not in others. "
-                "Leaving those runs out would bias the mean: mend the runs, or ignore= the field."
+                Message(
+                    "{} has values that are missing in some of {}'s runs and not in others. Leaving those"
+                    " runs out would bias the mean: fix the runs, or ignore= the field.",
+                    whole.field,
+                    Words(language),
+                )
             )
     if lopsided := int((gone[0][0] != gone[1][0]).sum()):
-        summary = f"{count(lopsided, 'value')} missing on one side only"
+        summary = Message("{} {} NA on one side only", Count(lopsided, "value"), verb(lopsided, "is"))
         found.differences.append(Difference(whole.field, "missing", summary))
     kept = np.flatnonzero(~(gone[0][0] | gone[1][0]))
     if len(kept) == 0:
-        found.not_compared.append(NotCompared(whole.field, "no values on both sides"))
+        found.not_compared.append(NotCompared(whole.field, Message("no values on both sides")))
         return None
     atol = np.broadcast_to(whole.atol, whole.r.shape[1])[kept]
     r, python = whole.r[:, kept], whole.python[:, kept]
@@ -99,16 +111,22 @@ def _present(whole: Stack, found: Findings) -> Stack | None:
 
 def _require_noise(fields: list[Stack]) -> None:
     if not fields:
-        raise RtwinError("Nothing to compare: on both sides, all is empty, missing or left out.")
+        raise NothingToCompare(NOTHING_TO_COMPARE)
     for language, sides in ("R", [f.r for f in fields]), ("Python", [f.python for f in fields]):
         if not any(varies(side).any() for side in sides):
             raise RtwinError(
-                f"{language}'s runs are all the same, so there is no noise to judge by. Does each have "
-                "a seed of its own? For a result that no seed changes, use check."
+                Message(
+                    "{}'s runs are all the same, so there is no noise to judge by. Does each have a seed "
+                    "of its own? For a result that no seed changes, use check.",
+                    Words(language),
+                )
             )
     for part in fields:
         if part.r.shape[1] == 1 and equivalence.move_together(part.r[:, 0], part.python[:, 0]):
             raise RtwinError(
-                f"{part.field} rises and falls together in R and Python, so these are not independent runs. "
-                "They may be the rows of one run, or runs on changing data; use check for those."
+                Message(
+                    "{} rises and falls together in R and Python, so these are not independent runs. They"
+                    " may be the rows of one run, or runs on changing data; use check for those.",
+                    part.field,
+                )
             )

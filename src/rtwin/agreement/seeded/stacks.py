@@ -14,14 +14,14 @@ from rtwin.agreement.judge.cells import Cells
 from rtwin.agreement.options import Options
 from rtwin.agreement.verdict import examine
 from rtwin.errors import RtwinError
-from rtwin.results.describe import count
+from rtwin.message import Count, Message, Words
 from rtwin.results.proposal import NoVerdict
 from rtwin.values.arrow import as_pandas
 
 FEWEST_RUNS = 10
 LABELS_CHECKED = 200  # spread over a field, to see that every run lists its values in one order
 
-_SHAPE = "Give a list with one entry for each seed, as from lapply(seeds, run) or map(run, seeds)."
+_SHAPE = Message("Give a list with one entry for each seed, as from lapply(seeds, run) or map(run, seeds).")
 
 Run = dict[str, tuple[Cells, Allowance]]
 
@@ -48,21 +48,31 @@ def as_runs(given: Any, language: str) -> list[Any]:
     given = as_pandas(given)
     if isinstance(given, pd.DataFrame) and all(isinstance(name, str) for name in given.columns):
         if not given.columns.is_unique:
-            raise RtwinError(f"{language}'s runs have two columns of one name.")
+            raise RtwinError(Message("{}'s runs have two columns of one name.", Words(language)))
         runs = given.to_dict("records")
     elif getattr(given, "ndim", 1) > 1:
         raise RtwinError(
-            f"{language}'s runs are a matrix, whose runs could be its rows or its columns. Pass list(matrix) "
-            "for rows. R's sapply and replicate make a column of each run: give them simplify = FALSE."
+            Message(
+                "{}'s runs are a matrix, whose runs could be its rows or its columns. Pass "
+                "list(matrix) for rows. R's sapply and replicate make a column of each run: give them"
+                " simplify = FALSE.",
+                Words(language),
+            )
         )
     elif isinstance(given, Mapping | Set | str | bytes) or not isinstance(given, Iterable):
-        raise RtwinError(f"{language}'s runs are a {type(given).__name__}. {_SHAPE}")
+        raise RtwinError(
+            Message("{}'s runs are a {}. {}", Words(language), Words(type(given).__name__), _SHAPE)
+        )
     else:
         runs = [given] if getattr(given, "ndim", 1) == 0 else list(given)
     if len(runs) < FEWEST_RUNS:
         raise RtwinError(
-            f"{language} has {count(len(runs), 'run')}. It takes at least {FEWEST_RUNS} on each side "
-            "to measure the noise from seed to seed."
+            Message(
+                "{} has {}. It takes at least {} on each side to measure the noise from seed to seed.",
+                Words(language),
+                Count(len(runs), "run"),
+                Count(FEWEST_RUNS),
+            )
         )
     return runs
 
@@ -82,8 +92,12 @@ def stack(
             or [(difference.field, difference.kind) for difference in its.differences] != faults
         ):
             raise RtwinError(
-                f"Run {at + 1} is not laid out as run 1 is. Every run must hold the same fields and labels, "
-                "with the same lengths and in the same order. Leave out a field that cannot with ignore=."
+                Message(
+                    "Run {} is not laid out as run 1 is. Every run must hold the same fields and labels, "
+                    "with the same lengths and in the same order. Leave out a field that cannot with "
+                    "ignore=.",
+                    Count(at + 1),
+                )
             )
         for field, (cells, _) in run.items():
             for side, values in zip(rows[field], _numbers(cells), strict=True):
@@ -100,7 +114,7 @@ def _pair(in_r: Any, in_python: Any, options: Options, pair_models: PairModels) 
 
     def collect(cells: Cells, allowance: Allowance, *_: Any) -> None:
         if cells.field in run:
-            raise RtwinError(f"A run has two fields named {cells.field}. Rename one.")
+            raise RtwinError(Message("A run has two fields named {}. Rename one.", cells.field))
         run[cells.field] = cells, allowance
 
     _, found = examine(in_r, in_python, options, pair_models, collect)
@@ -119,9 +133,18 @@ def _numbers(cells: Cells) -> list[Floats]:
     for language, column, values in zip(("R", "Python"), (cells.r, cells.python), sides, strict=True):
         if values.dtype.kind != "f" or column.coded:
             raise RtwinError(
-                f"{cells.field} does not hold real numbers in {language}, so it has no mean. For classes, "
-                f"compare probabilities or an error rate; or leave it out with ignore={cells.field!r}."
+                Message(
+                    "{} does not hold real numbers in {}, so it has no mean. For classes, compare "
+                    "probabilities or an error rate; or leave it out with ignore={!r}.",
+                    cells.field,
+                    Words(language),
+                    cells.field,
+                )
             )
         if np.isinf(values).any():
-            raise RtwinError(f"{cells.field} is infinite in one of {language}'s runs, so it has no mean.")
+            raise RtwinError(
+                Message(
+                    "{} is infinite in one of {}'s runs, so it has no mean.", cells.field, Words(language)
+                )
+            )
     return sides

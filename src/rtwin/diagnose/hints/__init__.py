@@ -1,6 +1,6 @@
 """What the values alone show of a difference. A wrong hint is worse than none.
 
-Each needs a signature that chance cannot give, and none advises an option that would let a wrong port pass.
+Each needs a signature that chance cannot give. None advises an option: that is what proposals are for.
 """
 
 # The last registered is tried first, so the modules go from those that describe to those that name a cause.

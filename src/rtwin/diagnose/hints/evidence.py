@@ -59,7 +59,7 @@ class Evidence:
 
     @cached_property
     def near(self) -> bool:
-        """Whether the sides part so little that any rearrangement which changes nothing would fit."""
+        """Whether the sides differ so little that any rearrangement which changes nothing would fit."""
         return self.r.shape == self.python.shape and close(self.r, self.python, 1e-6)
 
     @cached_property

@@ -7,12 +7,13 @@ import pandas as pd
 
 from rtwin.diagnose.hints.evidence import Evidence, close, whole
 from rtwin.diagnose.hints.registry import register_hint
+from rtwin.message import Message, Words
 from rtwin.results.comparison import Hint
 
 MOST_TEXTS = 50_000  # sorting more would take longer than the comparison did
 ROWS_A_GROUP = 4  # on average; groups of one row match any others
 FEWEST_MOVED = 6  # among a few codes, fewer can change places by chance
-_COLUMN_MAJOR = "R fills and flattens a matrix column by column, numpy row by row; see order='F'"
+_COLUMN_MAJOR = Message("R fills and flattens a matrix column by column, numpy row by row; see order='F'")
 
 
 def _same_values(r: np.ndarray, python: np.ndarray) -> bool:
@@ -31,8 +32,8 @@ def _keys(cells: np.ndarray) -> list[str]:
 def _same_rows(r: np.ndarray, python: np.ndarray) -> bool:
     if r.shape != python.shape or not all(map(_same_values, r.T, python.T)):
         return False
-    ours, theirs = (list(zip(*map(_keys, side.T), strict=True)) for side in (r, python))
-    return ours != theirs and Counter(ours) == Counter(theirs)
+    in_r, in_python = (list(zip(*map(_keys, side.T), strict=True)) for side in (r, python))
+    return in_r != in_python and Counter(in_r) == Counter(in_python)
 
 
 def _are_codes(cells: np.ndarray) -> bool:
@@ -53,7 +54,7 @@ def relabelled(evidence: Evidence) -> Hint | None:
         and len(evidence.wrong[0]) >= FEWEST_MOVED
         and np.array_equal(*codes)
     ):
-        return Hint("labels", "the rows fall into the same groups, under other names")
+        return Hint("labels", Message("the rows fall into the same groups, under other names"))
     return None
 
 
@@ -63,9 +64,9 @@ def reordered_table(evidence: Evidence) -> Hint | None:
     if not r.ndim == python.ndim == 2 or evidence.near:
         return None
     if _same_rows(r, python):
-        return Hint("order", "the same rows in another order")
+        return Hint("order", Message("the rows are the same, in another order"))
     if r.dtype == float and _same_rows(r.T, python.T):
-        return Hint("order", "the same columns in another order")
+        return Hint("order", Message("the columns are the same, in another order"))
     return None
 
 
@@ -83,8 +84,12 @@ def reordered(evidence: Evidence) -> Hint | None:
     if by_chance or not _same_values(r, python) or close(r[~pd.isna(r)], python[~pd.isna(python)]):
         return None
     if moved >= FEWEST_MOVED and _read_across(r, python):
-        return Hint("column_major", f"the same values, in the order of a table read across: {_COLUMN_MAJOR}")
-    return Hint("order", f"the same values {'under other labels' if evidence.labels else 'in another order'}")
+        return Hint(
+            "column_major", Message("the same values, in the order of a table read across: {}", _COLUMN_MAJOR)
+        )
+    if evidence.labels:
+        return Hint("order", Message("the values are the same, under other labels"))
+    return Hint("order", Message("the values are the same, in another order"))
 
 
 def _read_across(r: np.ndarray, python: np.ndarray) -> bool:
@@ -101,12 +106,31 @@ def transposed(evidence: Evidence) -> Hint | None:
     if r.size != python.size or r.size < 2 or max(r.ndim, python.ndim) < 2 or evidence.near:
         return None
     if r.T.shape == python.shape and close(r.T, python):
-        return Hint("transposed", "Python's matrix is R's transposed (.T), or was filled by rows (order='F')")
+        return Hint(
+            "transposed", Message("Python's matrix is R's transposed (.T), or was filled by rows (order='F')")
+        )
     lined_up = r.shape != python.shape and r.squeeze().shape == python.squeeze().shape
     if lined_up and close(r.ravel(), python.ravel()):
         return Hint(
-            "transposed", "the same values, as a row on one side and a column on the other; see .ravel()"
+            "transposed",
+            Message("the same values, as a row on one side and a column on the other; see .ravel()"),
         )
     if close(r.ravel("F"), python.ravel()) or close(r.ravel(), python.ravel("F")):
         return Hint("column_major", _COLUMN_MAJOR)
+    return None
+
+
+@register_hint
+def distances(evidence: Evidence) -> Hint | None:
+    """R's dist() and SciPy's pdist() list each pair once; as.matrix() and squareform() fill a square."""
+    for listed, square, text in (
+        (evidence.r, evidence.python, "R's dist() lists each pair once, and Python has the square matrix"),
+        (evidence.python, evidence.r, "Python lists each pair once, and R has the square matrix"),
+    ):
+        is_square = square.ndim == 2 and len(square) == square.shape[1] > 2 and square.dtype == float
+        if is_square and close(listed.ravel(), square[np.triu_indices(len(square), 1)]):
+            template = (
+                "{}; squareform turns one into the other (from scipy.spatial.distance import squareform)"
+            )
+            return Hint("distances", Message(template, Words(text)))
     return None

@@ -8,6 +8,7 @@ import pandas as pd
 from rtwin.diagnose.hints.evidence import Evidence
 from rtwin.diagnose.hints.registry import register_hint
 from rtwin.labels.spelling import is_missing
+from rtwin.message import Message, Words
 from rtwin.results.comparison import Hint
 
 # What pandas.read_csv documents as missing by default.
@@ -20,19 +21,21 @@ _PANDAS_MISSING = {
 @register_hint
 def text_read_as_missing(evidence: Evidence) -> Hint | None:
     r, python = evidence.wrong
-    for text, gone, advice in (
-        (r, python, "pandas.read_csv reads {} as missing; see keep_default_na"),
-        (python, r, "Python holds the text {} where R has NA; see na_values, and beware of astype(str)"),
-    ):
-        if (
-            len(text)
-            and pd.isna(gone).all()
-            and all(isinstance(x, str) and x in _PANDAS_MISSING for x in text)
-        ):
-            return Hint(
-                "text_as_missing", advice.format(", ".join(f'"{word}"' for word in sorted(set(text))))
-            )
+    if words := _read_as_missing(r, python):
+        return Hint(
+            "text_as_missing", Message("pandas.read_csv reads {} as missing; see keep_default_na", words)
+        )
+    if words := _read_as_missing(python, r):
+        template = "Python holds the text {} where R has NA; see na_values, and beware of astype(str)"
+        return Hint("text_as_missing", Message(template, words))
     return None
+
+
+def _read_as_missing(text: Any, other: Any) -> Message:
+    """The words that one side has where the other has nothing, if all are among pandas' words for that."""
+    if pd.isna(other).all() and all(isinstance(word, str) and word in _PANDAS_MISSING for word in text):
+        return Words(", ".join(f'"{word}"' for word in sorted(set(text))))
+    return Message()
 
 
 @register_hint
@@ -40,9 +43,9 @@ def dropped_missing_group(evidence: Evidence) -> Hint | None:
     if len(evidence.wrong[0]):
         return None
     if _all_missing(evidence.only_r) and not evidence.only_python:
-        return Hint("na_group", "R keeps the NA group, which pandas drops; pass dropna=False")
+        return Hint("na_group", Message("R keeps the NA group, which pandas drops; pass dropna=False"))
     if _all_missing(evidence.only_python) and not evidence.only_r:
-        return Hint("na_group", "Python keeps the NA group, which R's table() and aggregate() drop")
+        return Hint("na_group", Message("Python keeps the NA group, which R's table() and aggregate() drop"))
     return None
 
 

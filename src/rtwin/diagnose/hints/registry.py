@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from rtwin.diagnose.hints.evidence import Evidence
+from rtwin.message import Message
 from rtwin.results.comparison import Hint
 
 Finder = Callable[[Evidence], Hint | str | None]
@@ -33,7 +34,7 @@ def first_hint(evidence: Evidence | None) -> Hint | None:
             continue
         if found:
             # A bare sentence may quote values, so it goes where confidential reports leave it out.
-            return found if isinstance(found, Hint) else Hint(_name(finder), "", str(found))
+            return found if isinstance(found, Hint) else Hint(_name(finder), Message(), str(found))
     return None
 
 

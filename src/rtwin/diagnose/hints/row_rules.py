@@ -14,6 +14,7 @@ import pandas as pd
 
 from rtwin.agreement.display import label
 from rtwin.agreement.forms.columns import Column, Mask
+from rtwin.message import Message
 from rtwin.results.comparison import Hint
 
 CHANCE = 1e-4
@@ -52,8 +53,8 @@ def rule_for(differs: Mask, others: Sequence[tuple[str, Column]], own: Column) -
             if _exact(finder, few, differs[sample]):
                 rule = _exact(finder, _series(column), differs)
                 if rule and math.log(rule.rivals) <= log_most_rivals:
-                    return Hint("rows", "", f"exactly those where {name} {rule.words}")
-    return Hint("rows", "", run) if run else _missing_in_either(columns, differs, log_most_rivals)
+                    return Hint("rows", Message(), f"exactly those where {name} {rule.words}")
+    return Hint("rows", Message(), run) if run else _missing_in_either(columns, differs, log_most_rivals)
 
 
 def _series(column: Column) -> pd.Series:
@@ -85,7 +86,7 @@ def _missing_in_either(
         return None
     names, masks = zip(*within, strict=True)
     if np.array_equal(np.logical_or.reduce(masks), differs):
-        return Hint("rows", "", f"exactly those where {_either(names)} is missing")
+        return Hint("rows", Message(), f"exactly those where {_either(names)} is missing")
     return None
 
 
@@ -93,7 +94,7 @@ def _listed(values: pd.Series, differs: Mask, most: int = MOST_LISTED) -> Iterat
     found = values[differs].drop_duplicates()
     # Any rows can be listed by a column that identifies them.
     if len(found) <= most and 2 * len(found) <= np.count_nonzero(differs):
-        words = [*map(_spelled, found.dropna().sort_values()), *["missing"] * found.hasnans]
+        words = [*map(_formatted, found.dropna().sort_values()), *["missing"] * found.hasnans]
         rivals = math.comb(values.nunique(dropna=False), len(found))
         yield Rule(
             f"is {_either(words)}", values.isin(found.dropna()) | (values.isna() & found.hasnans), rivals
@@ -110,8 +111,8 @@ def _beyond(values: pd.Series, differs: Mask) -> Iterator[Rule]:
         return
     if values.dtype.kind in "fi":
         yield Rule("is negative", values < 0)
-    yield Rule(f"is {_spelled(found.min())} or more", values >= found.min(), 2)
-    yield Rule(f"is {_spelled(found.max())} or less", values <= found.max(), 2)
+    yield Rule(f"is {_formatted(found.min())} or more", values >= found.min(), 2)
+    yield Rule(f"is {_formatted(found.max())} or less", values <= found.max(), 2)
 
 
 def _odd_text(values: pd.Series, differs: Mask) -> Iterator[Rule]:
@@ -143,7 +144,7 @@ def _repeated(values: pd.Series, differs: Mask) -> Iterator[Rule]:
             yield Rule("ends a group", picks, _REPEAT_RULES)
 
 
-def _spelled(value: Any) -> str:
+def _formatted(value: Any) -> str:
     return f"{value:.10g}" if isinstance(value, float) else label(value)
 
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from rtwin.diagnose.hints.evidence import Evidence, close, decimals, whole
 from rtwin.diagnose.hints.registry import register_hint
+from rtwin.message import Message, Words
 from rtwin.results.comparison import Hint
 
 MOST_N = 50_000  # beyond this every ratio fits some n, unless n is about the number of rows at hand
@@ -71,8 +72,11 @@ def another_scale(evidence: Evidence) -> Hint | None:
         return None
     at = np.abs(r).argmax()
     for words, formula in _FORMULAS.items():
-        if math.isclose(formula(r[at]), python[at], rel_tol=1e-6) and _removes_gap(r, python, formula(r)):
-            return Hint("formula", f"Python = {words}")
+        # Where a formula underflows or levels off, any number gives the same answer.
+        responds = not math.isclose(formula(r[at] * 1.001), formula(r[at]), rel_tol=1e-6)
+        fits = responds and math.isclose(formula(r[at]), python[at], rel_tol=1e-6)
+        if fits and _removes_gap(r, python, formula(r)):
+            return Hint("formula", Message("Python = {}", Words(words)))
     return None
 
 
@@ -96,7 +100,7 @@ def constant_offset(evidence: Evidence) -> Hint | None:
     noise = 1e-9 * abs(offset) + 1e-13 * np.abs(r).max()
     if abs(offset) > 100 * noise and (np.abs(python - r - offset) <= noise).all():
         detail = f"Python = R {'+' if offset > 0 else '-'} {abs(offset):.6g}"
-        return Hint("offset", "every value is off by the same amount", detail)
+        return Hint("offset", Message("every value is off by the same amount"), detail)
     return None
 
 
@@ -110,7 +114,7 @@ def shifted_times(evidence: Evidence) -> Hint | None:
     if len(r) < 3 or not all(isinstance(time, pd.Timestamp) for time in (*r, *python)):
         return None
     if all((one.day, one.month) == (other.month, other.day) for one, other in zip(r, python, strict=True)):
-        return Hint("order", "the day and the month have changed places; give the dates' format")
+        return Hint("order", Message("the day and the month have changed places; give the dates' format"))
     shifts = sorted({later - earlier for earlier, later in zip(r, python, strict=True)})
     if len(set(r)) <= len(shifts) or len(r) < np.count_nonzero(pd.notna(evidence.r)):
         return None
@@ -118,7 +122,7 @@ def shifted_times(evidence: Evidence) -> Hint | None:
         return None
     words = " or ".join(str(abs(shift)).removeprefix("0 days ").removesuffix(" 00:00:00") for shift in shifts)
     detail = f"Python = R {'+' if shifts[-1] > pd.Timedelta(0) else '-'} {words}"
-    return Hint("offset", "every time is moved alike, as by another zone or origin", detail)
+    return Hint("offset", Message("every time is moved alike, as by another zone or origin"), detail)
 
 
 @register_hint
@@ -129,9 +133,9 @@ def constant_ratio(evidence: Evidence) -> Hint | None:
     detail = f"Python = R x {ratio:.8g}"
     for factor, cause, text in _FACTORS:
         if close(ratio, factor, 1e-11):
-            return Hint(cause, text, f"Python = R / {1 / ratio:.8g}" if ratio < 1 else detail)
+            return Hint(cause, Words(text), f"Python = R / {1 / ratio:.8g}" if ratio < 1 else detail)
     if _varied(r) and 2 * len(evidence.wrong[0]) > np.count_nonzero(r):
-        return Hint("ratio", "every value is off by the same factor", detail)
+        return Hint("ratio", Message("every value is off by the same factor"), detail)
     return None
 
 
@@ -152,9 +156,9 @@ def ddof(evidence: Evidence) -> Hint | None:
             continue
         form = "n/(n-1)" if larger else "(n-1)/n"
         sizes = f"n={n[0]:.0f}" if np.ptp(n) < 0.5 else f"n={n.min():.0f} to {n.max():.0f}"
-        text = "one side divides by n-1 and the other by n (ddof)"
+        text = Message("one side divides by n-1 and the other by n (ddof)")
         if power == 2 and (not larger or r.min() < 0):
-            text = "R's sd(), var() and scale() divide by n-1; numpy and StandardScaler by n (ddof)"
+            text = Message("R's sd(), var() and scale() divide by n-1; numpy and StandardScaler by n (ddof)")
         return Hint("ddof", text, f"Python = R x {f'sqrt({form})' if power == 2 else form}, {sizes}")
     return None
 
@@ -180,13 +184,15 @@ def flipped(evidence: Evidence) -> Hint | None:
         return None
     # Two fits by different solvers agree to fewer digits than two formulas do.
     if close(r, -python, 1e-4 if evidence.coefficients and len(r) > 1 else 1e-7):
-        text = "every sign is reversed, as when two groups, the two classes or a subtraction change places"
+        text = Message(
+            "every sign is reversed, as when two groups, the two classes or a subtraction change places"
+        )
         return Hint("sign", text, "Python = -R")
     if r.min() >= 0 and r.max() <= 1 and np.abs(r + python - 1).max() < (1e-5 if len(r) > 2 else 1e-9):
-        text = "the probability of the other class or the other tail, or a distance for a similarity"
+        text = Message("the probability of the other class or the other tail, or a distance for a similarity")
         return Hint("event_level", text, "Python = 1 - R")
     if evidence.r.ndim == 2 and len(evidence.r) > 2 and np.isfinite(evidence.r).all():
         signs = np.sign((evidence.r * evidence.python).sum(axis=0))
         if (signs < 0).any() and close(evidence.r, evidence.python * signs, 1e-7):
-            return Hint("sign", "whole columns have the opposite sign")
+            return Hint("sign", Message("whole columns have the opposite sign"))
     return None

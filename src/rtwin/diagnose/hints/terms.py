@@ -10,6 +10,7 @@ from rtwin.diagnose.hints.evidence import Evidence, close, whole
 from rtwin.diagnose.hints.registry import register_hint
 from rtwin.labels.spelling import is_missing
 from rtwin.labels.terms import is_intercept, split_level, term_key
+from rtwin.message import Message, Name, Words
 from rtwin.results.comparison import Hint
 
 _SOLVER = 1e-5  # two fits of one model agree at least this well
@@ -50,7 +51,7 @@ def anova_order(evidence: Evidence) -> Hint | None:
         and close(r[at], python[at])
         and close(r.sum() - r[at], python.sum() - python[at])
     ):
-        text = (
+        text = Message(
             "the same total, split otherwise: sequential sums of squares depend on the order of terms, "
             "and patsy puts categorical ones first"
         )
@@ -60,13 +61,13 @@ def anova_order(evidence: Evidence) -> Hint | None:
 
 @register_hint
 def contrasts(evidence: Evidence) -> Hint | None:
-    text = "a factor is coded with other contrasts; patsy has C(x, Sum), C(x, Poly) and C(x, Treatment)"
+    text = Message("a factor is coded with other contrasts; in the formula, C() takes Sum, Poly or Treatment")
     r_keys = {term_key(label) for label in _main_effects(evidence.only_r)}
     for label in _main_effects(evidence.only_python):
         variable, level = split_level(label)
         if level and (key := term_key(variable)):
             if f"{key}L" in r_keys and level != "L":
-                return Hint("contrasts", f"R gives an ordered factor polynomial contrasts; {text}")
+                return Hint("contrasts", Message("R gives an ordered factor polynomial contrasts; {}", text))
             if _are_codings({name.removeprefix(key) for name in r_keys if name.startswith(key)}, level):
                 return Hint("contrasts", text)
     estimates = _intercept_first(evidence)
@@ -93,7 +94,7 @@ def _sums_to_zero(treatment: np.ndarray, summed: np.ndarray) -> bool:
 
 @register_hint
 def reference_level(evidence: Evidence) -> Hint | None:
-    text = (
+    text = Message(
         "a factor has another reference level: R sorts levels without regard to case, or as the script says; "
         "give pandas the same order in a Categorical"
     )
@@ -104,31 +105,43 @@ def reference_level(evidence: Evidence) -> Hint | None:
         if move and moved and np.isclose(python[1:], -move, rtol=_SOLVER, atol=0).any():
             return Hint("reference_level", text)
     # With several factors or interactions the values are tangled, but each factor swaps one label.
-    ours = [term_key(label) for label in _main_effects(evidence.only_r)]
-    theirs = [split_level(label) for label in _main_effects(evidence.only_python) if "[T." in label]
-    variables = [term_key(variable) for variable, _ in theirs]
-    swapped = all(sum(key.startswith(variable) for key in ours) == 1 for variable in variables)
-    if theirs and len(set(variables)) == len(theirs) == len(ours) and swapped and len(evidence.wrong[0]):
+    in_r = [term_key(label) for label in _main_effects(evidence.only_r)]
+    in_python = [split_level(label) for label in _main_effects(evidence.only_python) if "[T." in label]
+    variables = [term_key(variable) for variable, _ in in_python]
+    swapped = all(sum(key.startswith(variable) for key in in_r) == 1 for variable in variables)
+    if (
+        in_python
+        and len(set(variables)) == len(in_python) == len(in_r)
+        and swapped
+        and len(evidence.wrong[0])
+    ):
         return None if contrasts(evidence) else Hint("reference_level", text)
     return None
 
 
 @register_hint
 def factor_as_number(evidence: Evidence) -> Hint | None:
-    for bare, levelled, text in (
-        (
-            evidence.only_python,
-            evidence.only_r,
-            "R takes {} as a factor, and Python as a number; write C({})",
-        ),
-        (evidence.only_r, evidence.only_python, "Python takes {} as a factor, and R as a number; drop C({})"),
-    ):
-        keys = [term_key(label) for label in _main_effects(levelled)]
-        for name in _main_effects(bare):
-            if evidence.coefficients and any(
-                re.fullmatch(rf"{re.escape(term_key(name))}-?[\d.]+", k) for k in keys
-            ):
-                return Hint("factor_as_number", text.format(name, name))
+    if not evidence.coefficients:
+        return None
+    if name := _with_numbered_levels(evidence.only_python, evidence.only_r):
+        return Hint(
+            "factor_as_number",
+            Message("R takes {} as a factor, and Python as a number; write C({})", name, name),
+        )
+    if name := _with_numbered_levels(evidence.only_r, evidence.only_python):
+        return Hint(
+            "factor_as_number",
+            Message("Python takes {} as a factor, and R as a number; drop C({})", name, name),
+        )
+    return None
+
+
+def _with_numbered_levels(bare: Iterable[Any], levelled: Iterable[Any]) -> Message | None:
+    """A term of one side, such as `cyl`, for which the other has `cyl6`."""
+    keys = [term_key(label) for label in _main_effects(levelled)]
+    for name in _main_effects(bare):
+        if any(re.fullmatch(rf"{re.escape(term_key(name))}-?[\d.]+", key) for key in keys):
+            return Name(name)
     return None
 
 
@@ -143,7 +156,10 @@ def coding(evidence: Evidence) -> Hint | None:
     if len(moved) != 1 or not close(r[1:], python[1:], _SOLVER):
         return None
     more = "more" if (r[0] - python[0]) / r[1:][moved[0]] > 0 else "less"
-    return Hint("coding", f"Python's column for {terms[moved[0]]} is 1 {more} than R's, in every row")
+    return Hint(
+        "coding",
+        Message("Python's column for {} is 1 {} than R's, in every row", Name(terms[moved[0]]), Words(more)),
+    )
 
 
 @register_hint
@@ -153,8 +169,10 @@ def aliased(evidence: Evidence) -> Hint | None:
     if evidence.r.shape != evidence.python.shape:
         return None
     if (np.isnan(evidence.r) & np.isfinite(evidence.python)).any() and not np.isnan(evidence.python).any():
-        text = "R reports an aliased term as NA; statsmodels shares its effect among the terms, so drop it"
+        text = Message(
+            "R reports an aliased term as NA; statsmodels shares its effect among the terms, so drop it"
+        )
         return Hint("aliased", text)
     if evidence.only_r and all(map(is_missing, evidence.only_r.values())) and not evidence.only_python:
-        return Hint("aliased", "R lists an aliased term, as NA, that Python leaves out")
+        return Hint("aliased", Message("R lists an aliased term, as NA, that Python leaves out"))
     return None

@@ -25,8 +25,11 @@ _GUESSERS = (
 Rerun = Callable[[Mapping[str, Any]], Attempt | None]  # None if the options cannot serve
 
 
-def propose(first: Attempt, rerun: Rerun) -> tuple[Proposal, ...]:
-    """The options under which the two agree or, failing that, under which most of their cells do."""
+def propose(first: Attempt, rerun: Rerun) -> tuple[tuple[Proposal, ...], Attempt]:
+    """The options under which the two agree or, failing that, under which most of their cells do.
+
+    Also returns the attempt with those options, or the first if there are none.
+    """
     current, chosen, reruns = first, list[Guess](), 0
     guesses = _guesses(first)
     while reruns < MOST_RERUNS and (guess := next(guesses, None)) is not None:
@@ -35,11 +38,13 @@ def propose(first: Attempt, rerun: Rerun) -> tuple[Proposal, ...]:
         if attempt is None:
             continue
         if attempt.agrees:
-            return (_proposal([*chosen, guess], agrees=True),)
+            return (_proposal([*chosen, guess], agrees=True),), attempt
         if guess.is_step and (guess.is_sure or attempt.is_closer_than(current)):
             current, chosen = attempt, [*chosen, guess]
             guesses = _guesses(attempt)
-    return (_proposal(chosen, agrees=False),) if chosen and current.lines_up else ()
+    if chosen and current.lines_up:
+        return (_proposal(chosen, agrees=False),), current
+    return (), first
 
 
 def _guesses(attempt: Attempt) -> Iterator[Guess]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from rtwin import settings
+from rtwin.diagnose.hints.draws import with_hint_at_draws
 from rtwin.errors import RtwinError
 from rtwin.files.scope import Scope
 from rtwin.message import Message, Name
@@ -37,9 +38,17 @@ def results_of(both: Both, options: RunOptions) -> list[Result]:
     results = file_results(both, options, scope)
     if not _has_result_files(both.r.written, options):
         results = _value_results(both, scope) + [one for one in results if one.files and one.files[0]]
+    results = [_with_hint_at_draws(result, both) for result in results]
     if any(result.check.error and not result.check.no_verdict for result in results):
         return results  # A file that could not be read may hold the name.
     return results + [Result(Check(None, None, error)) for error in scope.unused()]
+
+
+def _with_hint_at_draws(result: Result, both: Both) -> Result:
+    if result.check.comparison is None:
+        return result
+    comparison = with_hint_at_draws(result.check.comparison, both.r.calls)
+    return replace(result, check=replace(result.check, comparison=comparison))
 
 
 def _has_result_files(written: Iterable[Path], options: RunOptions) -> bool:
