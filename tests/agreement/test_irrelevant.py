@@ -1,4 +1,4 @@
-"""Something irrelevant never changes a verdict: more rows, columns or labels that agree, a name, a default."""
+"""Something irrelevant never changes a verdict: more rows, columns or labels, a name, a default."""
 
 import numpy as np
 import pandas as pd
@@ -18,8 +18,8 @@ CELLS = st.sampled_from(
 )  # fmt: skip
 LABELS = st.sampled_from(
     [
-        ("North", "north"), ("New.York", "new_york"), ("start.age", "start_age"), ("a", "a"), ("4", 4),
-        ("sexM", "sex[T.M]"), ("(Intercept)", "const"), ("St. Louis", "St Louis"), ("5%", 0.05), ("g2", "g_2"),
+        ("North", "north"), ("New.York", "new_york"), ("a.b", "a_b"), ("a", "a"), ("4", 4), ("g2", "g_2"),
+        ("sexM", "sex[T.M]"), ("(Intercept)", "const"), ("St. Louis", "St Louis"), ("5%", 0.05),
     ]
 )  # fmt: skip
 NAMES = st.sampled_from(["estimate", "price", "term", "count", "p.value", "value", "x", "Std. Error", "id"])

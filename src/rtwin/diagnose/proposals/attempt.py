@@ -45,8 +45,8 @@ class Attempt:
         """The option's value that gives each field its entry. None if the user's is in the way."""
         given = self.options.get(keyword)
         if given is None:
-            distinct = list(entries.values())
-            return distinct[0] if isinstance(self.root, Table) else dict(entries)
+            is_for_all = isinstance(self.root, Table) or self.root.place.field in entries
+            return next(iter(entries.values())) if is_for_all else dict(entries)
         if isinstance(given, Mapping) and given.keys().isdisjoint(entries):
             return {**given, **entries}
         return None
