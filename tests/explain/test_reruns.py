@@ -64,7 +64,7 @@ def failure(in_r, in_python, **options):
             'dist(method = "manhattan")',
         ),
         ("cumsum(x * (x >= 4.02))", np.cumsum(X * (X > 4.02)), "with > in place of >= in x >= 4.02"),
-        ("exp(-0.2 * x)", np.exp(-0.1375 * X), "with 0.1375 in place of 0.2"),
+        ("exp(-0.2 * x)", np.exp(-0.1 * X), "with 0.1 in place of 0.2"),
         ("t.test(x)$conf.int[1:2]", stats.ttest_1samp(X, 0).confidence_interval(0.9), "conf.level = 0.9)"),
         (
             "sum(x[order(c('b', 'A', 'a', 'B', 'C'))] * sqrt(1:5))",
@@ -96,7 +96,7 @@ def failure(in_r, in_python, **options):
         "number",
         "word",
         "edit",
-        "solved",
+        "half",
         "default",
         "few",
         "option",
@@ -120,7 +120,7 @@ def test_a_rerun_overrules_a_ratio_that_only_looks_like_ddof():
     assert "ddof" not in text
 
 
-def test_a_count_is_solved_for_as_a_whole_number():
+def test_a_count_may_be_zero():
     smoothed = sm.nonparametric.lowess(X, np.arange(10), it=0)[:, 1]
     assert "lowess(iter = 0)" in failure(r("lowess(x)$y", x=X), smoothed)
 
@@ -273,9 +273,9 @@ def test_only_when_asked(configure, monkeypatch):
 def test_confidential_shows_the_change_and_no_data(configure):
     configure(confidential=True)
     assert "used sd() dividing by n, it would match" in failure(r("x / sd(x)", x=X), X / X.std())
-    text = failure(r("exp(-0.2 * x)", x=X), np.exp(-0.1375 * X))
+    text = failure(r("exp(-0.2 * x)", x=X), np.exp(-0.1 * X))
     assert "with <withheld> in place of" in text
-    assert "1375" not in text
+    assert "0.1 " not in text
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -63,6 +63,12 @@ def test_text_shows_the_lines_that_differ(diff, write, suffix):
     assert found.examples == ("line 2: R '41.5', Python '41.6'", "line 4, only in Python: 'End'")
 
 
+def test_lines_that_happen_to_split_evenly_are_text(diff, write):
+    assert diff(write("Total: 5 \n", "r.txt"), write("Total: 5\n\n", "p.txt")).passed
+    found = diff(write("Mean: 41.5\nSD: 3\n", "r.txt"), write("Mean: 41.6\nSD: 3\n", "p.txt")).comparison
+    assert found.differences[0].examples == ("line 1: R 'Mean: 41.5', Python 'Mean: 41.6'",)
+
+
 def test_equal_bytes_agree_unless_there_are_none(diff, write):
     assert diff("a,b\n1,2,3\n4\n", "a,b\n1,2,3\n4\n").passed
     assert diff(write(b"\0\1", "r.bin"), write(b"\0\1", "p.bin")).passed

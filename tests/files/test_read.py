@@ -256,7 +256,7 @@ def test_whatever_pandas_writes_is_read_back(tmp_path_factory, rows, dialect, qu
 @pytest.mark.parametrize("edge", range(-3, 4))
 def test_a_quoted_line_end_survives_the_edge_of_a_block(write, edge):
     filler = "1,a\n" * 250_000
-    text = "x" * (2**20 - len(f'n,t\n{filler}2,"') + edge) + "\r\ny"
+    text = "x" * (2**22 - len(f'n,t\n{filler}2,"') + edge) + "\r\ny"
     assert read(write(f'n,t\n{filler}2,"{text}"\n3,b\n'))["t"].iloc[-2] == text
 
 

@@ -44,12 +44,6 @@ def _shown_warning(warning: str, settings: Settings) -> str:
     return Message("{}: {}", place_of(place), confidential.data(text, WITHHELD, settings))
 
 
-def shown_reason(reason: str, settings: Settings) -> str:
-    """Why a value cannot be passed between R and Python."""
-    own, said, _ = reason.partition("\nR said: ")
-    return Message("{} {}", Words(own), WITHHELD) if said and confidential.is_on(settings) else reason
-
-
 def missing_package(outcome: Outcome) -> str | None:
     """The package whose absence made the call fail. require() only warns, and the error comes later."""
     if outcome.failure is None:

@@ -109,12 +109,14 @@ def _holds_a_code(cells: Any) -> bool:
         _, offsets, text = chunk.buffers()
         if text is not None and text.size:
             bounds = np.frombuffer(offsets, np.int32)[chunk.offset : chunk.offset + len(chunk) + 1]
-            starts, ends = bounds[:-1], bounds[1:]
+            starts, ends = bounds[:-1].astype(np.intp), bounds[1:]
             characters = np.frombuffer(text, np.uint8)
             # Two bytes a cell clear nearly all of them, several times faster than the pattern.
             at = starts + (characters.take(starts, mode="clip") == ord("-"))
-            first, second = characters.take(at, mode="clip"), characters.take(at + 1, mode="clip")
-            suspects = (first == ord("+")) | ((first == ord("0")) & (second != ord(".")) & (at + 1 < ends))
+            first = characters.take(at, mode="clip")
+            at += 1
+            second = characters.take(at, mode="clip")
+            suspects = (first == ord("+")) | ((first == ord("0")) & (second != ord(".")) & (at < ends))
             if suspects.any() and some(pc.match_substring_regex(chunk.filter(pa.array(suspects)), _CODE)):
                 return True
     return False

@@ -12,13 +12,24 @@ import pyarrow as pa
 from pyarrow import csv
 
 from rtwin.files.columns import NUMBER, Column
-from rtwin.files.layout import LONGEST_CELL, TOO_LONG, Layout, Row, find_layout, is_quoted, lines, unquoted
+from rtwin.files.layout import (
+    LONGEST_CELL,
+    TOO_LONG,
+    Bytes,
+    Layout,
+    Row,
+    find_layout,
+    is_quoted,
+    lines,
+    unquoted,
+)
 from rtwin.files.marks import decimal_mark
 from rtwin.files.options import Options, Unreadable, advice
 from rtwin.files.table import Table
 from rtwin.message import Count, Message, Words
 
-_BLOCK = 2**20
+_BLOCK = 2**22
+_PIECE = 2**17
 _SIZES_TO_TRY = 1000
 _QUOTED = rb'"[^"]*(?:""[^"]*)*"'
 _PADDED_HEADER = re.compile(
@@ -29,7 +40,7 @@ _BARE_NA = re.compile(rb"NA(?<=[,;\t|\r\n]NA)[,;\t|\r\n]")
 _ESCAPED_QUOTE = re.compile(rb'\\"(?:[^,;\t| \r\n"]|"[\t\r\n]| [a-z]|" ["\d])')
 
 
-def parse(data: bytes, separators: str, options: Options) -> Table:
+def parse(data: Bytes, separators: str, options: Options) -> Table:
     """The table in a file's bytes, split at one of `separators` unless the options name another."""
     raw, data = data, _standard(data, options)
     layout = find_layout(data, separators, options)
@@ -58,13 +69,16 @@ def parse(data: bytes, separators: str, options: Options) -> Table:
     cells = _cells(body, layout, len(names), header, options.missing)
     # pyarrow lets a quote in the last column run on to the end of the file.
     last = "".join(cells[-1][-1:].drop_null().to_pylist())
-    if last.endswith(("\n", "\r")) and not data[-1000:].rstrip().endswith(b'"'):
+    if last.endswith(("\n", "\r")) and not bytes(data[-1000:]).rstrip().endswith(b'"'):
         raise Unreadable(Message("has a quote that is never closed."))
     columns = [
         Column(name, column, _is_quoted(layout.rows[header:], at))
         for at, (name, column) in enumerate(zip(names, cells, strict=True))
     ]
-    missing_is_empty = "" in options.missing and not _BARE_NA.search(data)
+
+    def missing_is_empty() -> bool:
+        return "" in options.missing and not _BARE_NA.search(data)
+
     table = Table(columns, options.decimal or decimal_mark(columns, layout.sep), notes, missing_is_empty)
     if unsure:
         table.first_line = [cell.strip() for cell in first]
@@ -112,22 +126,32 @@ def _require_names(table: Table, layout: Layout) -> None:
         raise Unreadable(Message(template, Count(unnamed, "column"), advice("skip", layout.skipped + 1)))
 
 
-def _standard(data: bytes, options: Options) -> bytes:
+def _standard(data: Bytes, options: Options) -> Bytes:
     """The same cells in UTF-8, with doubled quotes and no padding after separators."""
+    is_ascii, has_backslash = _scan(data)
     try:
-        if options.encoding != "utf-8" or not data.isascii():
-            data = data.decode(options.encoding).encode().removeprefix(codecs.BOM_UTF8)
+        if options.encoding != "utf-8" or not is_ascii:
+            data = str(data, options.encoding).encode().removeprefix(codecs.BOM_UTF8)
     except UnicodeError:
         template = "is not {} text. Save it as UTF-8, or pass {}."
         raise Unreadable(
             Message(template, Words(options.encoding), advice("encoding", "cp1252", "utf-16"))
         ) from None
-    if b"\\" in data and _ESCAPED_QUOTE.search(data):
-        data = data.replace(b'\\"', b'""')
+    if has_backslash and _ESCAPED_QUOTE.search(data):
+        data = bytes(data).replace(b'\\"', b'""')
     padded = _PADDED_HEADER.match(data)
     if padded and options.sep in (None, padded[1].decode()):
         data = re.sub(rb"(%s)|(%s) " % (_QUOTED, padded[1]), rb"\1\2", data)
-    return data if data.endswith((b"\n", b"\r")) else data + b"\n"
+    return data if data[-1:] in (b"\n", b"\r") else bytes(data) + b"\n"
+
+
+def _scan(data: Bytes) -> tuple[bool, bool]:
+    """Whether all bytes are ASCII, and whether any is a backslash. A piece at a time stays in the cache."""
+    is_ascii, has_backslash = True, False
+    for start in range(0, len(data), _PIECE):
+        piece = bytes(data[start : start + _PIECE])
+        is_ascii, has_backslash = is_ascii and piece.isascii(), has_backslash or b"\\" in piece
+    return is_ascii, has_backslash
 
 
 def _is_numbers(row: Row) -> bool:

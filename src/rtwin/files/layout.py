@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
+import pyarrow as pa
+
 from rtwin.files.options import Options, Unreadable, advice
 from rtwin.message import Count, Message, Words
 
@@ -20,6 +22,7 @@ TOO_LONG = Message("has a quote that is never closed, or a row of over 16 MB.")
 _LONGEST_PREAMBLE = 30
 _COMMA_DECIMAL = re.compile(r"-?\d+,\d+(e[-+]\d+)?")
 
+Bytes = bytes | memoryview
 Row = list[str]  # a cell that was quoted keeps its quotes
 
 
@@ -55,11 +58,11 @@ def unquoted(cell: str) -> str:
     return cell[1:-1].replace('"""', '"') if is_quoted(cell) else cell
 
 
-def lines(data: bytes) -> io.TextIOWrapper:
-    return io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
+def lines(data: Bytes) -> io.TextIOWrapper:
+    return io.TextIOWrapper(pa.BufferReader(data), "utf-8", newline="")
 
 
-def find_layout(data: bytes, separators: str, options: Options) -> Layout:
+def find_layout(data: Bytes, separators: str, options: Options) -> Layout:
     """The layout under the one separator that the file fits. The first is what its suffix promises."""
     tried = [_layout(data, sep, options.skip) for sep in options.sep or separators]
     if not tried[0].rows:
@@ -119,7 +122,7 @@ def _single_column(tried: list[Layout]) -> Layout:
     return whole or tried[0]
 
 
-def _layout(data: bytes, sep: str, skip: int | None) -> Layout:
+def _layout(data: Bytes, sep: str, skip: int | None) -> Layout:
     try:
         rows, quotes_fit = _first_rows(data, sep, skip or 0, strict=True), True
     except csv.Error:
@@ -130,7 +133,7 @@ def _layout(data: bytes, sep: str, skip: int | None) -> Layout:
     return Layout(sep, skipped, [row for row, _ in table], quotes_fit)
 
 
-def _first_rows(data: bytes, sep: str, skip: int, *, strict: bool) -> list[tuple[Row, int]]:
+def _first_rows(data: Bytes, sep: str, skip: int, *, strict: bool) -> list[tuple[Row, int]]:
     """Each row, with the number of lines before it."""
     # With every quote tripled, the reader leaves a quoted cell its quotes.
     tripled = (line.replace('"', '"""') for line in islice(lines(data), skip, None))

@@ -1,5 +1,6 @@
 """Compare two text files that are not tables, line by line."""
 
+import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import islice, zip_longest
@@ -18,14 +19,15 @@ Pair = tuple[int | None, int | None]  # the positions of R's line and of Python'
 
 
 def read(path: Path, encoding: str) -> list[str] | None:
-    """The lines without their ends, or None if the file is not text."""
+    """The lines without their ends or blank ones at the bottom, or None if the file is not text."""
     try:
-        text = content_of(path).decode(encoding).removeprefix("\ufeff")
+        text = str(content_of(path), encoding).removeprefix("\ufeff")
     except (OSError, UnicodeError):
         return None
     if "\0" in text:
         return None
-    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+    text = text.rstrip("\r\n ")
+    return re.split("\r\n|\r|\n", text) if text else []
 
 
 def compare(r: list[str], python: list[str]) -> Comparison:

@@ -169,7 +169,7 @@ def _forget_empty_text(side: Side, at: int, other: Side, there: int) -> None:
         # From R, "" is always text. pandas writes it for a missing value too, when it quotes.
         if side.language == "R" or cells.null_count or not partner.null_count:
             return
-    elif not (cells.null_count and side.value.missing_is_empty and some(pc.equal(partner, ""))):
+    elif not (cells.null_count and some(pc.equal(partner, "")) and side.value.missing_is_empty):
         return
     if side.kind(at) == "O":
         side.columns[at] = blank_as_missing(side.columns[at])
@@ -184,14 +184,13 @@ def _forget_empty_text(side: Side, at: int, other: Side, there: int) -> None:
 
 def _note_unquoted_na(side: Side, at: int, other: Side, there: int) -> None:
     table = side.value
-    unsure = (
-        table.columns[at].cells.null_count and not table.missing_is_empty and not table.columns[at].quoted
-    )
+    unsure = table.columns[at].cells.null_count and not table.columns[at].quoted
     if (
         unsure
         and side.language == "Python"
         and other.kind(there) == "O"
         and some(pc.equal(other.text(there), "NA"))
+        and not table.missing_is_empty
     ):
         side.note(
             side.names[at], Message("an unquoted NA is missing; if it is text there, pass --python-na ''")

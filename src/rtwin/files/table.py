@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -20,7 +21,7 @@ class Table:
     columns: list[Column]
     decimal: str | None  # None where no number in the file shows it
     notes: list[Message]  # what was assumed in reading it
-    missing_is_empty: bool  # as pandas writes it, where R writes NA
+    is_missing_empty: Callable[[], bool]  # It scans the file, so it is called only if needed.
     title: str = ""  # what stands above the table, unless the user had it skipped
     # A first line of numbers may be names or data: its cells, and the table read with a header or without.
     first_line: list[str] | None = None
@@ -30,6 +31,11 @@ class Table:
         # A spreadsheet's margins, and a separator at the end of each line.
         filled = [c for c in self.columns if c.name != "" or c.cells.null_count < len(c.cells)]
         self.columns = filled or self.columns
+
+    @cached_property
+    def missing_is_empty(self) -> bool:
+        """As pandas writes it, where R writes NA."""
+        return self.is_missing_empty()
 
     @property
     def quotes_everything(self) -> bool:

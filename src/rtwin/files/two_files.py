@@ -2,6 +2,7 @@
 
 import filecmp
 import pickle
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,6 +12,7 @@ import pandas as pd
 
 from rtwin.errors import RtwinError
 from rtwin.files import databases, formats, lines, pairs, variable_labels
+from rtwin.files.columns import NUMBER
 from rtwin.files.options import Options
 from rtwin.files.sides import LANGUAGES, Side
 from rtwin.message import Message, Words, message_of
@@ -59,9 +61,7 @@ class TwoFiles:
             pairs.settle(sides[0], sides[1], renames)
         except RtwinError as error:
             self._error = message_of(error)
-            in_r, in_python = r.lines(), python.lines()
-            if in_r is not None and in_python is not None and "".join(in_r + in_python).strip():
-                self.values = pd.Series(in_r, dtype=object), pd.Series(in_python, dtype=object)
+            self._read_lines()
         else:
             self._sides, self.values = sides, (sides[0].value, sides[1].value)
 
@@ -78,9 +78,19 @@ class TwoFiles:
         ignored = [field for field in options.get("ignore") or () if field != variable_labels.FIELD]
         r, python = self._sides
         check = pairs.evaluate(r, python, name, {**options, "ignore": ignored or None})
+        if not check.passed and any(map(_is_prose, self.values or ())) and self._read_lines():
+            return self._by_lines(name)
         if check.comparison is None:
             return check
         return replace(check, comparison=variable_labels.added_to(check.comparison, *self._labels, options))
+
+    def _read_lines(self) -> bool:
+        """Take the lines as the values, if both files are text and there is any."""
+        in_r, in_python = (file.lines() for file in self._files)
+        if in_r is None or in_python is None or not (in_r or in_python):
+            return False
+        self.values = pd.Series(in_r, dtype=object), pd.Series(in_python, dtype=object)
+        return True
 
     def _by_lines(self, name: str) -> journal.Check:
         if self.values is None:
@@ -88,9 +98,19 @@ class TwoFiles:
         comparison = lines.compare(*map(list, self.values))
         is_table = all(formats.suffix(one.path) in formats.TABLE_OR_TEXT for one in self._files)
         why = Message("They were compared as text, not as tables. {}", self._error)
-        return journal.Check(name, comparison, notes=(why,) if is_table and not comparison.agrees else ())
+        return journal.Check(
+            name, comparison, notes=(why,) if is_table and self._error and not comparison.agrees else ()
+        )
 
     def _size_if_identical(self) -> int:
         paths = [one.path for one in self._files]
         is_whole = all(path.is_file() and not databases.logs_of(path) for path in paths)
         return paths[0].stat().st_size if is_whole and filecmp.cmp(*paths, shallow=False) else 0
+
+
+def _is_prose(value: Any) -> bool:
+    """Whether a table was read from lines such as `Total: 5`: it has no rows, or a number as a name."""
+    names = (
+        [name for name in value.columns if isinstance(name, str)] if isinstance(value, pd.DataFrame) else []
+    )
+    return bool(names) and (value.empty or any(re.fullmatch(NUMBER, name) for name in names))

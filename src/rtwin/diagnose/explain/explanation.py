@@ -74,10 +74,10 @@ def _hint(cause: Cause, is_alone: bool) -> Hint:
     if gain.digits < CONVINCING or gain.distinct < FEW_VALUES:
         sentences.append(Message("So few values differ that this may be chance."))
     sentences += dict.fromkeys(Words(change.lookalike.why) for change in cause.changes if change.lookalike)
-    # A number that was solved for matches at several lengths, which are one finding.
-    others = [other for other in cause.others if other[0].number != cause.changes[0].number]
-    # sd() calls var(), so a change within it is not another finding either.
-    if others := [one for one in others if (one[0].kind, one[0].site) != ("within", cause.changes[0].site)]:
+    # sd() calls var(), so a change within it is not another finding.
+    if others := [
+        one for one in cause.others if (one[0].kind, one[0].site) != ("within", cause.changes[0].site)
+    ]:
         sentences.append(Message("R also matches with {}.", _listed(others)))
     fixes = dict.fromkeys(filter(None, map(_fix, cause.changes)))
     return Hint(_CAUSE, Words("\n").join([Words(" ").join(sentences), *fixes]), field=gain.cleared[0][0])
@@ -122,14 +122,6 @@ def _described(variant: Variant) -> Message:
 
 
 def _with_place(change: Change) -> Message:
-    text = change.text
-    if change.kind == "solve":  # The number was read from the data.
-        text = Message.from_parts(
-            part
-            for old in text.parts
-            for at, piece in enumerate(old.text.split("{}") if old.kind == "words" else [old.text])
-            for part in (*Message("{:.10g}", change.value).parts[:at], old._replace(text=piece))
-        )
     if not change.file or change.file.startswith("<"):
-        return text
-    return Message("{} at {}:{}", text, Name(change.file), Count(change.line))
+        return change.text
+    return Message("{} at {}:{}", change.text, Name(change.file), Count(change.line))

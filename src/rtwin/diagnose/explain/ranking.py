@@ -8,9 +8,9 @@ from rtwin.diagnose.explain.rerunning import SUGGESTED, Change
 from rtwin.diagnose.explain.scoring import CONVINCING, FEW_VALUES
 
 # Of several changes that give the same, the kind that comes first here makes the plainest hint.
-KINDS = ("lookalike", "within", "option", "solver", "argument", "default", "edit", "number", "solve")
+KINDS = ("lookalike", "within", "option", "solver", "argument", "default", "edit", "number")
 # They are tried in another order, since a call has few edits and many arguments.
-_TURNS = ("lookalike", "within", "option", "default", "edit", "solver", "argument", "number", "solve")
+_TURNS = ("lookalike", "within", "option", "default", "edit", "solver", "argument", "number")
 
 
 def in_order(changes: list[Change], fields: set[str], suspects: Sequence[tuple[Path, int]]) -> list[Change]:

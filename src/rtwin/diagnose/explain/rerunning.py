@@ -63,14 +63,13 @@ class Target:
 class Change:
     number: int  # in R's list, from 1
     kind: str  # one of ranking.KINDS
-    text: Message  # for "solve", with {} in the number's place
+    text: Message
     file: str  # empty, if it is made in several places
     line: int
     statement: range  # its lines
     site: str  # shared by the changes of one call
     names: frozenset[str]  # that the statement contains
     lookalike: Lookalike | None
-    value: float  # for "solve", the number; otherwise NaN
 
 
 Variant = tuple[Change, ...]
@@ -178,8 +177,7 @@ class Reruns:
 
 
 def _as_node(variant: Variant) -> Node:
-    numbers, values = [change.number for change in variant], [change.value for change in variant]
-    return named_list({"changes": vector("integer", numbers), "values": vector("double", values)})
+    return vector("integer", [change.number for change in variant])
 
 
 def _described(target: Target) -> dict[str, Node]:
@@ -232,7 +230,6 @@ def _change(number: int, row: Mapping[str, Any]) -> Change:
         row["site"],
         frozenset(row["names"].split()),
         None if math.isnan(row["lookalike"]) else lookalikes.table()[int(row["lookalike"]) - 1],
-        row["start"],
     )
 
 

@@ -1,4 +1,4 @@
-"""The search: single changes, then numbers to solve for, then pairs; and again after each cause."""
+"""The search: single changes, then pairs; and again after each cause."""
 
 import time
 import warnings
@@ -9,7 +9,6 @@ from pathlib import Path
 
 from rtwin import progress
 from rtwin.bridge.codec.nodes import Node
-from rtwin.diagnose.explain import solving
 from rtwin.diagnose.explain.explanation import Cause, Explanation, explanation_of
 from rtwin.diagnose.explain.ranking import KINDS, in_order, is_believed, rank
 from rtwin.diagnose.explain.rerunning import Change, NotRerun, Reruns, RFailed, Target, Variant
@@ -28,6 +27,7 @@ from rtwin.results.comparison import Comparison
 
 MOST_PAIRED = 14  # changes, of which every two are tried together
 MOST_PAIRS = 150
+PAIR_DIGITS = 2  # of evidence that a pair costs, since about a hundred more variants are tried
 SWITCHES = ("lookalike", "argument")  # the kinds that may do nothing until another change is made
 MOST_CONFIRMED = 3  # matches that may fail to repeat before the rest are given up
 
@@ -107,11 +107,9 @@ class Search:
         changes = in_order(self.reruns.changes, {field for field, _ in self._now.mismatches}, suspects)
         while not (self.causes and self.causes[-1].gain.is_whole):
             kept = self._kept()
-            singles = sorted((c for c in changes if c.kind != "solve" and c not in kept), key=self._priority)
-            cause = (
-                self._best((change,) for change in singles)
-                or self._solved([change for change in changes if change.kind == "solve"])
-                or self._best(islice(self._pairs(), MOST_PAIRS))
+            singles = sorted((c for c in changes if c not in kept), key=self._priority)
+            cause = self._best((change,) for change in singles) or self._best(
+                islice(self._pairs(), MOST_PAIRS)
             )
             if cause is None:
                 return
@@ -168,14 +166,7 @@ class Search:
         gained = gain(self._now, verdict) if verdict else None
         if gained is None:
             return None
-        # A number that was solved for was fitted to the gap, and so is not evidence itself.
-        starts = self.reruns.changes
-        fitted = sum(
-            solving.digits_fitted(starts[change.number - 1].value, change.value) + 1
-            for change in variant
-            if change.kind == "solve"
-        )
-        return Cause(variant, replace(gained, digits=gained.digits - fitted - 2 * (len(variant) - 1)))
+        return Cause(variant, replace(gained, digits=gained.digits - PAIR_DIGITS * (len(variant) - 1)))
 
     def _batches(self, variants: list[Variant]) -> Iterator[list[tuple[Variant, JudgedRerun | None]]]:
         kept, done = self._kept(), 0
@@ -187,7 +178,7 @@ class Search:
                 (variant, verdicts[id(node)]) for variant, node in zip(variants[done:], nodes, strict=False)
             ]
             for (variant, verdict), node in zip(batch, nodes, strict=True):
-                if len(variant) == 1 and variant[0].kind != "solve" and verdict:
+                if len(variant) == 1 and verdict:
                     self._effects[variant[0]] = None if node is self.reruns.plain else verdict
             done, self.tried = done + len(nodes), self.tried + len(nodes)
             yield batch
@@ -202,12 +193,6 @@ class Search:
                 return judged(self.reruns.as_python(node), self._judge)
         except Exception:  # changed code can give anything, and what cannot be judged is no match
             return None
-
-    def _solved(self, numbers: list[Change]) -> Cause | None:
-        def judge_each(changes: Sequence[Change]) -> list[JudgedRerun | None]:
-            return [verdict for batch in self._batches([(one,) for one in changes]) for _, verdict in batch]
-
-        return self._best((change,) for change in solving.solutions(numbers, self._now, judge_each))
 
     def _pairs(self) -> Iterator[Variant]:
         """Two causes in the same cells hide each other. And a switch may matter only with another."""

@@ -25,18 +25,11 @@ plan <- function(job) {
   list(program = serialize(program, NULL, xdr = FALSE), seconds = plain$seconds, draws = any(plain$draws),
        kind = column("kind", ""), text = column("text", ""), file = column("file", ""),
        line = column("line", 0), first_line = column("first_line", 0), last_line = column("last_line", 0),
-       site = column("site", ""), names = column("names", ""), lookalike = column("lookalike", 0),
-       start = column("start", 0))
+       site = column("site", ""), names = column("names", ""), lookalike = column("lookalike", 0))
 }
 
-# A variant is the numbers of some changes, each with a value if it is a number to be solved for.
-edits_of <- function(program, variant) {
-  with_value <- function(number, value) {
-    edits <- program$edits[[number]]
-    if (is.na(value)) edits else lapply(edits, function(edit) `[[<-`(edit, "value", value))
-  }
-  unlist(Map(with_value, variant$changes, variant$values), recursive = FALSE)
-}
+# A variant is the numbers of some changes.
+edits_of <- function(program, variant) unlist(program$edits[variant], recursive = FALSE)
 
 # Tries variants until the time or the room is used up. For each, `results` has the number of its result,
 # which variants that give the same share, or NA for an error.

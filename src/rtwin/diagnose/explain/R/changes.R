@@ -2,6 +2,7 @@
 # and the `edits` that make it.
 
 SYNTAX <- c(ASSIGNING, "{", "(", "function", "for", "while", "if", "$", "@", "[[", "~", "%>%", "c", "list", "return")
+USUAL_LEVELS <- c(0.8, 0.9, 0.95, 0.975, 0.99)
 MOST_LISTED <- 8L  # a longer c() holds data, and not settings
 TOLERANCE <- "^(acc|eps|epsilon|thresh|tolerance|(rel|abs)?[._]?tol)$"
 ITERATIONS <- "^(max[._]?it(er)?|iter[._]max)$"
@@ -9,8 +10,8 @@ ITERATIONS <- "^(max[._]?it(er)?|iter[._]max)$"
 CONTROLS <- expression(list(epsilon = 1e-14, maxit = 1000), list(reltol = 1e-15, maxit = 10000),
                        list(tol = 1e-08, maxiter = 1000))
 
-change <- function(kind, text, edits, lookalike = NA_real_, start = NA_real_, group = text) {
-  list(list(kind = kind, text = text, edits = edits, lookalike = lookalike, start = start, group = group))
+change <- function(kind, text, edits, lookalike = NA_real_, group = text) {
+  list(list(kind = kind, text = text, edits = edits, lookalike = lookalike, group = group))
 }
 
 edit_at <- function(site, action, ..., path = site$path) {
@@ -98,16 +99,13 @@ other_arguments <- function(site) {
     now <- if (is.null(given)) argument$default else constant(given, function() NULL)
     setting <- function(value) stats::setNames(list(value), name)
     values <- Filter(function(value) !identical(value, now), values_for(name, argument, given, now))
-    c(each(values, function(value) {
+    each(values, function(value) {
       change("argument", call_text(site$name, setting(value)), set_arguments(site, setting(value)))
-    }), if (is_number(now) && is.null(given) && !site$in_formula && !is.null(site$given)) {
-      text <- sprintf("%s(%s = {})", site$name, name)
-      change("solve", text, set_arguments(site, setting(now)), start = now, group = "")
     })
   })
 }
 
-# The solver run to the end. Its tolerance is never solved for: some value would meet Python's by chance.
+# The solver run to the end.
 converged <- function(site) {
   arguments <- if (length(site$methods)) names(arguments_of(site$methods))
   giving <- function(value, names) stats::setNames(rep(list(value), length(names)), names)
@@ -125,12 +123,22 @@ values_for <- function(name, argument, given, now) {
   if (is.null(given) || !is.null(now) || is.logical(argument$default)) argument$values
 }
 
-neighbours <- function(number) if (number == round(number)) number + c(-1, 1) else if (abs(number) < 1) c(0, 1)
+# Only round numbers are tried. One that is fitted to the gap can match unrelated values.
+neighbours <- function(number) {
+  if (number == round(number)) return(unique(c(number + c(-1, 1), 0)))
+  if (abs(number) < 1) c(0, 1, other_shares(number))
+}
+
+# Another confidence level, or half or twice a share.
+other_shares <- function(number) {
+  if (number %in% USUAL_LEVELS) USUAL_LEVELS else if (number > 0 && number < 1) number * c(0.5, 2)
+}
 
 # A fraction may be cut short, as 365.25 to 365, or be taken for its complement.
 misreadings <- function(number) {
   if (number == round(number)) return(NULL)
-  c(utils::tail(setdiff(signif(number, 1:6), number), 3L), if (number > 0 && number < 1) signif(1 - number, 10L))
+  c(utils::tail(setdiff(signif(number, 1:6), number), 3L), round(number), other_shares(number),
+    if (number > 0 && number < 1) signif(1 - number, 10L))
 }
 
 other_numbers <- function(site) {
@@ -139,13 +147,12 @@ other_numbers <- function(site) {
   number <- site$code
   text <- sprintf("{} in place of %s", quoted(number))
   if (is.call(site$parent)) text <- paste(text, "in", quoted(site$parent))
-  # A threshold moves the result in steps, which cannot be solved for. So round numbers nearby are tried.
   is_threshold <- head_of(site$parent) %in% c("<", "<=", ">", ">=", "c")
   steps <- 10^floor(log10(abs(number) + !number)) * c(0.1, 0.2, 0.5, 1, 2)
   near <- c(if (number == round(number)) neighbours(number), if (is_threshold) signif(number + c(steps, -steps), 10L))
   if (number == round(number)) near <- near[near == round(near)]
   near <- setdiff(c(near, misreadings(number)), number)
-  c(each(unique(near), function(other) {
+  each(unique(near), function(other) {
     change("number", sub("{}", quoted(other), text, fixed = TRUE), edit_at(site, "replace", value = other), group = "")
-  }), change("solve", text, edit_at(site, "replace", value = number), start = number, group = ""))
+  })
 }
