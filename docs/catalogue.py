@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 PAGE = Path(__file__).with_name("catalogue.md")
-HEADER = "| Pair | R call | Python call | The trap | Agreement |\n|---|---|---|---|---|\n"
+HEADER = "| Pair | R call | Python call | Agreement |\n|---|---|---|---|\n"
 FAMILIES = [
     "Documented examples",
     "Regression",
@@ -38,7 +38,6 @@ def description(name, marker):
         f"[{prose(marker['title'])}](../comparisons/{name}.py)",
         f"`{marker['r_call']}`",
         f"`{marker['python_call']}`",
-        prose(marker["trap"]),
     ]
     return "".join("| " + " ".join(cell.replace("|", r"\|").split()) + " " for cell in cells)
 
@@ -53,7 +52,7 @@ def agreement(pair):
 def table(pairs):
     rows = []
     for family in FAMILIES:
-        rows.append(f"| **{family}** | | | | |\n")
+        rows.append(f"| **{family}** | | | |\n")
         for name, pair in sorted(pairs.items()):
             if pair["family"] == family:
                 rows.append(f"{description(name, pair)}| {agreement(pair)} |\n")

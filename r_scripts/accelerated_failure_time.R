@@ -6,6 +6,8 @@ if (!exists("distribution")) distribution <- "weibull"
 patients <- with(lung, data.frame(time, died = status - 1, age, female = sex - 1))
 
 fit <- survreg(Surv(time, died) ~ age + female, patients, dist = distribution)
+coefficients <- summary(fit)$table
+log_likelihood <- fit$loglik[[2]]
 
 new <- expand.grid(age = seq(40, 80, by = 5), female = c(0, 1), KEEP.OUT.ATTRS = FALSE)
 medians <- unname(predict(fit, new, type = "quantile", p = 0.5))

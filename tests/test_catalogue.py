@@ -87,7 +87,7 @@ def generate(tmp_path):
     page.write_text("Introduction\n\n" + GENERATOR["HEADER"] + "| an old row |\n", "utf-8")
 
     def run(**outcome):
-        pair = {"path": "comparisons/one.py", "family": "Regression", "title": "One", "trap": "a * b\n<c>"}
+        pair = {"path": "comparisons/one.py", "family": "Regression", "title": "a * b\n<c>"}
         pair |= {"r_call": "x |> f()", "python_call": "f(x)", **outcome}
         results.write_text(json.dumps({"comparisons": [pair]}), "utf-8")
         runpy.run_path(str(page.with_suffix(".py")))["main"](results)
@@ -100,7 +100,7 @@ def test_the_generator_replaces_the_table_and_keeps_text_as_text(generate):
     page = generate(verdict="agrees", agreement="tolerance", digits=12.9)
     assert page.startswith("Introduction\n")
     assert "an old row" not in page
-    assert r"| `x \|> f()` | `f(x)` | a \* b \<c> | Within tolerance, 12 digits |" in page
+    assert r"[a \* b \<c>](../comparisons/one.py) | `x \|> f()` | `f(x)` | Within tolerance, 12 digits |" in page
 
 
 def test_the_generator_refuses_a_run_in_which_a_pair_did_not_agree(generate):

@@ -1,5 +1,6 @@
 """What holds for every family: saved models, older recordings, silence, and the documented fields."""
 
+import runpy
 import warnings
 from pathlib import Path
 
@@ -81,9 +82,17 @@ def test_a_field_that_a_recording_lacks_is_listed(saved, d, code):
         assert found.agrees or name in ("estimate", "std_error", ".details"), (name, str(found))
 
 
+DOCS = Path(__file__).parents[2] / "docs"
+
+
 def test_every_field_is_documented(saved):
-    docs = (Path(__file__).parents[2] / "docs" / "models.md").read_text("utf-8")
-    assert [name for model in saved.values() for name in model if f"`{name}`" not in docs] == []
+    page = (DOCS / "model-families.md").read_text("utf-8")
+    assert [name for model in saved.values() for name in model if f"`{name}`" not in page] == []
+
+
+def test_the_table_of_families_is_up_to_date():
+    page = (DOCS / "model-families.md").read_text("utf-8")
+    assert runpy.run_path(str(DOCS / "families.py"))["rewritten"](page) == page, "run docs/families.py"
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from rtwin.ports.rng.generator import RRandom
     from rtwin.ports.rounding import r_round
 
-_HOMES = {
+_MODULES = {
     "CTreeClassifier": "ctree.estimators",
     "CTreeRegressor": "ctree.estimators",
     "HartiganKMeans": "kmeans.estimator",
@@ -26,10 +26,10 @@ __all__ = ["CTreeClassifier", "CTreeRegressor", "HartiganKMeans", "RRandom", "r_
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     with naming_the_extra(name):
-        return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+        return getattr(import_module(f".{_MODULES[name]}", __name__), name)
 
 
 def __dir__() -> list[str]:

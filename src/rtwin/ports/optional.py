@@ -9,7 +9,7 @@ _EXTRAS = {"sklearn": "scikit-learn", "joblib": "scikit-learn", "matplotlib": "m
 
 @contextmanager
 def naming_the_extra(feature: str) -> Iterator[None]:
-    """An import that fails in the block, for want of a library, says which extra installs it."""
+    """An import that fails in the block, because a library is missing, says which extra installs it."""
     try:
         yield
     except ModuleNotFoundError as error:
@@ -20,7 +20,7 @@ def naming_the_extra(feature: str) -> Iterator[None]:
 
 
 def validate_data(estimator: Any, X: Any, **options: Any) -> Any:
-    """scikit-learn's function of that name. Before 1.6 it was a method, with two keywords named otherwise."""
+    """scikit-learn's function of that name. Before 1.6 it was a method, and two keywords differed."""
     from sklearn.utils import validation
 
     if hasattr(validation, "validate_data"):

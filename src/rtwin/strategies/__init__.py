@@ -93,7 +93,7 @@ def model_data(
     response: "numeric", "binary" (0 and 1), "count", "positive" or "factor".
     """
     if response not in RESPONSES:
-        raise InvalidArgument(f"{response!r} is no kind of response. Use one of {', '.join(RESPONSES)}.")
+        raise InvalidArgument(f"{response!r} is not a kind of response. Use one of {', '.join(RESPONSES)}.")
     if "y" in predictors:
         raise InvalidArgument("y is the name of the response, so no predictor can have it.")
     traps = Traps(missing, constant, wide, unused_levels)
@@ -144,7 +144,7 @@ def _draw_cells(
 ) -> dict[str, list[Any]]:
     """The cells by column. `complete` rows have none missing, and in them each of `varying` varies."""
     _require_rows(least, most)
-    gaps_first: bool = draw(st.booleans())
+    complete_last: bool = draw(st.booleans())
     whole = st.tuples(*(style.values for style in styles.values()))
     rows = [list(draw(whole)) for _ in range(complete)]
     for at, (name, style) in enumerate(styles.items()):
@@ -155,5 +155,5 @@ def _draw_cells(
     drawn = draw(st.lists(flagged, min_size=least - complete, max_size=most - complete))
     dropped = [at for at, row in enumerate(drawn) if not row[0]][: len(drawn) + complete - least]
     rest = [row[1:] for at, row in enumerate(drawn) if at not in dropped]
-    ordered: list[Any] = [*rest, *rows] if gaps_first else [*rows, *rest]
+    ordered: list[Any] = [*rest, *rows] if complete_last else [*rows, *rest]
     return {name: [row[at] for row in ordered] for at, name in enumerate(styles)}

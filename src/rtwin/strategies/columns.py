@@ -1,6 +1,6 @@
 """The kinds of column. A column first draws a style, such as ties or a wide scale, and then its cells.
 
-Everything is listed from plain to awkward, which is the order in which Hypothesis shrinks.
+Everything is listed from simple to difficult, which is the order in which Hypothesis shrinks.
 """
 
 import datetime
@@ -20,11 +20,11 @@ MOST_LEVELS = 5
 _POWERS = st.sampled_from([3, -3, 6, -6, 9, -9, 12, -12])
 _DECIMALS = st.integers(-9999, 9999)
 
-_GAP = st.sampled_from([False, True, False, False, False])
+_IS_MISSING = st.sampled_from([False, True, False, False, False])
 _TIES = st.integers(-3, 3)
 _NUMBERS = [
     st.just(_TIES.map(float)),
-    # Halves at each decimal place, where rounding rules part.
+    # Halves at each decimal place, where rounding rules differ.
     st.integers(1, 3).map(lambda places: _DECIMALS.map(lambda digits: digits / 10**places)),
     st.just(st.floats(-100, 100).map(lambda x: x if abs(x) > 1e-3 else 0.0)),
 ]
@@ -33,7 +33,7 @@ _WIDE_NUMBERS = [
     st.sampled_from([1e3, 1e6, 1e9]).map(lambda offset: _DECIMALS.map(lambda digits: offset + digits / 100)),
     st.just(st.builds(lambda digits, power: float(f"{digits}e{power}"), _TIES, st.just(0) | _POWERS)),
 ]
-# Weeks of the year are numbered in several ways, which part around New Year.
+# Weeks of the year are numbered in several ways, which differ around New Year.
 _NEW_YEAR = st.builds(
     lambda year, days: datetime.date(year, 1, 1) + datetime.timedelta(days),
     st.integers(2020, 2027),
@@ -76,13 +76,13 @@ class Traps:
 class Style:
     values: st.SearchStrategy[Any]
     dtype: Any
-    gappy: bool = False
+    has_missing: bool = False
 
     @property
     def cells(self) -> st.SearchStrategy[Any]:
-        if not self.gappy:
+        if not self.has_missing:
             return self.values
-        return st.tuples(_GAP, self.values).map(lambda cell: None if cell[0] else cell[1])
+        return st.tuples(_IS_MISSING, self.values).map(lambda cell: None if cell[0] else cell[1])
 
     def series(self, cells: list[Any], traps: Traps) -> pd.Series:
         nullable = {"int64": "Int64", "bool": "boolean"} if any(cell is None for cell in cells) else {}
@@ -94,7 +94,9 @@ class Style:
 
 def require_kind(kind: Kind) -> None:
     if not isinstance(kind, st.SearchStrategy) and kind not in KINDS:
-        raise InvalidArgument(f"{kind!r} is no kind of column. Use a strategy, or one of {', '.join(KINDS)}.")
+        raise InvalidArgument(
+            f"{kind!r} is not a kind of column. Use a strategy, or one of {', '.join(KINDS)}."
+        )
 
 
 def draw_style(draw: st.DrawFn, kind: Kind, traps: Traps) -> Style:
@@ -102,7 +104,7 @@ def draw_style(draw: st.DrawFn, kind: Kind, traps: Traps) -> Style:
         style = Style(kind, None)
     elif kind in _KINDS:
         plain, wide, dtype = _KINDS[kind]
-        style = Style(draw(st.one_of(plain + wide * traps.wide)), dtype)
+        style = Style(draw(st.one_of(plain + wide if traps.wide else plain)), dtype)
     else:
         levels = draw(_LEVELS)
         unused = (
@@ -112,4 +114,4 @@ def draw_style(draw: st.DrawFn, kind: Kind, traps: Traps) -> Style:
         style = Style(st.sampled_from(used), pd.CategoricalDtype(levels, ordered=kind == "ordered"))
     if traps.constant and draw(st.integers(0, 9)) == 9:
         style = replace(style, values=st.just(draw(style.values)))
-    return replace(style, gappy=traps.missing and draw(st.booleans()))
+    return replace(style, has_missing=traps.missing and draw(st.booleans()))

@@ -37,7 +37,7 @@ RESPONSES: dict[str, Callable[[st.DrawFn, Floats], pd.Series]] = {
 
 
 def draw_response(draw: st.DrawFn, kind: str, predictors: pd.DataFrame, noise: Sequence[int]) -> pd.Series:
-    # A fixed wobble keeps the simplest example, where all that is drawn is 0, from being a perfect fit.
+    # A fixed disturbance keeps the simplest example, where all that is drawn is 0, from being a perfect fit.
     score = np.array(noise) / 50 + 2 * np.sin(_GOLDEN_ANGLE * np.arange(len(noise)) ** 2)
     for _, column in predictors.items():
         # By rank, so that the effect is of one size for every kind and scale.

@@ -1,4 +1,4 @@
-"""What docs/catalogue.md says has no match in Python does differ from its lookalike."""
+"""What rtwin calls a lookalike does differ from R's function."""
 
 import lifelines
 import statsmodels.api as sm

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from rtwin.labels.terms import caseless_key as name_key
+from rtwin.labels.terms import name_key
 
 
 def headers_by_field(headers: Iterable[Any], known: Mapping[str, Sequence[str]]) -> dict[str, list[Any]]:

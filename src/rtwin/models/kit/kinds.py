@@ -5,7 +5,7 @@ from typing import Any
 
 from rtwin.errors import RtwinError
 from rtwin.message import Message, Words
-from rtwin.models.lookalikes import advice_for_class
+from rtwin.models.no_match import advice_for_class
 from rtwin.values import RModel
 
 
@@ -79,10 +79,10 @@ def unsupported(in_r: RModel, in_python: Any, supported: Sequence[str], is_near:
     if supported:
         text += Message("{}; or ", Words(", ".join(supported)))
     text += Message("a dict of R's fields, or of those in only=: {}.", Words(", ".join(in_r)))
-    return RtwinError(with_lookalike(text, in_r.r_class[0]))
+    return RtwinError(with_no_match_advice(text, in_r.r_class[0]))
 
 
-def with_lookalike(text: str, r_class: str) -> str:
+def with_no_match_advice(text: str, r_class: str) -> str:
     advice = advice_for_class(r_class)
     return Words(" ").join([text, advice]) if advice else text
 

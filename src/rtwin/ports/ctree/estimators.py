@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from rtwin.ports.ctree import predictors
 from rtwin.ports.ctree.growth import Control, grow
-from rtwin.ports.ctree.nodes import Node
+from rtwin.ports.ctree.nodes import TreeNode
 from rtwin.ports.ctree.routing import Rows, route
 from rtwin.ports.ctree.text import as_text
 from rtwin.ports.optional import naming_the_extra
@@ -58,10 +58,10 @@ class _CTree(BaseEstimator):
         last: dict[int, int] = {}
         for id, branch in reversed(branches.items()):
             last[id] = last[branch.children[1]] if branch.children else id
-        self.nodes_: dict[int, Node] = {}
+        self.nodes_: dict[int, TreeNode] = {}
         for id, branch in branches.items():
             own = in_order[ends[id - 1] : ends[last[id]]]
-            self.nodes_[id] = Node(
+            self.nodes_[id] = TreeNode(
                 id, branch.depth, len(own), *self._summary(own), branch.tests, branch.split, branch.children
             )
         self._training_response = response
@@ -145,7 +145,7 @@ class CTreeClassifier(ClassifierMixin, _CTree):
 
     Attributes
     ----------
-    nodes_ : each `Node` by its id in R.
+    nodes_ : each `TreeNode` by its id in R.
     leaves_ : the leaf of each training row.
     classes_ : the classes, sorted, as scikit-learn's scorers require of `predict_proba`'s columns.
     levels_ : the classes in R's order, which for a categorical y is that of its categories.
@@ -172,7 +172,9 @@ class CTreeClassifier(ClassifierMixin, _CTree):
             labels = _vector(y)
             codes, found = pd.factorize(labels, sort=True)
             self.levels_ = np.asarray(found, labels.dtype)
-            check_classification_targets(self.levels_.repeat(2))  # given once each, many would draw a warning
+            check_classification_targets(
+                self.levels_.repeat(2)
+            )  # given once each, many classes would cause a warning
         self._by_class = self.levels_.argsort()
         self.classes_ = self.levels_[self._by_class]
         if ordinal:

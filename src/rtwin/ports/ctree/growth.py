@@ -102,7 +102,7 @@ def _test(predictors: list[Predictor], special: list[int], x: Floats, scores: Sc
 def _choose(
     predictors: list[Predictor], candidates: list[_Candidate], x: Floats, scores: Scores, control: Control
 ) -> Split | None:
-    """The best cut of the most significant predictor, or of the next if that one has no cut to offer."""
+    """The best cut of the most significant predictor, or of the next if that one has no cut."""
     threshold = math.log1p(-control.alpha) if control.alpha < 1 else -math.inf
     significant = [candidate for candidate in candidates if candidate.log_confidence > threshold]
     least = max(control.minbucket, math.ceil(control.minprob * x.shape[1]), 1)

@@ -33,7 +33,7 @@ class Split:
         return bool(self.rivals)
 
     def conditions(self, digits: int = 7) -> tuple[str, str]:
-        """What leads left and what leads right, in words."""
+        """The conditions for going left and for going right, in words."""
         if self.left_levels is None or self.right_levels is None:
             bound = f"{self.point:.{digits}g}"
         elif self.ordered:
@@ -48,7 +48,7 @@ class Split:
 
 
 @dataclass(frozen=True)
-class Node:
+class TreeNode:
     """Nodes are numbered as in R: from 1, depth first, left first."""
 
     id: int

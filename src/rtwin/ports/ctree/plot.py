@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from rtwin.ports.ctree.nodes import Node
+from rtwin.ports.ctree.nodes import TreeNode
 
 _INK, _LINE, _PALE, _ACCENT = "#1f2933", "#7b8794", "#f0f4f8", "#9cc3e6"
 _PANEL_TOP, _PANEL_BOTTOM = 0.27, 0.0
@@ -18,7 +18,7 @@ _LEAF_INCHES, _LEVEL_INCHES, _MOST_INCHES = 1.25, 1.0, 40.0
 
 
 def draw(
-    nodes: Mapping[int, Node], classes: Mapping[Any, int] | None, boxes: Mapping[int, Any], ax: Any = None
+    nodes: Mapping[int, TreeNode], classes: Mapping[Any, int] | None, boxes: Mapping[int, Any], ax: Any = None
 ) -> Any:
     """`classes` has each class's place in the probabilities. Without it, `boxes` has leaves' quartiles."""
     leaves = [node for node in nodes.values() if node.split is None]
@@ -65,7 +65,7 @@ def _label(ax: Any, x: float, y: float, text: str, font: float, **style: Any) ->
 
 
 def _inner_node(
-    ax: Any, node: Node, places: Mapping[int, tuple[float, float]], step: float, font: float
+    ax: Any, node: TreeNode, places: Mapping[int, tuple[float, float]], step: float, font: float
 ) -> None:
     assert node.split is not None
     x, y = places[node.id]
@@ -90,7 +90,7 @@ def _inner_node(
     _label(ax, x, y, text + (", tied" if node.split.tied else ""), font, bbox=frame)
 
 
-def _bars(ax: Any, leaves: list[Node], classes: Mapping[Any, int], font: float) -> None:
+def _bars(ax: Any, leaves: list[TreeNode], classes: Mapping[Any, int], font: float) -> None:
     if len(classes) <= 10:
         colours = plt.get_cmap("tab10")(np.arange(len(classes)))
     else:

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from rtwin.ports.ctree.nodes import Node
+from rtwin.ports.ctree.nodes import TreeNode
 
 
-def as_text(nodes: Mapping[int, Node]) -> str:
+def as_text(nodes: Mapping[int, TreeNode]) -> str:
     conditions = {1: "root"}
     lines = []
     for node in nodes.values():
@@ -21,7 +21,7 @@ def as_text(nodes: Mapping[int, Node]) -> str:
     return "\n".join(lines)
 
 
-def _outcome(node: Node) -> str:
+def _outcome(node: TreeNode) -> str:
     if node.probabilities is None:
         return f"{node.prediction:.5g} (n = {node.size}, err = {node.error:.6g})"
     return f"{node.prediction} (n = {node.size}, err = {node.error:.1%})"

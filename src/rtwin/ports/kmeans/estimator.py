@@ -21,7 +21,7 @@ from rtwin.ports.parameters import whole_number
 from rtwin.ports.rng.generator import RRandom, as_generator
 from rtwin.ports.rng.stream import Floats
 
-_THREADS_ABOVE = 100_000  # steps in one pass, below which a start is over before a thread is up
+_THREADS_ABOVE = 100_000  # steps in one pass, below which a start ends before a thread has started
 
 
 class HartiganKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):

@@ -11,7 +11,7 @@ from rtwin.models.kit.distributions import link_of
 from rtwin.models.kit.fits import FITS, Fit, has_estimates, read_fit
 from rtwin.models.kit.kinds import is_a
 from rtwin.models.kit.sheet import Floats, Sheet, floats
-from rtwin.models.lookalikes import advice_for_class
+from rtwin.models.no_match import advice_for_class
 from rtwin.models.registry import register_counterpart
 from rtwin.values import RModel
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from rtwin.message import Message, Words
 from rtwin.models.families.glm._hints import hint_at_glm, hint_at_stop
-from rtwin.models.families.glm._rounding import Rounding
-from rtwin.models.families.glm._solution import Solution
+from rtwin.models.families.glm._rounding import RoundingNoise
+from rtwin.models.families.glm._solution import GlmSolution
 from rtwin.models.kit import stopping, tolerances
 from rtwin.models.kit.classes import add_event, formula_event
 from rtwin.models.kit.distributions import add_family
@@ -21,9 +21,9 @@ from rtwin.values import RModel
 
 
 def pair_as_glm(in_r: RModel, result: Any) -> Sheet:
-    fit = Solution.of(result, has_intercept(in_r))
+    fit = GlmSolution.of(result, has_intercept(in_r))
     terms = Terms(in_r, fit.design.names, len(fit.estimates))
-    fields = GlmFields(fit, fit, terms, Rounding.of_glm(in_r))
+    fields = GlmFields(fit, fit, terms, RoundingNoise.of_glm(in_r))
     reported = fields.of_glm(in_r)
     errors = in_r.get("std_error")
     gap = max(terms.distance(in_r.get(name), values, errors) for name, values in fit.table.items())
@@ -41,8 +41,8 @@ def pair_as_glm(in_r: RModel, result: Any) -> Sheet:
     return replace(fields, fit=optimum, continued=note).of_glm(r_optimum[0]).in_place_of(reported)
 
 
-def add_as_lm(sheet: Sheet, result: Any, rounding: Rounding) -> None:
-    fit = Solution.of(result, has_intercept(sheet.in_r))
+def add_as_lm(sheet: Sheet, result: Any, rounding: RoundingNoise) -> None:
+    fit = GlmSolution.of(result, has_intercept(sheet.in_r))
     fields = GlmFields(fit, fit, Terms(sheet.in_r, fit.design.names, len(fit.estimates)), rounding)
     fields.add_terms(sheet)
     floor = rounding.relative * largest(sheet.in_r.get("sigma", 0.0))
@@ -58,10 +58,10 @@ def add_as_lm(sheet: Sheet, result: Any, rounding: Rounding) -> None:
 class GlmFields:
     """Each is worked out from `fit`, and moved by what the result reports beyond what `stopped` implies."""
 
-    stopped: Solution
-    fit: Solution  # the same, or at its optimum
+    stopped: GlmSolution
+    fit: GlmSolution  # the same, or at its optimum
     terms: Terms
-    rounding: Rounding
+    rounding: RoundingNoise
     continued: str | None = None
 
     @property

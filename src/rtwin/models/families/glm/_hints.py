@@ -1,7 +1,7 @@
 """Why two generalised linear fits differ, where their settings prove it."""
 
 from rtwin.message import Message
-from rtwin.models.families.glm._solution import Solution
+from rtwin.models.families.glm._solution import GlmSolution
 from rtwin.models.kit import stopping
 from rtwin.models.kit.design import hint_at_conditioning, hint_at_options
 from rtwin.models.kit.kinds import is_a
@@ -12,7 +12,7 @@ from rtwin.values import RModel
 _ONE_OPTIMUM = 1e-7  # in standard errors
 
 
-def hint_at_glm(sheet: Sheet, fit: Solution, terms: Terms) -> None:
+def hint_at_glm(sheet: Sheet, fit: GlmSolution, terms: Terms) -> None:
     details, result = sheet.in_r.details, fit.result
     stopping.hint_at_r(sheet, Message("raise maxit and lower epsilon in glm.control"))
     hint_at_options(sheet, result)
@@ -31,7 +31,9 @@ def hint_at_glm(sheet: Sheet, fit: Solution, terms: Terms) -> None:
         sheet.hint("theta", "theta", text)
 
 
-def hint_at_stop(sheet: Sheet, fit: Solution, optimum: Solution, r_optimum: RModel, terms: Terms) -> None:
+def hint_at_stop(
+    sheet: Sheet, fit: GlmSolution, optimum: GlmSolution, r_optimum: RModel, terms: Terms
+) -> None:
     """Name Python's early stop, if its fit, continued, reaches R's optimum."""
     gap = terms.distance(r_optimum["estimate"], optimum.estimates, r_optimum["std_error"])
     alpha_given = r_optimum.details.get("theta_estimated") and is_a(fit.result, "statsmodels.GLM")
@@ -44,7 +46,7 @@ def hint_at_stop(sheet: Sheet, fit: Solution, optimum: Solution, r_optimum: RMod
             sheet.hint(name, "convergence", text)
 
 
-def _hint_at_dispersion(sheet: Sheet, fit: Solution) -> None:
+def _hint_at_dispersion(sheet: Sheet, fit: GlmSolution) -> None:
     """R has estimated it, from the Pearson residuals of the rows that have weight."""
     if fit.dispersion == 1:
         sheet.hint("dispersion", "dispersion", Message('R estimates the dispersion; pass scale="X2" to fit'))

@@ -14,7 +14,7 @@ _ALL_NOISE = 1e-2  # residuals with this share of rounding are those of a perfec
 
 
 @dataclass(frozen=True)
-class Rounding:
+class RoundingNoise:
     estimates: Any  # for each term
     relative: float = 0.0  # of the residuals' spread, and so of each standard error
     fitted: float = 0.0
@@ -22,7 +22,7 @@ class Rounding:
     rtol: float = 1e-8
 
     @classmethod
-    def of_glm(cls, in_r: RModel) -> "Rounding":
+    def of_glm(cls, in_r: RModel) -> "RoundingNoise":
         family, size = r_family(in_r), largest(in_r.get("fitted", 0.0))
         weight, estimates = in_r.details.get("total_weight", 0.0), noise_at_optimum(in_r)
         # R keeps a probability at least 2e-16 from 0 and 1, from log-odds of 30 on.

@@ -20,7 +20,7 @@ _SAME_THETA = 1e-5  # relative, for a theta that the user gave to GLM
 
 
 @dataclass(frozen=True)
-class Solution:
+class GlmSolution:
     model: Likelihood
     design: Design
     estimates: Floats
@@ -33,7 +33,7 @@ class Solution:
     errors_note: str | None = None
 
     @classmethod
-    def of(cls, result: Any, intercept: bool) -> "Solution":
+    def of(cls, result: Any, intercept: bool) -> "GlmSolution":
         design = Design.of(result, intercept)
         model, used = Likelihood.of(result, design.columns)
         rank = round(getattr(result.model, "wnobs", len(result.model.endog)) - result.df_resid)
@@ -84,7 +84,7 @@ class Solution:
     def table(self) -> dict[str, Floats]:
         return {"estimate": self.estimates, "std_error": self.errors}
 
-    def optimum(self, *, free_theta: bool) -> "Solution | None":
+    def optimum(self, *, free_theta: bool) -> "GlmSolution | None":
         """This fit continued to its optimum, if it has one."""
         free_theta &= self.model.name == "Negative Binomial"
         found = self.classical and self.model.optimum(self.estimates, self.dispersion, free_theta=free_theta)
@@ -98,7 +98,7 @@ class Solution:
         errors = model.unscaled_errors(estimates) * np.sqrt(dispersion)
         return replace(self, model=model, estimates=estimates, errors=errors, dispersion=dispersion)
 
-    def stopped_by_default_rule(self, optimum: "Solution") -> bool:
+    def stopped_by_default_rule(self, optimum: "GlmSolution") -> bool:
         """Whether it is at its optimum, or no further from it than a default rule leaves a fit."""
         if self.model.name == "Negative Binomial":
             reach = stopping.THETA_REACH if self._stopped_by_bfgs() else _SAME_THETA

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rtwin.message import Message, Words
-from rtwin.models.families.glm._rounding import Rounding
+from rtwin.models.families.glm._rounding import RoundingNoise
 from rtwin.models.families.lm._rounding import rounding
 from rtwin.models.kit import estimators
 from rtwin.models.kit.design import Design, hint_at_conditioning, hint_at_options, is_penalised
@@ -58,7 +58,7 @@ def pair_lm(in_r: RModel, in_python: Any) -> Sheet:
         if is_a(result, "statsmodels.GLM"):
             from rtwin.models.families.glm._fields import add_as_lm
 
-            add_as_lm(sheet, result, Rounding(noise, relative, row_noise))
+            add_as_lm(sheet, result, RoundingNoise(noise, relative, row_noise))
         else:
             _add_least_squares(sheet, result, design, terms, noise, relative, row_noise)
         if perfect:

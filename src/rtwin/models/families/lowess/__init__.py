@@ -6,6 +6,7 @@ from rtwin.models.registry import register_r_side
 
 
 def _curve(value: Any) -> dict[str, Any] | None:
+    """The fields of the list that `lowess` returns."""
     is_curve = (
         type(value) is dict
         and list(value) == ["x", "y"]

@@ -15,6 +15,7 @@ _RESULTS = (
 
 
 def _recognise(result: Any) -> dict[str, Any] | None:
+    """The fields of the list from `optim`, `nlminb`, `nlm` or `optimize`."""
     for function, point, value, others, successes in _RESULTS:
         if isinstance(result, dict) and result.keys() >= {point, value, *others}:
             converged = not others or result[others[-1]] in successes

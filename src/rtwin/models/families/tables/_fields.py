@@ -40,7 +40,10 @@ _MEMBERS = {
 
 
 def table_fields(value: Any) -> dict[str, Any] | None:
-    """None for a value that is no such table."""
+    """The fields of `summary()`, `coef(summary())`, `tidy()` or `coeftest()`.
+
+    None for any other value.
+    """
     if isinstance(value, pd.DataFrame):
         fields, about = _by_term(value), value.attrs.get("r", {})
         # coeftest notes nobs(), which for a Cox model is the count of events.
@@ -61,7 +64,10 @@ def table_fields(value: Any) -> dict[str, Any] | None:
 
 
 def class_fields(value: Any) -> dict[str, Any] | None:
-    """The fields of tidy() or summary() of a multinom. None for any other value."""
+    """The fields of `summary()` or `tidy()` of a `multinom`.
+
+    None for any other value.
+    """
     if "summary.multinom" in getattr(value, "r_class", ()):
         estimates, errors = value.get("coefficients"), value.get("standard.errors")
         if not isinstance(estimates, pd.DataFrame):  # of two classes
@@ -84,7 +90,10 @@ def in_class(term: str, level: str) -> str:
 
 
 def limit_fields(value: Any) -> dict[str, Any] | None:
-    """The fields of confint()'s table, whose headers are such as "2.5 %". None for any other value."""
+    """The fields of `confint()`.
+
+    Its headers are such as "2.5 %". None for any other value.
+    """
     if not isinstance(value, pd.DataFrame) or value.shape[1] != 2:
         return None
     if not all(re.fullmatch(r"\d+(\.\d+)? ?%", str(header)) for header in value.columns):

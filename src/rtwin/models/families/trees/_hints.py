@@ -8,14 +8,14 @@ import pandas as pd
 
 from rtwin.labels.spelling import spell
 from rtwin.message import Count, Message, Words
-from rtwin.models.families.trees._nodes import Node, children
+from rtwin.models.families.trees._nodes import PathNode, children
 from rtwin.models.kit.sheet import NOISE, Floats, Sheet, floats, largest
 
 _SPLIT = ("split_variable", "split_point", "split_levels")
 
 
 def hint_at_tree(
-    sheet: Sheet, nodes: Mapping[str, Node], variables: list[str], values: pd.DataFrame, is_cart: bool
+    sheet: Sheet, nodes: Mapping[str, PathNode], variables: list[str], values: pd.DataFrame, is_cart: bool
 ) -> None:
     in_r = sheet.in_r
     if is_cart and in_r.family == "ctree":
@@ -40,7 +40,7 @@ def hint_at_tree(
         _hint_at_adjustment(sheet, nodes)
 
 
-def _hint_at_adjustment(sheet: Sheet, nodes: Mapping[str, Node]) -> None:
+def _hint_at_adjustment(sheet: Sheet, nodes: Mapping[str, PathNode]) -> None:
     """A p-value is 1 - (1 - p)^m, so with one statistic the two sides' values reveal R's m."""
     for path, r_values in sheet.in_r["p_value"].items():
         node = nodes.get(path)
@@ -59,7 +59,7 @@ def _hint_at_adjustment(sheet: Sheet, nodes: Mapping[str, Node]) -> None:
 
 def _hint_at_rpart(
     sheet: Sheet,
-    nodes: Mapping[str, Node],
+    nodes: Mapping[str, PathNode],
     variables: list[str],
     r_values: pd.DataFrame,
     values: pd.DataFrame,
@@ -100,7 +100,7 @@ def _hint_at_rpart(
         return
 
 
-def _hint_at_ctree_tie(sheet: Sheet, nodes: Mapping[str, Node], variables: list[str]) -> None:
+def _hint_at_ctree_tie(sheet: Sheet, nodes: Mapping[str, PathNode], variables: list[str]) -> None:
     """Look at the first node, in the order of growth, whose test or split is not R's.
 
     Sizes cannot guide this walk: after a tie, rows with missing values are routed differently everywhere.

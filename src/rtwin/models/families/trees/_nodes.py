@@ -11,7 +11,7 @@ from rtwin.models.kit.sheet import Floats, floats
 
 
 @dataclass(frozen=True)
-class Node:
+class PathNode:
     id: int
     size: float
     value: Floats  # the mean, or each class's share
@@ -30,7 +30,7 @@ def children(path: str) -> tuple[str, str]:
     return f"{stem}L", f"{stem}R"
 
 
-def cart_nodes(model: Any) -> Iterator[tuple[str, Node]]:
+def cart_nodes(model: Any) -> Iterator[tuple[str, PathNode]]:
     """Those of scikit-learn's tree, depth first."""
     tree, waiting = model.tree_, [("root", 0)]
     if model.n_outputs_ != 1:
@@ -39,14 +39,14 @@ def cart_nodes(model: Any) -> Iterator[tuple[str, Node]]:
         path, at = waiting.pop()
         summary = at, tree.weighted_n_node_samples[at], tree.value[at, 0]
         if tree.children_left[at] < 0:
-            yield path, Node(*summary)
+            yield path, PathNode(*summary)
         else:
-            yield path, Node(*summary, column=tree.feature[at], point=tree.threshold[at])
+            yield path, PathNode(*summary, column=tree.feature[at], point=tree.threshold[at])
             left, right = children(path)
             waiting += [(right, tree.children_right[at]), (left, tree.children_left[at])]
 
 
-def ctree_nodes(model: Any, r_right_levels: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, Node]]:
+def ctree_nodes(model: Any, r_right_levels: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, PathNode]]:
     """Those of rtwin's ctree. A factor's two sides are swapped where that makes them R's."""
     waiting = [("root", 1)]
     while waiting:
@@ -55,7 +55,7 @@ def ctree_nodes(model: Any, r_right_levels: Mapping[str, Sequence[str]]) -> Iter
         summary = at, node.size, floats(node.prediction if node.probabilities is None else node.probabilities)
         split, below = node.split, node.children
         if split is None:
-            yield path, Node(*summary)
+            yield path, PathNode(*summary)
             continue
         levels = _left_levels(split)
         if levels and set(levels) == set(map(spell, r_right_levels.get(path, ()))):
@@ -63,7 +63,7 @@ def ctree_nodes(model: Any, r_right_levels: Mapping[str, Sequence[str]]) -> Iter
         test = node.tests[split.variable]
         tests = test.statistic, test.p_value, len(node.tests)
         rivals = tuple((rival.column, rival.point, _left_levels(rival)) for rival in split.rivals)
-        yield path, Node(*summary, split.column, split.point, levels, *tests, rivals)
+        yield path, PathNode(*summary, split.column, split.point, levels, *tests, rivals)
         waiting += reversed(list(zip(children(path), below, strict=True)))
 
 

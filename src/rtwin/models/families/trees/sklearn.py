@@ -13,7 +13,7 @@ from rtwin.labels import match_labels
 from rtwin.labels.spelling import spell
 from rtwin.message import Message
 from rtwin.models.families.trees._hints import hint_at_tree
-from rtwin.models.families.trees._nodes import Node, cart_nodes, ctree_nodes
+from rtwin.models.families.trees._nodes import PathNode, cart_nodes, ctree_nodes
 from rtwin.models.kit import pipelines
 from rtwin.models.kit.classes import as_levels
 from rtwin.models.kit.kinds import final_step, is_a
@@ -74,7 +74,7 @@ def _add_by_node(
         sheet.add(name, sides[1], r=sides[0], **options)
 
 
-def _add_splits(sheet: Sheet, nodes: Mapping[str, Node], variables: list[str], is_cart: bool) -> None:
+def _add_splits(sheet: Sheet, nodes: Mapping[str, PathNode], variables: list[str], is_cart: bool) -> None:
     in_r = sheet.in_r
     split_on = {path: variables[node.column] for path, node in nodes.items() if node.column is not None}
     _add_by_node(sheet, "split_variable", split_on, "(no split)")
@@ -100,7 +100,7 @@ def _add_splits(sheet: Sheet, nodes: Mapping[str, Node], variables: list[str], i
     _add_by_node(sheet, "split_levels", left, "(no levels)")
 
 
-def _add_predictions(sheet: Sheet, nodes: Mapping[str, Node], classes: Any) -> pd.DataFrame:
+def _add_predictions(sheet: Sheet, nodes: Mapping[str, PathNode], classes: Any) -> pd.DataFrame:
     """Returns each node's mean, or its share of each class."""
     in_r = sheet.in_r
     values = pd.DataFrame([node.value for node in nodes.values()], list(nodes))
@@ -123,7 +123,7 @@ def _add_predictions(sheet: Sheet, nodes: Mapping[str, Node], classes: Any) -> p
     return values
 
 
-def _add_tests(sheet: Sheet, nodes: Mapping[str, Node]) -> None:
+def _add_tests(sheet: Sheet, nodes: Mapping[str, PathNode]) -> None:
     if sheet.in_r.family != "ctree":
         return
     inner = {path: node for path, node in nodes.items() if node.column is not None}
@@ -135,7 +135,7 @@ def _add_tests(sheet: Sheet, nodes: Mapping[str, Node]) -> None:
     _add_by_node(sheet, "p_value", p_values, rtol=1e-6, floor=floor)
 
 
-def _add_leaf(sheet: Sheet, nodes: Mapping[str, Node], leaves: Any) -> None:
+def _add_leaf(sheet: Sheet, nodes: Mapping[str, PathNode], leaves: Any) -> None:
     """Each row's leaf, by its path."""
     ids = sheet.in_r.details.get("ids")
     if not sheet.has("leaf") or ids is None:

@@ -13,7 +13,10 @@ _COLUMNS = {
 
 
 def tidy_fields(value: Any) -> dict[str, Any] | None:
-    """None for a value that is no such table."""
+    """The fields of `tidy()` of a `TukeyHSD`.
+
+    None for any other value.
+    """
     if not isinstance(value, pd.DataFrame) or not {"term", "contrast", *_COLUMNS} <= {*value}:
         return None
     fields = {name: value[header].set_axis(list(value["contrast"])) for header, name in _COLUMNS.items()}

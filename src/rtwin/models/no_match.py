@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from rtwin.message import Message, Words
+from rtwin.rcode import lexer
 
 
 @dataclass(frozen=True)
-class Lookalike:
+class NoMatch:
     package: str
     function: str
     r_class: str  # of its result
@@ -20,8 +21,8 @@ class Lookalike:
         return Message("{}::{} is another method than {}. {} {}", *map(Words, parts))
 
 
-LOOKALIKES = (
-    Lookalike(
+NO_MATCH = (
+    NoMatch(
         "mgcv",
         "gam",
         "gam",
@@ -29,7 +30,7 @@ LOOKALIKES = (
         "mgcv uses thin plate splines, and chooses their smoothing as it fits.",
         "Keep it in R, or use a fixed basis such as bs() in a glm on both sides.",
     ),
-    Lookalike(
+    NoMatch(
         "stats",
         "loess",
         "loess",
@@ -37,7 +38,7 @@ LOOKALIKES = (
         "loess fits local quadratics, and lowess local lines.",
         "Use scikit-misc's loess.",
     ),
-    Lookalike(
+    NoMatch(
         "survival",
         "cox.zph",
         "cox.zph",
@@ -45,15 +46,15 @@ LOOKALIKES = (
         "R's is the exact score test, and lifelines' approximates it.",
         "Compare the Cox model itself.",
     ),
-    Lookalike(
+    NoMatch(
         "lme4",
         "glmer",
         "glmerMod",
         "statsmodels' BinomialBayesMixedGLM",
         "statsmodels' is a Bayesian approximation.",
-        "Use the package glmm, and give its results as a dict of R's fields.",
+        "The package glmm fits R's model; give its results as a dict of R's fields.",
     ),
-    Lookalike(
+    NoMatch(
         "mmrm",
         "mmrm",
         "mmrm",
@@ -65,4 +66,18 @@ LOOKALIKES = (
 
 
 def advice_for_class(r_class: str) -> Message | None:
-    return next((one.advice for one in LOOKALIKES if one.r_class == r_class), None)
+    return next((one.advice for one in NO_MATCH if one.r_class == r_class), None)
+
+
+def advice_for_code(code: str) -> Message | None:
+    """For R code that calls one of these functions."""
+    named = [
+        one for one in NO_MATCH if one.function in code and (one.package in code or one.package == "stats")
+    ]
+    called = {(call.package, call.name) for call in lexer.calls(code)} if named else set()
+    for one in named:
+        if called & {(one.package, one.function), ("", one.function)}:
+            return Message(
+                "R's code calls {}(). If this value depends on that: {}", Words(one.function), one.advice
+            )
+    return None
