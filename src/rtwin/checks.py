@@ -13,6 +13,7 @@ from rtwin import settings
 from rtwin.calls import drift
 from rtwin.diagnose.comparing import compare, compare_and_diagnose
 from rtwin.diagnose.hints.draws import with_hint_at_draws
+from rtwin.diagnose.hints.no_match import with_hint_at_method
 from rtwin.errors import RtwinError
 from rtwin.message import Message, Words, message_of
 from rtwin.results import confidential, journal
@@ -122,7 +123,8 @@ def evaluate_by(
     except RtwinError as error:
         return journal.Check(name, None, message_of(error), reason)
     if not comparison.agrees:
-        comparison = with_hint_at_draws(comparison, _r_calls()[-1:])
+        last_call = _r_calls()[-1:]
+        comparison = with_hint_at_draws(with_hint_at_method(comparison, last_call), last_call)
     again = again or judge
     drifted = drift.affecting_check(in_r, comparison, again, passed=comparison.agrees == (reason is None))
     notes: tuple[str, ...] = ()

@@ -56,7 +56,11 @@ def test_one_factor_against_f_oneway(in_r, d, agrees, differs):
         compare(in_r(CODE), stats.f_oneway(*groups))
 
 
-def test_brooms_table_is_compared_as_a_frame(in_r, d, agrees, differs):
+def test_brooms_table_is_compared_as_a_frame(in_r, d, differs):
     tidy = in_r(f"broom::tidy({CODE})")
-    agrees(tidy, table("y ~ g * x", d))
-    differs(tidy, table("y ~ g * x", d).rename(columns={"F": "PR(>F)", "PR(>F)": "F"}), "statistic")
+    rename = {"statistic": "F", "p.value": "PR(>F)"}
+    assert [one.options for one in differs(tidy, table("y ~ g * x", d), "statistic").proposals] == [
+        {"rename": rename}
+    ]
+    swapped = table("y ~ g * x", d).rename(columns={"F": "PR(>F)", "PR(>F)": "F"})
+    differs(tidy, swapped, "statistic", rename=rename)

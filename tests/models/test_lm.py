@@ -271,7 +271,7 @@ def test_columns_prepared_for_terms_that_rs_formula_computes_need_rename(d, agre
 
 def test_a_term_under_an_unrelated_name_needs_rename(in_r, d, agrees, differs):
     fit = smf.ols("y ~ x + height", d.assign(height=d.z)).fit()
-    assert "rename={'z': 'height'}" in str(differs(in_r(PLAIN), fit, "estimate", "renamed"))
+    assert 'rename={"z": "height"}' in str(differs(in_r(PLAIN), fit, "estimate"))
     agrees(in_r(PLAIN), fit, rename={"z": "height"})
     assert not differs(in_r(PLAIN), smf.ols("y ~ x + w", d).fit(), "estimate").hints
 

@@ -15,7 +15,7 @@ from sklearn.preprocessing import StandardScaler
 from statsmodels.duration.survfunc import SurvfuncRight
 from statsmodels.tsa.arima.model import ARIMA
 
-from rtwin import RtwinError, compare, dataset
+from rtwin import RtwinError, check, compare, dataset, r
 from rtwin.message import Message
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -228,6 +228,12 @@ def test_a_function_with_no_match_is_named(fits, rows, differs):
         compare(fits[SMOOTH], LinearGAM())
     with pytest.raises(RtwinError, match="scikit-misc"):
         compare(fits[LOESS], sm.nonparametric.lowess(rows.y, rows.x))
+
+
+def test_a_value_from_a_function_with_no_match_gets_a_hint(rows):
+    smooth = sm.nonparametric.lowess(rows.y, rows.x, frac=0.75, it=0, return_sorted=False)
+    with pytest.raises(AssertionError, match=r"calls loess\(\)"):
+        check(r("unname(fitted(loess(y ~ x, d)))", d=rows), smooth)
 
 
 def test_rows_in_another_order_are_the_same_fit(fits, rows, agrees):
