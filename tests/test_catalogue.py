@@ -100,7 +100,9 @@ def test_the_generator_replaces_the_table_and_keeps_text_as_text(generate):
     page = generate(verdict="agrees", agreement="tolerance", digits=12.9)
     assert page.startswith("Introduction\n")
     assert "an old row" not in page
-    assert r"[a \* b \<c>](../comparisons/one.py) | `x \|> f()` | `f(x)` | Within tolerance, 12 digits |" in page
+    assert (
+        r"[a \* b \<c>](../comparisons/one.py) | `x \|> f()` | `f(x)` | Within tolerance, 12 digits |" in page
+    )
 
 
 def test_the_generator_refuses_a_run_in_which_a_pair_did_not_agree(generate):
