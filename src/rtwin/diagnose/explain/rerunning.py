@@ -19,7 +19,7 @@ from rtwin.diagnose.explain import lookalikes
 from rtwin.diagnose.explain.lookalikes import Lookalike
 from rtwin.errors import RTimeout
 from rtwin.message import Count, Message, Name, Words
-from rtwin.rcode import effects
+from rtwin.rcode import effects, lexer
 
 BATCH_SECONDS = 0.7  # R tries changes for this long, or for three plain runs, before Python looks at them
 MOST_RESULTS = 60  # in one batch
@@ -236,5 +236,19 @@ def _change(number: int, row: Mapping[str, Any]) -> Change:
 def _with_users_code(text: str) -> Message:
     """R marks each piece of the user's code in a change's text with the character 1 on either side."""
     return Message().join(
-        Name(piece) if at % 2 else Words(piece) for at, piece in enumerate(text.split("\1"))
+        _typed(piece) if at % 2 else Words(piece) for at, piece in enumerate(text.split("\1"))
     )
+
+
+def _typed(code: str) -> Message:
+    """A number or a string in the code may be data."""
+    parts: list[str] = []
+    position = 0
+    for token in lexer.tokens(code):
+        if token.kind in ("name", "number", "string"):
+            parts += [
+                Words(code[position : token.start]),
+                Name(token.text) if token.kind == "name" else token.text,
+            ]
+            position = token.end
+    return Message().join([*parts, Words(code[position:])])
