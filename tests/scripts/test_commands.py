@@ -140,7 +140,7 @@ def test_rs_side_is_replayed_whole_while_it_is_fresh(project, configure, write):
     assert run("auto") == (False, "10 data", ["data"])
     recordings = list((project / "fixtures/recordings").glob("*.json"))
     assert len(recordings) == 2
-    assert all("rtwin-run-" not in file.read_text() for file in recordings)
+    assert not any(text in file.read_text() for file in recordings for text in ("rtwin-run-", str(project)))
     for file in recordings:
         file.write_text(json.dumps(json.loads(file.read_text()) | {"written": {}}))
     assert run("auto") == (False, "10 data", ["data"])
@@ -178,6 +178,8 @@ def test_make_builds_what_an_earlier_run_left(project, write):
         write("old", f"project/{name}")
     with running.both_sides(Plan.of_commands(["make r.txt"], ["make py.txt"])) as both:
         assert (text_of(both.r, "r.txt"), text_of(both.python, "py.txt")) == ("1", "2\n")
+    with running.python_side(Plan.of_commands(["true"], ["make -o py.txt py.txt"])) as ran:
+        assert (ran.error, ran.written) == (None, {})
 
 
 @pytest.mark.skipif(not guard.available(), reason="only the kernel can stop another program")

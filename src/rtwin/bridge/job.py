@@ -74,6 +74,7 @@ def _about_folders(request: Request, top: Path) -> dict[str, Node]:
         "workdir": _texts([start]),
         "beside": _texts([beside]),
         "startup_files": _texts(startup),
+        "is_command": vector("logical", [request.command is not None]),
         "command_line": _texts(_command_line(request)),
     }
 
@@ -97,7 +98,6 @@ def _about_staging(staging: Staging) -> dict[str, Node]:
         return named_list({"files": _texts(recorder.r_files), "options": named_list(options)})
 
     return {
-        "is_command": vector("logical", [True]),
         "programs": _texts(staging.programs),
         "recorders": Node("list", list(map(described, staging.recorders))),
     }

@@ -43,6 +43,7 @@ support_targets <- function(package) {
 
 # Without the store of an earlier run, targets builds everything. The mark keeps what this run has built.
 forget_earlier_pipeline <- function(store) {
+  eval(quote(Sys.getenv(c("TAR_PROJECT", "TAR_CONFIG"))), globalenv())  # They choose the pipeline, so they count.
   files <- state$files
   unwatched({
     store <- absolute(store)

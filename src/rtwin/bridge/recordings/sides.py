@@ -19,7 +19,7 @@ from rtwin.sandbox.workspace import Tree, Written
 
 _LOCAL = "local"  # the subfolder that version control ignores
 _LONGEST_PLAIN_TEXT = 4000  # bytes; a longer text is compressed
-_SCRATCH = "\ue000scratch folder\ue001"
+_COPY, _SCRATCH = "\ue000scratch copy\ue001", "\ue000scratch folder\ue001"
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class SideRecording:
 
     def save(self, side: SideOutcome) -> None:
         variables = {name: value for one in side.outcomes for name, value in one.environment.items()}
-        hidden = {self._tree.folder.as_posix(): _SCRATCH, **environment.placeholders(variables)}
+        hidden = self._placeholders(variables)
         records = (self._tree.record(position) for position in range(len(side.outcomes)))
         unneeded = {name for recorder in self._recorders for name in recorder.unneeded(side.written)}
         content = {
@@ -109,6 +109,12 @@ class SideRecording:
             supervisor.remove(self._tree.folder)
         return None
 
+    def _placeholders(self, variables: Mapping[str, str | None]) -> dict[str, str]:
+        """What a recorded text holds in place of this run's paths, and of the variables' values."""
+        tree = self._tree
+        paths = {tree.inside(tree.roots[0]).as_posix(): _COPY, tree.folder.as_posix(): _SCRATCH}
+        return paths | environment.placeholders(variables)
+
     def _recorders_digest(self) -> str:
         described = [
             [list(map(fingerprints.file_digest, one.r_files)), dict(one.options)] for one in self._recorders
@@ -125,7 +131,7 @@ class SideRecording:
     def _restored(self, content: dict[str, Any], outcomes: tuple[Outcome, ...]) -> SideOutcome:
         tree, locate = self._tree, self._settings.locate
         variables = {name: None for one in content["commands"] for name in one["depends"]["environment"]}
-        hidden = {tree.folder.as_posix(): _SCRATCH, **environment.placeholders(environment.now(variables))}
+        hidden = self._placeholders(environment.now(variables))
         written = {}
         for name, described in content["written"].items():
             written[Path(name)] = self._restore(tree.inside(tree.roots[0]) / name, described, hidden)
