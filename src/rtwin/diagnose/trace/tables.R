@@ -4,17 +4,15 @@
 most_members <- 50L
 most_depth <- 4L
 most_matrix_columns <- 50L  # a wider matrix is one long vector, as in in_port/tables.py
-most_remembered <- 60L      # vectors of one length that are held on to, to know them again
+most_held <- 2e8            # bytes of vectors that are held on to, to recognise them
 
-remembered <- new.env()  # by length
-stored <- 0L
-size <- 0
+store_state <- list2env(list(count = 0L, size = 0, held = 0, generations = list()))
 
 append_line <- function(line) append_to("log", function(to) writeLines(line, to, useBytes = TRUE))
 
 # `columns` is a named list of vectors, of which the first `labels` name the rows.
 table_of <- function(path, kind, columns = list(), labels = 0L) {
-  cells <- sprintf("[%s,%d]", quoted(names(columns)), vapply(columns, store, 0L))
+  cells <- sprintf("[%s,%d]", quoted(names(columns)), store(columns))
   sprintf('{"path":%s,"kind":"%s","labels":%d,"columns":[%s]}', quoted(path), kind, labels, paste(cells, collapse = ","))
 }
 
@@ -50,16 +48,17 @@ frame_of <- function(frame, path) {
   row_names <- .row_names_info(frame, 0L)
   # What `[` leaves of row numbers is no label.
   labels <- if (is.character(row_names) && !grepl("^[0-9.]+$", row_names[1L])) unnamed(row_names)
-  columns <- list()
   nests <- vapply(frame, holds_objects, NA)
-  for (i in which(!nests)) {
-    column <- .subset2(frame, i)
-    parts <- if (is.null(dim(column))) list(column) else split_columns(column)
-    names(parts) <- paste0(names(frame)[[i]], if (length(parts) > 1L) paste0(".", names(parts)))
-    columns <- c(columns, parts)
-  }
+  columns <- .subset(frame, which(!nests))
+  if (any(lengths(lapply(columns, dim)) > 0L)) columns <- unlist(Map(spread, columns, names(columns), USE.NAMES = FALSE), FALSE)
   nested <- lapply(which(nests), function(i) nested_in(.subset2(frame, i), path, names(frame)[[i]]))
   c(table_of(path, "frame", c(labels, columns), length(labels)), unlist(nested, use.names = FALSE))
+}
+
+# A column that is itself a matrix or a frame becomes several.
+spread <- function(column, name) {
+  parts <- if (is.null(dim(column))) list(column) else split_columns(column)
+  `names<-`(parts, paste0(name, if (length(parts) > 1L) paste0(".", names(parts))))
 }
 
 # Whether a column has a table or a model in each row, as after nest().
@@ -96,32 +95,52 @@ array_of <- function(value, path) {
   table_of(path, "vector", unnamed(labels, value), length(labels) > 0L)
 }
 
-# The vector's number in the log. identical() is immediate for a vector that is still at its address.
-store <- function(vector) {
-  key <- as.character(length(vector))
-  others <- remembered[[key]]
-  found <- Position(function(other) identical(other$vector, vector), others, nomatch = 0L)
-  if (found) {
-    remembered[[key]] <- c(others[found], others[-found])
-    return(others[[found]]$number)
+# The number of each vector in the log. Those that are new are written.
+store <- function(vectors) {
+  if (!length(store_state$generations) || store_state$held > most_held) start_generation()
+  # := changes a vector where it is, so with data.table an address says nothing.
+  is_changed_in_place <- isNamespaceLoaded("data.table")
+  newest <- store_state$generations[[1L]]
+  numbers <- integer(length(vectors))
+  fresh <- list()
+  on.exit(if (length(fresh)) write_vectors(fresh))  # also if a later vector cannot be encoded
+  for (at in seq_along(vectors)) {
+    vector <- vectors[[at]]
+    number <- if (!is_changed_in_place) utils::gethash(newest$by_address, vector)
+    if (is.null(number)) {
+      for (generation in store_state$generations) if (is.null(number)) number <- utils::gethash(generation$by_content, vector)
+      if (is.null(number)) {
+        fresh[[length(fresh) + 1L]] <- encoded(vector)
+        number <- store_state$count + length(fresh)
+        utils::sethash(newest$by_content, if (is_changed_in_place) data.table::copy(vector) else vector, number)
+      }
+      if (!is_changed_in_place) utils::sethash(newest$by_address, vector, number)
+      store_state$held <- store_state$held + 8 * length(vector)
+    }
+    numbers[[at]] <- number
   }
-  write_vector(vector)
-  if (isNamespaceLoaded("data.table")) vector <- data.table::copy(vector)  # := would change ours too
-  remembered[[key]] <- c(list(list(vector = vector, number = stored)), utils::head(others, most_remembered))
-  stored
+  numbers
 }
 
-write_vector <- function(vector) {
-  parts <- encoded(vector)
-  append_to("cells", function(to) {
-    writeBin(parts$cells, to)
-    if (length(parts$labels)) writeBin(parts$labels, to, useBytes = TRUE)
+# Only the vectors of the last two generations are held, which bounds the memory.
+start_generation <- function() {
+  newest <- list(by_address = utils::hashtab("address"), by_content = utils::hashtab("identical"))
+  older <- lapply(utils::head(store_state$generations, 1L), `[`, "by_content")
+  store_state$generations <- c(list(newest), older)
+  store_state$held <- 0
+}
+
+write_vectors <- function(vectors) {
+  bytes <- lapply(vectors, function(one) {
+    c(writeBin(one$cells, raw()), if (length(one$labels)) writeBin(one$labels, raw(), useBytes = TRUE))
   })
-  end <- file.size(file.path(folder, "cells"))
-  stored <<- stored + 1L
-  append_line(sprintf('{"vector":%d,"kind":"%s","length":%d,"at":%.0f,"size":%.0f}', stored, parts$kind,
-                      length(parts$cells), size, end - size))
-  size <<- end
+  append_to("cells", function(to) for (one in bytes) writeBin(one, to))
+  sizes <- as.double(lengths(bytes))
+  append_line(sprintf('{"vector":%d,"kind":"%s","length":%d,"at":%.0f,"size":%.0f}', store_state$count + seq_along(vectors),
+                      vapply(vectors, `[[`, "", "kind"), lengths(lapply(vectors, `[[`, "cells")),
+                      store_state$size + cumsum(sizes) - sizes, sizes))
+  store_state$count <- store_state$count + length(vectors)
+  store_state$size <- store_state$size + sum(sizes)
 }
 
 encoded <- function(vector) {

@@ -6,7 +6,7 @@ import datetime
 import numbers
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +19,13 @@ if TYPE_CHECKING:
 _MOST_MEMBERS, _MOST_DEPTH = 50, 4
 _MOST_MATRIX_COLUMNS = 50  # a wider matrix is one long vector, as in tables.R
 _SCALARS = (str, numbers.Number, datetime.date, datetime.timedelta, os.PathLike, type(None))
+
+
+def _errors_of_odd_values() -> tuple[type[Exception], ...]:
+    """What a library raises for cells that have no order or no number, or for a lazy query that fails."""
+    polars = sys.modules.get("polars.exceptions")
+    of_polars = (polars.PolarsError,) if hasattr(polars, "PolarsError") else ()  # type: ignore[union-attr]
+    return (TypeError, ValueError, ArithmeticError, LookupError, NotImplementedError, OSError, *of_polars)
 
 
 def _table(path: str, kind: str, columns: list[tuple[str, int]], labels: int = 0) -> list[Table]:
@@ -43,7 +50,7 @@ class Tables:
             return []
         try:
             tables = self._plain(value, path) or self._model(value, path) or self._members(value, path, depth)
-        except Exception:  # Whatever a value does when it is looked at, the port must run on as it would.
+        except _errors_of_odd_values():  # The port must run on as it would without the recorder.
             tables = []
         return tables or _table(path, "opaque", [])
 
@@ -68,7 +75,7 @@ class Tables:
         return self._collection(value, path)
 
     def _collection(self, value: Any, path: str) -> list[Table]:
-        if isinstance(value, Mapping) and value and all(map(_is_scalar, value.values())):
+        if isinstance(value, dict) and value and all(map(_is_scalar, value.values())):
             columns = [("", self._store(list(map(_name, value)))), ("", self._store(list(value.values())))]
             return _table(path, "vector", columns, labels=1)
         if not isinstance(value, (list, tuple, set)) or hasattr(value, "_fields"):
@@ -92,7 +99,8 @@ class Tables:
             return {name: getattr(value, name) for name in value._fields}
         if not self._is_the_ports(type(value)):
             return {}
-        return {name: getattr(value, name) for name in getattr(value, "__slots__", ())} or vars(value)
+        slots = {name: getattr(value, name, None) for name in getattr(value, "__slots__", ())}
+        return slots or getattr(value, "__dict__", {})
 
     def _pandas(self, value: Any, path: str) -> list[Table]:
         index = value.index
@@ -115,7 +123,7 @@ class Tables:
         return _table(path, "model", [("", self._store(coefficients))])
 
     def _members(self, value: Any, path: str, depth: int) -> list[Table]:
-        if isinstance(value, Mapping):
+        if isinstance(value, dict):
             members = dict(value)
         elif isinstance(value, (list, tuple)) and not hasattr(value, "_fields"):
             members = dict(enumerate(value, start=1))

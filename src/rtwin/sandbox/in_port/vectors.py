@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _EXACT_INTEGERS = 2**53  # larger ones are kept as text, since a double would round them
 _MOST_REMEMBERED = 64  # text columns that are held on to, so that their addresses identify them
+_UTC = datetime.timezone(datetime.timedelta(0))
 _LONG = 2000  # cells, from which on a fingerprint is cheaper than encoding again
 
 
@@ -174,7 +175,7 @@ def _kind(cell: Any) -> str:
 
 def _as_number(cell: Any) -> float:
     if isinstance(cell, datetime.datetime):
-        return (cell if cell.tzinfo else cell.replace(tzinfo=datetime.UTC)).timestamp()
+        return (cell if cell.tzinfo else cell.replace(tzinfo=_UTC)).timestamp()
     if isinstance(cell, datetime.date):
         cell = cell - datetime.date(1970, 1, 1)
     if isinstance(cell, datetime.timedelta):
