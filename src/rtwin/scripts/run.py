@@ -11,7 +11,7 @@ from rtwin.results.journal import Check, Group, Listing, Overview
 from rtwin.scripts import trace
 from rtwin.scripts.evidence import evidence_from, reach_of
 from rtwin.scripts.options import RunOptions
-from rtwin.scripts.results import Result, recorder_for, results_of
+from rtwin.scripts.results import Result, recorder_for, results_of, unseen_code
 from rtwin.scripts.running import Both, Plan, both_sides
 from rtwin.search import reach
 from rtwin.search.unproved import Evidence
@@ -22,6 +22,7 @@ def group_of(plan: Plan, options: RunOptions) -> tuple[Group, Evidence]:
     with _both_recorded(plan, options) as both:
         checks = [*checks_of(plan, both, options), *_unread_data(plan, both)]
         overview, evidence = _overview(plan, both), evidence_from(plan, both.r)
+        overview = replace(overview, lines=(*overview.lines, *unseen_code(both, options)))
         if options.vary:
             from rtwin.scripts.vary import vary
 

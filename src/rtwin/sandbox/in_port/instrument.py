@@ -5,13 +5,12 @@ from __future__ import annotations
 import ast
 from typing import Any
 
-from .recorder import NAME, Recorder
+from .mark_prints import HOOK, is_compiled, with_builtins
+from .recorder import LIVE, NAME, Recorder
 
 _SIMPLE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr)
 _LOOPS = (ast.For, ast.While)
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-# numba compiles a function's own byte code, and would refuse the recorder's calls.
-_COMPILERS = {"jit", "njit", "vectorize", "guvectorize", "cfunc", "stencil"}
 
 
 def start(job: dict[str, Any]) -> Any:
@@ -22,11 +21,12 @@ def start(job: dict[str, Any]) -> Any:
 
 def instrumented(tree: ast.Module, file: str, recorder: Recorder) -> ast.Module:
     tree.body = _Rewriter(file, recorder).block(tree.body, [])
-    return ast.fix_missing_locations(tree)
+    return with_builtins(tree, NAME, LIVE)
 
 
 def _names(node: ast.AST) -> list[str]:
-    return list(dict.fromkeys(part.id for part in ast.walk(node) if isinstance(part, ast.Name)))
+    names = (part.id for part in ast.walk(node) if isinstance(part, ast.Name))
+    return [name for name in dict.fromkeys(names) if name != HOOK]
 
 
 def _targets(node: ast.AST) -> list[str]:
@@ -47,11 +47,6 @@ def _code(text: str, place: ast.stmt) -> Any:
     return statement
 
 
-def _is_compiled(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
-    parts = [part for decorator in function.decorator_list for part in ast.walk(decorator)]
-    return any(getattr(part, "attr", getattr(part, "id", None)) in _COMPILERS for part in parts)
-
-
 class _Rewriter:
     """`within` is always the lines of the `if` and `for` heads around the code at hand."""
 
@@ -65,19 +60,19 @@ class _Rewriter:
         if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
             return [node]  # a docstring
         if isinstance(node, _SIMPLE):
-            return self._recorded(node, self._declare(node, "statement", within, _names(node)))
+            number = self._declare(node, "statement", within, _names(node))
+            return self._while_live(number, node, [node, _code(f"{NAME}.end({number})", node)])
         if isinstance(node, ast.Return) and node.value:
             number = self._declare(node, "statement", within, _names(node))
             call = _code(f"{NAME}.returned({number})", node).value
             call.args.append(node.value)
-            node.value = call
-            return self._recorded(node, number)[:2]
+            return self._while_live(number, node, [ast.copy_location(ast.Return(call), node)])
         if isinstance(node, _FUNCTIONS):
             self._function(node)
         elif isinstance(node, _LOOPS):
             number = self._declare(node, "loop", within, _names(node))
             self._inside(node, [*within, node.lineno])
-            return self._recorded(node, number)
+            return self._around(node, number)
         elif isinstance(node, ast.ClassDef):
             for method in node.body:
                 if isinstance(method, _FUNCTIONS):
@@ -94,20 +89,27 @@ class _Rewriter:
             self._inside(branch, within)
 
     def _function(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
-        if _is_compiled(node):
+        if is_compiled(node):
             return
         parameters = [part.arg for part in ast.walk(node.args) if isinstance(part, ast.arg)]
         number = self._recorder.declare(self._file, node.lineno, node.lineno, "entry", [], parameters, [])
         node.body = self.block(node.body, [])
-        entry = _code(f"if {NAME}.live[{number}]: {NAME}.entered({number})", node)
+        entry = _code(f"if {LIVE}[{number}]: {NAME}.entered({number})", node)
         node.body.insert(int(ast.get_docstring(node) is not None), entry)
 
     def _declare(self, node: ast.stmt, kind: str, within: list[int], names: list[str]) -> int:
         last = node.end_lineno or node.lineno
         return self._recorder.declare(self._file, node.lineno, last, kind, within, names, _targets(node))
 
-    def _recorded(self, node: ast.stmt, number: int) -> list[ast.stmt]:
+    def _while_live(self, number: int, node: ast.stmt, recorded: list[ast.stmt]) -> list[ast.stmt]:
+        """Once the statement has run often enough, it costs only one `if`."""
+        choice = _code(f"if {LIVE}[{number}]: {NAME}.begin({number})", node)
+        choice.body += recorded
+        choice.orelse = [node]
+        return [choice]
+
+    def _around(self, node: ast.stmt, number: int) -> list[ast.stmt]:
         begin, end = (
-            _code(f"if {NAME}.live[{number}]: {NAME}.{moment}({number})", node) for moment in ("begin", "end")
+            _code(f"if {LIVE}[{number}]: {NAME}.{moment}({number})", node) for moment in ("begin", "end")
         )
         return [begin, node, end]

@@ -37,11 +37,18 @@ class Mark(NamedTuple):
 def mark_prints(tree: ast.Module, file: str, source: str, marks: list[Mark]) -> ast.Module:
     """The tree with its marks, which are also appended to `marks`."""
     marked: ast.Module = _Marker(file, source, marks).visit(tree)
-    # joblib sends a function to another process with the globals that it names, but with no builtins.
-    futures = [at for at, one in enumerate(marked.body) if getattr(one, "module", None) == "__future__"]
-    start = max([int(ast.get_docstring(marked) is not None), *(at + 1 for at in futures)])
-    marked.body.insert(start, ast.ImportFrom("builtins", [ast.alias(HOOK, None)], 0))
-    return ast.fix_missing_locations(marked)
+    return with_builtins(marked, HOOK)
+
+
+def with_builtins(tree: ast.Module, *names: str) -> ast.Module:
+    """The module with these built-in names imported, and ready to be compiled.
+
+    joblib sends a function to another process with the globals that it names, but with no builtins.
+    """
+    futures = [at for at, one in enumerate(tree.body) if getattr(one, "module", None) == "__future__"]
+    start = max([int(ast.get_docstring(tree) is not None), *(at + 1 for at in futures)])
+    tree.body.insert(start, ast.ImportFrom("builtins", [ast.alias(name, None) for name in names], 0))
+    return ast.fix_missing_locations(tree)
 
 
 def is_compiled(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
@@ -77,7 +84,8 @@ class _Marker(ast.NodeTransformer):
         if node.name == "main":
             start = int(ast.get_docstring(node) is not None)
             its_locals = self._marked("main", ast.Call(ast.Name("locals", ast.Load()), [], []))
-            body = ast.Try(node.body[start:] or [ast.Pass()], [], [], [ast.Expr(its_locals)])
+            # As a condition, the mark is not a statement that a trace would record.
+            body = ast.Try(node.body[start:] or [ast.Pass()], [], [], [ast.If(its_locals, [ast.Pass()], [])])
             node.body[start:] = [ast.copy_location(body, node.body[0])]
         return node
 

@@ -11,13 +11,14 @@ import threading
 import time
 import warnings
 from pathlib import Path
-from types import FrameType
+from types import FrameType, SimpleNamespace
 from typing import Any
 
 from .tables import Tables
 from .vectors import Vectors
 
-NAME = "__rtwin__"  # by which the rewritten code finds the recorder
+# The rewritten code finds the recorder, and its list `live`, by these names.
+NAME, LIVE = "__rtwin__", "__rtwin_live__"
 RETURNED = "<returned>"
 
 
@@ -30,13 +31,18 @@ class Recorder:
         self._log = os.open(Path(job["folder"], "log"), os.O_WRONLY | os.O_CREAT)
         self._cells = Path(job["folder"], "cells").open("wb", buffering=0)  # noqa: SIM115
         self._vectors = itertools.count()
-        self._tables = Tables(Vectors(self._keep), self._is_the_ports)
+        self._tables = Tables(Vectors(self._keep), self._is_port_class)
         self._files: set[str] = set()
         self._serials = itertools.count(1)
         self._begun: dict[tuple[int, int], int] = {}  # by frame and statement
         self._scopes: dict[int, int] = {}  # by frame
         self._owner: tuple[int, int] | None = os.getpid(), threading.get_ident()
         setattr(builtins, NAME, self)
+        setattr(builtins, LIVE, self.live)
+
+    def __reduce__(self) -> Any:
+        """joblib sends a function to another process with its globals. There nothing is recorded."""
+        return SimpleNamespace, (), {"begin": int, "end": int, "entered": int, "returned": {}.get}
 
     def declare(
         self,
@@ -69,8 +75,7 @@ class Recorder:
         self._end(number, frame, {})
 
     def returned(self, number: int, value: Any) -> Any:
-        if self.live[number]:
-            self._end(number, sys._getframe(1), {RETURNED: value})
+        self._end(number, sys._getframe(1), {RETURNED: value})
         return value
 
     def _begin(self, number: int, frame: FrameType) -> None:
@@ -109,7 +114,7 @@ class Recorder:
             warnings.simplefilter("ignore")
             return self._tables.of(value)
 
-    def _is_the_ports(self, kind: type) -> bool:
+    def _is_port_class(self, kind: type) -> bool:
         return getattr(sys.modules.get(kind.__module__), "__file__", None) in self._files
 
     def _keep(self, kind: str, length: int, content: bytes) -> None:

@@ -41,7 +41,7 @@ class ResultRecorder:
     """The marked code calls this with a mark's number and a value, and goes on with what it returns."""
 
     def __init__(self, job: dict[str, Any]) -> None:
-        self._most_prints = job["most_prints"]
+        self._folder, self._most_prints = job["folder"], job["most_prints"]
         self._log = Path(job["folder"], "results").open("ab", buffering=0)  # noqa: SIM115
         self._values = Path(job["folder"], "values").open("ab", buffering=0)  # noqa: SIM115
         self._pid, self._lock = os.getpid(), threading.RLock()
@@ -60,7 +60,9 @@ class ResultRecorder:
 
     def rewrite(self, tree: ast.Module, file: str, source: bytes) -> ast.Module:
         code = importlib.util.decode_source(source)
-        self._write({"followed": file, "code": code})
+        with Path(self._folder, "followed").open("a", encoding="utf-8") as followed:
+            followed.write(f"{file}\n")
+        self._write({"code": code})
         return mark_prints(tree, file, code, self._marks)
 
     def __call__(self, number: int, value: Any) -> Any:

@@ -6,7 +6,7 @@ import datetime
 import numbers
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -36,13 +36,18 @@ def _is_scalar(value: Any) -> bool:
     return isinstance(value, _SCALARS) or is_a(value, "numpy", "generic")
 
 
+def _are_scalars(values: Iterable[Any]) -> bool:
+    """One value of each type is enough to ask."""
+    return all(map(_is_scalar, dict(zip(map(type, values), values)).values()))
+
+
 def _name(label: Any) -> str:
     return "_".join(filter(None, map(str, label))) if isinstance(label, tuple) else str(label)
 
 
 class Tables:
-    def __init__(self, vectors: Vectors, is_the_ports: Callable[[type], bool]) -> None:
-        self._store, self._is_the_ports = vectors.store, is_the_ports
+    def __init__(self, vectors: Vectors, is_port_class: Callable[[type], bool]) -> None:
+        self._store, self._is_port_class = vectors.store, is_port_class
         self._collected: tuple[Any, Any] = None, None
 
     def of(self, value: Any, path: str = "", depth: int = 0) -> list[Table]:
@@ -75,18 +80,18 @@ class Tables:
         return self._collection(value, path)
 
     def _collection(self, value: Any, path: str) -> list[Table]:
-        if isinstance(value, dict) and value and all(map(_is_scalar, value.values())):
+        if isinstance(value, dict) and value and _are_scalars(value.values()):
             columns = [("", self._store(list(map(_name, value)))), ("", self._store(list(value.values())))]
             return _table(path, "vector", columns, labels=1)
         if not isinstance(value, (list, tuple, set)) or hasattr(value, "_fields"):
             return []
-        if all(map(_is_scalar, value)):
+        if _are_scalars(value):
             cells = sorted(value, key=str) if isinstance(value, set) else list(value)
             return _table(path, "vector", [("", self._store(cells))])
         rows = []
         for member in value:
             row = member if type(member) is dict else self._attributes(member)
-            if not (row and all(map(_is_scalar, row.values()))):
+            if not (row and _are_scalars(row.values())):
                 return []
             rows.append(row)
         names = dict.fromkeys(name for row in rows for name in row)
@@ -97,7 +102,7 @@ class Tables:
         """Of a named tuple, or of an object of one of the port's own classes."""
         if hasattr(value, "_fields"):
             return {name: getattr(value, name) for name in value._fields}
-        if not self._is_the_ports(type(value)):
+        if not self._is_port_class(type(value)):
             return {}
         slots = {name: getattr(value, name, None) for name in getattr(value, "__slots__", ())}
         return slots or getattr(value, "__dict__", {})

@@ -141,7 +141,10 @@ def _spread(distinct: list[Any], codes: Any) -> Encoded:
 
 
 def _encode_objects(cells: list[Any]) -> Encoded:
-    if not all(type(cell) is str for cell in cells):
+    types = set(map(type, cells))
+    if types and types <= {float, int} and (int not in types or max(map(abs, cells)) < _EXACT_INTEGERS):
+        return "number", array.array("d", cells), b""
+    if types != {str}:
         cells = [cell.item() if is_a(cell, "numpy", "number", "bool_") else cell for cell in cells]
         cells = [None if _is_missing(cell) else cell for cell in cells]
         kinds = {_kind(cell) for cell in cells if cell is not None}

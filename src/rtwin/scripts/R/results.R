@@ -4,6 +4,7 @@
 recording <- list2env(list(
   pid = Sys.getpid(),
   is_busy = FALSE,        # the recorder is at work, and what it prints is not the script's
+  followed = character(), # the files that were rewritten
   clock = 0L,             # counts the prints and assignments, to put them in order
   size = 0,               # of the file of values
   current = NULL,         # the statement at the top level that runs now, or whose value is being printed
@@ -72,7 +73,8 @@ rewrite_file <- function(code, file, only_functions = FALSE) {
   sources <- attr(code, "srcref")
   if (!is_recording() || !length(sources)) return(code)
   quietly({
-    write_line('{"followed":%s}', quoted(file))
+    if (!file %in% recording$followed) append_to("followed", function(to) writeLines(enc2utf8(file), to, useBytes = TRUE))
+    recording$followed <- union(recording$followed, file)
     original <- code
     for (rewrite in getOption("rtwin.rewriters")) code <- rewrite(code, file)
     for (i in seq_along(code)) {

@@ -8,7 +8,7 @@ from rtwin import settings
 from rtwin.diagnose.hints.draws import with_hint_at_draws
 from rtwin.errors import RtwinError
 from rtwin.files.scope import Scope
-from rtwin.message import Message, Name
+from rtwin.message import Message, Name, Words
 from rtwin.rcode.lexer import Language
 from rtwin.results import confidential
 from rtwin.results.journal import Check
@@ -20,7 +20,7 @@ from rtwin.scripts.results.files import file_results
 from rtwin.scripts.results.result import Result
 from rtwin.scripts.running import Both, Ran
 
-__all__ = ["Result", "recorder_for", "results_of"]
+__all__ = ["Result", "recorder_for", "results_of", "unseen_code"]
 
 
 def recorder_for(options: RunOptions) -> Recorder:
@@ -51,6 +51,24 @@ def _with_hint_at_draws(result: Result, both: Both) -> Result:
     return replace(result, check=replace(result.check, comparison=comparison))
 
 
+def unseen_code(both: Both, options: RunOptions) -> list[Message]:
+    """A line for each file of code that a side loaded in a way that the recorders do not follow."""
+    if not options.trace and _has_result_files(both.r.written, options):
+        return []
+    template = "rtwin could not see inside {}, because of how it is loaded. To have it seen, use {}."
+    return [
+        Message(template, Name(settings.current().shown(file)), Words(how))
+        for side, suffix, how in ((both.r, ".r", "source()"), (both.python, ".py", "import"))
+        if side.records
+        for file in sorted(set(side.inputs) - _followed(side))
+        if file.suffix.lower() == suffix and "renv" not in file.parts
+    ]
+
+
+def _followed(side: Ran) -> set[Path]:
+    return record.followed_files(side.records, lambda name: side.real(settings.current().locate(name)))
+
+
 def _has_result_files(written: Iterable[Path], options: RunOptions) -> bool:
     scope = Scope(options.flags)
     return not all(is_picture(name) or scope.is_ignored(spellings((name, None))) for name in written)
@@ -70,7 +88,7 @@ def _value_results(both: Both, scope: Scope) -> list[Result]:
         template = "R's recording holds only its files, and all of them are now ignored. Pass --mode record."
         raise RtwinError(Message(template))
     in_r, in_python = _record(both.r, "r"), _record(both.python, "python")
-    confidential.learn(*in_r.followed, *in_python.followed)
+    confidential.learn(*_followed(both.r), *_followed(both.python))
     results = value_results(in_r, in_python, scope)
     if not results:
         template = (

@@ -1,8 +1,9 @@
 """What one side printed and ended with, as R/results.R and in_port/results.py write it down.
 
-The file `results` has one JSON object to a line:
+The file `followed` lists the user's files of code that the recorders saw. The file `results` has one JSON
+object to a line:
 
-- `followed`: the recorder was given this file of the user's. Python's comes with its `code`.
+- `code` alone: one of Python's modules.
 - `statement`: a number for the `code` at a `line` of a `file`.
 - `printed`: that statement printed, at a `time` that counts up. It printed `text`, a list of strings and
   numbers, or a `value`. R gives the `fit` with a summary, and says if a `by_package` printed it. Python says
@@ -106,7 +107,6 @@ class SideRecord:
     language: Language
     printed: list[Printed] = field(default_factory=list)
     variables: dict[str, FinalVariable] = field(default_factory=dict)
-    followed: set[Path] = field(default_factory=set)
     too_many: set[SourceStatement] = field(default_factory=set)
     code: list[str] = field(default_factory=list)
 
@@ -127,6 +127,11 @@ def read_record(
     return record
 
 
+def followed_files(folders: Iterable[Path], real: Callable[[str], Path]) -> set[Path]:
+    lists = (folder / "followed" for folder in folders)
+    return {real(name) for one in lists if one.exists() for name in one.read_text("utf-8").splitlines()}
+
+
 def _read(record: SideRecord, folder: Path, command: int, real: Callable[[str], Path], load: Load) -> None:
     statements: dict[int, SourceStatement] = {}
     displayed_lines = cache(notebooks.displayed_lines)
@@ -139,9 +144,7 @@ def _read(record: SideRecord, folder: Path, command: int, real: Callable[[str], 
         time = command, line.get("time", 0)
         if "code" in line:
             record.code.append(line["code"])
-        if "followed" in line:
-            record.followed.add(real(line["followed"]))
-        elif "statement" in line:
+        if "statement" in line:
             found = SourceStatement(real(line["file"]), line["line"], line["code"], record.language)
             statements[line["statement"]] = found
         elif "too_many" in line:
@@ -153,7 +156,7 @@ def _read(record: SideRecord, folder: Path, command: int, real: Callable[[str], 
             statement = statements[line["printed"]]
             is_seen = not line.get("bare") or statement.line in displayed_lines(statement.file)
             record.printed.append(Printed(statement, time, text, *values, *about, is_seen))
-        else:
+        elif "variable" in line:
             value = StoredValue(folder / "values", line["value"], load)
             about = line.get("role", "used"), statements.get(line.get("at")), time
             record.variables[line["variable"]] = FinalVariable(line["variable"], value, *about)
