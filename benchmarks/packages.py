@@ -10,7 +10,7 @@ from pathlib import Path
 from rtwin import settings, twin
 from rtwin.bridge.installation.supply import Supply
 
-CALLS, SAMPLED = 1000, 20
+CALLS, SAMPLED, ROUNDS = 1000, 10, 3
 EXAMPLE = Path(__file__).parents[1] / "tests" / "packages"
 
 
@@ -23,6 +23,8 @@ def seconds(work):
 def main(folder):
     shutil.copytree(EXAMPLE / "premium", folder / "premium", ignore=shutil.ignore_patterns("tests", "*.Rd"))
     (folder / "port.py").write_text("def tax_on(net, vat_rate=0.2):\n    return net * vat_rate\n")
+    loop = f"for (i in 1:{CALLS}) taxOn(c(i, 2.5), 0.07)"
+    (folder / "premium/man/tax.Rd").write_text(f"\\name{{tax}}\\title{{Tax}}\\examples{{{loop}}}\n")
     settings.activate(settings.load(folder, r_packages=["./premium"]))
     supply = Supply(settings.current(), "library(premium)")
     rscript = [supply.runtime.home / "bin" / "Rscript", "-e", "premium::taxOn(c(1, 2.5), 0.07)"]
@@ -39,26 +41,26 @@ def main(folder):
         for at in range(CALLS):
             both(np.array([at, 2.5]), vat_rate=0.07)
 
-    def by_command(calls=CALLS):
-        loop = f"for (i in 1:{calls}) taxOn(c(i, 2.5), 0.07)"
-        (folder / "premium/man/tax.Rd").write_text(f"\\name{{tax}}\\title{{Tax}}\\examples{{{loop}}}\n")
-        command = [sys.executable, "-c", "import sys, rtwin.cli; sys.exit(rtwin.cli.main())"]
-        done = subprocess.run(
-            [*command, "package", "./premium", "port", "--only", "taxOn"], cwd=folder, capture_output=True
-        )
-        assert f"AGREES  {calls:,} call".encode() in done.stdout, done
+    def by_command():
+        command = [sys.executable, "-c", "import sys, rtwin.cli; sys.exit(rtwin.cli.main())", "package"]
+        arguments = ["./premium", "port", "--only", "taxOn"]
+        done = subprocess.run([*command, *arguments], cwd=folder, capture_output=True, check=True)
+        assert f"{CALLS:,} calls".encode() in done.stdout, done
 
-    baseline = seconds(one_rscript_each) / SAMPLED * CALLS
+    ways = {
+        "twin": by_twin,
+        "rtwin package, from its start": by_command,
+    }
+    # The ways take turns, so that other work on the machine slows them alike.
+    times = {name: [] for name in ("Rscript", *ways)}
+    for _ in range(ROUNDS):
+        times["Rscript"].append(seconds(one_rscript_each) / SAMPLED * CALLS)
+        for name, work in ways.items():
+            times[name].append(seconds(work))
+    baseline = min(times.pop("Rscript"))
     print(f"one Rscript a call (from {SAMPLED})  {baseline:.1f} s")
-    in_twin, whole, start = (
-        min(seconds(work) for _ in range(3)) for work in (by_twin, by_command, lambda: by_command(calls=1))
-    )
-    for name, taken in {
-        "twin": in_twin,
-        "rtwin package, from its start": whole,
-        "the same, less a run of 1 call": whole - start,
-    }.items():
-        print(f"{name:<32}{taken:.2f} s  {baseline / taken:.0f}x")
+    for name, taken in times.items():
+        print(f"{name:<32}{min(taken):.2f} s  {baseline / min(taken):.0f}x")
 
 
 if __name__ == "__main__":

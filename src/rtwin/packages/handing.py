@@ -43,6 +43,10 @@ class Handing:
 
     def _describe(self, argument: Argument) -> Description:
         match argument:
+            case Data(numbers=[number]):
+                return "scalar", number
+            case Data(numbers=list() as numbers):
+                return "vector", numbers, "float64", None, None, False
             case Data():
                 return description_of(argument.value)
             case Code(text):

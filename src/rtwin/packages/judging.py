@@ -4,17 +4,19 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from rtwin.agreement.verdict import NothingToCompare
 from rtwin.errors import RtwinError
-from rtwin.message import Message, Name, Words, message_of
+from rtwin.message import Count, Message, Name, Words, message_of
 from rtwin.packages import outcomes
-from rtwin.packages.log import Call, Data, Exported, Steps
+from rtwin.packages.log import Call, Data, Exported, Outcome, Steps
 from rtwin.packages.outcomes import Answer, Comparing, NoEvidence
 from rtwin.packages.pair import FunctionOptions
 from rtwin.packages.port import Port, Replayed
-from rtwin.results.comparison import Alignment, Comparison
+from rtwin.results.comparison import Alignment, Comparison, Quantity
+from rtwin.results.describe import BARE
 from rtwin.results.proposal import NoVerdict, Proposal
 from rtwin.sandbox.in_port.package_signatures import matched
 from rtwin.sandbox.in_port.transfer_fits import is_from_modelling_library
@@ -147,6 +149,8 @@ def _comparison(
         return outcomes.compare_answers(in_r, in_python, tuple, {})
     if () in left_out:
         raise NoEvidence(left_out[()])
+    if (numbers := _identical_numbers(outcome, in_python)) and not options.compare:
+        return Comparison(Count(numbers, "value"), (Quantity(BARE, "agrees", numbers),))
     in_r, python_value, keywords = comparable(call, in_python.value, {**port.pair.compare, **options.compare})
     found = outcomes.compare_answers(
         Answer(in_r, None, outcome.warning),
@@ -156,6 +160,17 @@ def _comparison(
         comparing,
     )
     return outcomes.with_reasons(found, {field_at(path): reason for path, reason in left_out.items()})
+
+
+def _identical_numbers(in_r: Outcome, in_python: Answer) -> int:
+    """How many there are, if both gave the same bare numbers and no warning. `compare` takes far longer."""
+    numbers, value = in_r.value and in_r.value.numbers, in_python.value
+    is_bare = isinstance(value, float) or (
+        type(value) is np.ndarray and value.dtype == float and value.ndim == 1
+    )
+    if not (numbers and is_bare) or in_r.warning or in_python.warning:
+        return 0
+    return len(numbers) if numbers == np.atleast_1d(value).tolist() else 0
 
 
 def _obstacle(call: Call, replayed: Replayed, port: Port, options: FunctionOptions) -> Comparison:

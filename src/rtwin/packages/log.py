@@ -1,5 +1,6 @@
 """The log of a package: each call that its examples and tests made, in order, with R's outcome."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -26,6 +27,12 @@ class Data:
         data = cls(NULL)
         vars(data)["value"] = value
         return data
+
+    @cached_property
+    def numbers(self) -> list[float] | None:
+        """Its values, if it is a bare vector of doubles with none missing. Most are, and pandas is slow."""
+        values = self.node.tolist() if self.node.type == "double" and not self.node.attributes else []
+        return values if values and not math.isnan(sum(values)) else None
 
     @cached_property
     def value(self) -> Any:

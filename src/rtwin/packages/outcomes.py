@@ -36,6 +36,7 @@ class Answer:
     error: str | None = None
     warning: str | None = None  # the first
     is_broken: bool = False  # the port is unfinished, as a NameError shows
+    lacks_module: bool = False
     is_deliberate: bool = False  # the port's own `raise` or `assert` raised the error
     places: Sequence[tuple[str, int]] = ()  # the files and lines of the port that led to the error
     traceback: str = ""
@@ -121,6 +122,9 @@ def _errors(in_r: Answer, in_python: Answer) -> Comparison:
         where = Message(" at {}:{}", Name(settings.current().shown(Path(file))), Count(line))
     if in_r.error is not None and _BROKEN_IN_R.search(in_r.error):
         raise NoEvidence(Message("R's code could not run. {}", said[0]))
+    if in_python.lacks_module:
+        text = "the port needs a module that its Python lacks{}. Install it there, or use --python. {}"
+        raise RtwinError(Message(text, where, said[-1]))
     if in_python.is_broken:
         return unlike(Message("the port is unfinished or broken{}", where), *said)
     if in_r.error is None:

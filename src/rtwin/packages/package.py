@@ -132,7 +132,7 @@ class Package:
         """
         defined = "\n".join(file.read_text("utf-8") for file in files)
         call = (
-            f"scope <- list2env(inputs, parent = environment())\nlocal(envir = scope, {{\n{defined}\n}})\n"
+            f"scope <- list2env(as.list(inputs), parent = environment())\nlocal(envir = scope, {{\n{defined}\n}})\n"
             f"mirror_code(package, {_quoted(title)}, quote({{\n{code}\n}}), scope, {_seconds()})"
         )
         nodes = {name: _as_node(name, value) for name, value in (inputs or {}).items()}

@@ -6,7 +6,7 @@ from functools import cached_property
 from rtwin import progress, settings
 from rtwin.errors import RtwinError
 from rtwin.message import Count, Message, Name
-from rtwin.packages import explaining, judging, old_recordings, proposals, vary, verdicts
+from rtwin.packages import judging, old_recordings, proposals, vary, verdicts
 from rtwin.packages import port as ports
 from rtwin.packages.aliases import with_aliases
 from rtwin.packages.judging import Judged
@@ -117,7 +117,9 @@ class Validation:
                 and check.comparison is not None
             ):
                 calls, _ = verdicts.split(judged[name], port.options.get(name) or FunctionOptions())
-                check = explaining.explained(check, calls, port)
+                from rtwin.packages.explaining import explained  # slow to import
+
+                check = explained(check, calls, port)
             self.by_export[name][0] = check
         return proposed
 

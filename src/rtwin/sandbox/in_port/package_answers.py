@@ -10,7 +10,7 @@ from typing import Any, Callable
 from . import tracebacks
 
 # These say that the port is unfinished or broken, and not that it refuses the input as R does.
-_BROKEN = (NotImplementedError, NameError, ImportError, SyntaxError)
+_BROKEN = (NotImplementedError, NameError, SyntaxError)
 _NOT_ABOUT_THE_INPUT = (DeprecationWarning, FutureWarning, ImportWarning, ResourceWarning)
 
 
@@ -24,6 +24,7 @@ def answer_of(call: Callable[[], Any]) -> dict[str, Any]:
             found = {
                 "error": _said(error),
                 "is_broken": isinstance(error, _BROKEN),
+                "lacks_module": isinstance(error, ImportError),
                 "is_deliberate": _is_deliberate(error),
                 "traceback": tracebacks.format_error(error),
                 "places": tracebacks.described(error)["places"],
