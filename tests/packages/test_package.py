@@ -28,7 +28,7 @@ def test_each_export_gets_a_result_live_and_replayed(premium):
         assert found.verdicts() == UNFINISHED
         # 120 is there twice, 7777 is not to be run, and one call ends in an error.
         assert found["netPrice"].comparison.scope.startswith("4 calls")
-        assert "those that others call first: taxOn, grossPrice, quoteSheet." in found.summary
+        assert "the most used first: taxOn, grossPrice, quoteSheet." in found.summary
         assert list(found.group.overview.hashes) == ["port.py"]
 
 

@@ -17,8 +17,8 @@ from rtwin.packages.log import (
     Export,
     Exported,
     FileContent,
-    Fit,
     Handle,
+    LinearFit,
     Members,
 )
 from rtwin.sandbox.transfer import dumps
@@ -58,7 +58,7 @@ class Handing:
             case Callback(answers):
                 rows = [([*map(self.described, given)], self.described(value)) for given, value in answers]
                 return "callback", rows
-            case Fit(recipe):
+            case LinearFit(recipe):
                 return "fit", dumps({**recipe.value, "start": list(recipe.value.get("start", ()))})
             case FileContent(name, content):
                 return "file", name, content.value

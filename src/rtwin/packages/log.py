@@ -72,7 +72,7 @@ class Callback:
 
 
 @dataclass(frozen=True)
-class Fit:
+class LinearFit:
     """An `lm` or `glm`, as what is needed to fit it again. See R/fits.R."""
 
     recipe: Data
@@ -93,7 +93,7 @@ class Members:
     items: "Arguments"
 
 
-Argument = Data | Handle | Exported | Code | Callback | Fit | FileContent | Members
+Argument = Data | Handle | Exported | Code | Callback | LinearFit | FileContent | Members
 Arguments = tuple[tuple[str, Argument], ...]  # each with R's name for it, or "" if it has none
 
 

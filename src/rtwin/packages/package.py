@@ -130,9 +130,8 @@ class Package:
         The code sees `inputs` as variables, and what `files` define. Within `logged_as("text", f(x))`,
         calls get that text as their `change`.
         """
-        defined = "\n".join(file.read_text("utf-8") for file in files)
         call = (
-            f"scope <- list2env(as.list(inputs), parent = environment())\nlocal(envir = scope, {{\n{defined}\n}})\n"
+            f"scope <- list2env(as.list(inputs), parent = environment())\n{_sourcing(files, 'scope')}\n"
             f"mirror_code(package, {_quoted(title)}, quote({{\n{code}\n}}), scope, {_seconds()})"
         )
         nodes = {name: _as_node(name, value) for name, value in (inputs or {}).items()}
@@ -168,8 +167,9 @@ class Package:
             f"package <- '{self.name}'\nis_source <- {str(self.folder is not None).upper()}",
             f"model_classes <- c({', '.join(map(_quoted, models.tidiers()))})",
             "inputs <- globalenv()$.inputs",
-            *(file.read_text("utf-8") for file in (PROBE_FILES if "mirror" in files else ())),
-            *((_R_FILES / f"{file}.R").read_text("utf-8") for file in ("values", *files)),
+            *(["loadNamespace('testthat')"] if "testthat" in files else []),
+            _sourcing(PROBE_FILES if "mirror" in files else (), "environment()"),
+            _sourcing((_R_FILES / f"{file}.R" for file in ("values", *files)), "environment()"),
             call,
             "})",
         ]
@@ -190,6 +190,12 @@ class Package:
 
 def _quoted(value: str) -> str:
     return json.dumps(value, ensure_ascii=False)
+
+
+def _sourcing(files: Iterable[Path], scope: str) -> str:
+    """R code that loads rtwin's own files, which a recording does not depend on."""
+    paths = (_quoted(file.as_posix()) for file in files)
+    return "\n".join(f"eval(unwatched(parse({path}, keep.source = FALSE)), {scope})" for path in paths)
 
 
 def _seconds() -> str:

@@ -19,8 +19,8 @@ from rtwin.packages.log import (
     Export,
     Exported,
     FileContent,
-    Fit,
     Handle,
+    LinearFit,
     Log,
     Members,
     Outcome,
@@ -195,7 +195,7 @@ class _LoggedFile:
                 members = map(self._argument, parts["members"].data)
                 return Members(tuple(zip(parts["names"].tolist(), members, strict=True)))
             case "fit":
-                return Fit(Data(parts["data"]))
+                return LinearFit(Data(parts["data"]))
             case "file":
                 return FileContent(parts["name"].tolist()[0], Data(parts["data"]))
         assert data

@@ -168,7 +168,7 @@ class Validation:
         methods = [name for name, generic in package.generics.items() if generic not in package.exports]
         is_whole = not self._pair.only
         for title, names in (
-            (Message("Still to port, those that others call first"), to_port),
+            (Message("Still to port, the most used first"), to_port),
             (
                 Message("Not in --only"),
                 [name for name in package.exports if name not in (*self.chosen, *self._ignored)],

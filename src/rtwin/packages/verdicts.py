@@ -54,10 +54,8 @@ def _decides(judged: Judged) -> bool:
 
 
 def not_ported(export: str, calls: Sequence[Call]) -> Check:
-    waiting = len(
-        {(call.callee, call.arguments) for call in calls if call.export == export and not call.obstacle}
-    )
-    note = Message("{} to replay once it is ported", Count(waiting, "call"))
+    number = sum(call.export == export for call in calls)
+    note = Message("R's examples and tests call it {}", Count(number, "time"))
     return Check(Name(export), None, no_verdict="not ported", notes=(note,))
 
 

@@ -25,6 +25,7 @@ from .package_objects import AnswerTable, NoAnswer, copy_of_file, member_of, sta
 from .package_signatures import signature_of
 
 _POLL_SECONDS = 0.002
+_SLOW_TO_IMPORT = {"matplotlib", "numpy", "pandas", "patsy", "scipy", "sklearn", "statsmodels"}
 
 
 def main(job: dict[str, Any]) -> None:
@@ -41,7 +42,7 @@ def main(job: dict[str, Any]) -> None:
             for calls in request["files"]:
                 replay = functools.partial(Replay(module, request).run, calls, stream)
                 if hasattr(os, "fork"):
-                    _in_fork(replay)
+                    _in_fork(replay, stem.with_suffix(".finished"))
                 else:
                     replay()
                     for name in _own_modules(module).keys() - already_loaded:
@@ -114,22 +115,24 @@ def _next_request(file: Path) -> Any:
     return request
 
 
-def _in_fork(work: Callable[[], None]) -> None:
+def _in_fork(work: Callable[[], None], report: Path) -> None:
     """If the fork does not finish, this process ends too, and rtwin sees which call was running."""
-    reader, writer = os.pipe()
     child = os.fork()
     if child == 0:
         try:
             work()
-            os.write(writer, b".")
+            report.write_text("\n".join(list(sys.modules)), "utf-8")
         finally:
             os._exit(0)
-    os.close(writer)
     os.waitpid(child, 0)
-    os.set_blocking(reader, False)
-    with os.fdopen(reader, "rb") as pipe:
-        if not pipe.read(1):
-            os._exit(1)
+    if not report.exists():
+        os._exit(1)
+    # A library that the port imports only as it needs it would be imported again in every fork.
+    for name in report.read_text("utf-8").split("\n"):
+        if name not in sys.modules and name.partition(".")[0] in _SLOW_TO_IMPORT:
+            with contextlib.suppress(Exception):
+                importlib.import_module(name)
+    report.unlink()
 
 
 def _send(stream: IO[bytes], message: dict[str, Any]) -> None:
