@@ -16,7 +16,9 @@ class Step:
     name: str
     code: str
     kind: str = "script"  # or "code", which must give a value; "then", which may; "document"
-    may_quit: bool = False  # nothing of the user's file follows, so quit(status = 0) at its end is no fault
+    may_quit: bool = (
+        False  # nothing of the user's file follows, so quit(status = 0) at its end is not an error
+    )
     details: Mapping[str, Node] = field(default_factory=dict)  # what R/document.R needs of a document
 
     def as_node(self) -> Node:

@@ -22,7 +22,7 @@ __tracebackhide__ = True
 
 
 @dataclass(frozen=True)
-class Call:
+class AnsweredCall:
     """A request that R has answered. `origins` leads from a checked value back to this."""
 
     request: Request
@@ -55,9 +55,9 @@ def _part(outcome: Outcome, variable: str | None) -> Outcome:
     return replace(outcome, value=outcome.value if variable is None else NULL, variables=kept)
 
 
-def ask(request: Request, entry: Entry) -> Call:
+def ask(request: Request, entry: Entry) -> AnsweredCall:
     outcome = answer(request, entry)
-    return Call(request, outcome, entry.recorded)
+    return AnsweredCall(request, outcome, entry.recorded)
 
 
 def _refused(refusal: Refusal, name: str, direction: str) -> RtwinError:

@@ -17,14 +17,14 @@ MOST_REMEMBERED = 500  # values: those of a module's fixtures must outlast the c
 MOST_PARTS = 2000  # of one value; past that its members are data, which nobody checks one by one
 MOST_ELEMENTS = 100  # of a list or a labelled vector, for the same reason
 
-Path = tuple[Any, ...]  # the keys that lead from a value to one of its members
+Keys = tuple[Any, ...]  # the keys that lead from a value to one of its members
 
 
 @dataclass(frozen=True, eq=False)
 class Origin:
     call: Any  # as given to `remember`
     variable: str | None  # of a script; None for the value of the code, or of `then`
-    path: Path
+    path: Keys
     selection: Any = None  # the checked value, if its labels or its type select from the member
     has_all_rows: bool = True
 
@@ -65,9 +65,9 @@ def find(value: Any) -> Origin | None:
     return None
 
 
-def _parts(whole: Any) -> Iterator[tuple[Path, Any]]:
+def _parts(whole: Any) -> Iterator[tuple[Keys, Any]]:
     """The value, then its members, then theirs."""
-    waiting: deque[tuple[Path, Any]] = deque([((), whole)])
+    waiting: deque[tuple[Keys, Any]] = deque([((), whole)])
     for _ in range(MOST_PARTS):
         if not waiting:
             return

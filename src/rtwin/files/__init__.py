@@ -8,7 +8,7 @@ from typing import Any
 from rtwin import settings
 from rtwin.errors import RtwinError
 from rtwin.files.formats import load
-from rtwin.files.options import Options
+from rtwin.files.options import ReadOptions
 from rtwin.files.table import as_value
 from rtwin.results import confidential
 
@@ -37,7 +37,7 @@ def read(
     skip: the number of lines above the table.
     sheet: one sheet of a workbook, or one table of a database. By default they give a dict.
     """
-    options = Options(sep, decimal, na, header, skip, sheet, encoding)
+    options = ReadOptions(sep, decimal, na, header, skip, sheet, encoding)
     try:
         return as_value(load(settings.current().root / Path(path).expanduser(), options))
     except RtwinError as error:

@@ -21,7 +21,7 @@ _SAMPLE = 200
 
 
 @dataclass(frozen=True)
-class Column:
+class TextColumn:
     name: str | int  # its position, where the file names no columns
     cells: pa.ChunkedArray  # text, and null where missing
     quoted: bool

@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from rtwin.files.options import Options, Unreadable
+from rtwin.files.options import ReadOptions, UnreadableFile
 from rtwin.message import Message, Name, Words
 from rtwin.settings.extras import need
 from rtwin.values import arrow
@@ -32,7 +32,7 @@ def logs_of(path: Path) -> list[Path]:
     return [file for file in beside if is_log(file) and file.is_file()]
 
 
-def read(path: Path, options: Options) -> dict[str, pd.DataFrame] | pd.DataFrame:
+def read(path: Path, options: ReadOptions) -> dict[str, pd.DataFrame] | pd.DataFrame:
     """Each table by its name, or the one that `sheet` names. Rows are in the order of the primary key."""
     with path.open("rb") as stream:
         start = stream.read(16)
@@ -41,12 +41,12 @@ def read(path: Path, options: Options) -> dict[str, pd.DataFrame] | pd.DataFrame
     elif start[8:12] == b"DUCK":
         tables = dict(_duckdb(path))
     else:
-        raise Unreadable(Message("is neither an SQLite nor a DuckDB database."))
+        raise UnreadableFile(Message("is neither an SQLite nor a DuckDB database."))
     if not tables:
-        raise Unreadable(Message("holds no table."))
+        raise UnreadableFile(Message("holds no table."))
     if options.sheet is not None and options.sheet not in tables:
         names = Words(", ").join(map(Name, tables))
-        raise Unreadable(Message("has no table {!r}. It has {}.", Name(options.sheet), names))
+        raise UnreadableFile(Message("has no table {!r}. It has {}.", Name(options.sheet), names))
     return tables if options.sheet is None else tables[options.sheet]
 
 
@@ -69,7 +69,7 @@ def _sqlite(path: Path) -> Tables:
                     columns = list(zip(*rows, strict=True)) or [()] * len(names)
                     yield name, pd.DataFrame(dict(zip(names, map(_series, columns), strict=True)))
         except sqlite3.Error as error:
-            raise Unreadable(Message("cannot be read as an SQLite database: {}.", error)) from None
+            raise UnreadableFile(Message("cannot be read as an SQLite database: {}.", error)) from None
 
 
 def _series(cells: Sequence[Any]) -> pd.Series:
@@ -103,7 +103,7 @@ def _duckdb(path: Path) -> Tables:
                     arrow.frame(table, nan_is_missing=True),
                 )
     except duckdb.Error as error:
-        raise Unreadable(Message("cannot be read as a DuckDB database: {}", error)) from None
+        raise UnreadableFile(Message("cannot be read as a DuckDB database: {}", error)) from None
 
 
 def _query(table: Sequence[str], key: Sequence[str]) -> str:

@@ -11,21 +11,21 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from rtwin.files.columns import NUMBER, Column
+from rtwin.files.columns import NUMBER, TextColumn
 from rtwin.files.layout import (
     LONGEST_CELL,
     TOO_LONG,
     Bytes,
-    Layout,
     Row,
+    TextLayout,
     find_layout,
     is_quoted,
     lines,
     unquoted,
 )
 from rtwin.files.marks import decimal_mark
-from rtwin.files.options import Options, Unreadable, advice
-from rtwin.files.table import Table
+from rtwin.files.options import ReadOptions, UnreadableFile, advice
+from rtwin.files.table import TextTable
 from rtwin.message import Count, Message, Words
 
 _BLOCK = 2**22
@@ -40,7 +40,7 @@ _BARE_NA = re.compile(rb"NA(?<=[,;\t|\r\n]NA)[,;\t|\r\n]")
 _ESCAPED_QUOTE = re.compile(rb'\\"(?:[^,;\t| \r\n"]|"[\t\r\n]| [a-z]|" ["\d])')
 
 
-def parse(data: Bytes, separators: str, options: Options) -> Table:
+def parse(data: Bytes, separators: str, options: ReadOptions) -> TextTable:
     """The table in a file's bytes, split at one of `separators` unless the options name another."""
     raw, data = data, _standard(data, options)
     layout = find_layout(data, separators, options)
@@ -70,16 +70,16 @@ def parse(data: Bytes, separators: str, options: Options) -> Table:
     # pyarrow lets a quote in the last column run on to the end of the file.
     last = "".join(cells[-1][-1:].drop_null().to_pylist())
     if last.endswith(("\n", "\r")) and not bytes(data[-1000:]).rstrip().endswith(b'"'):
-        raise Unreadable(Message("has a quote that is never closed."))
+        raise UnreadableFile(Message("has a quote that is never closed."))
     columns = [
-        Column(name, column, _is_quoted(layout.rows[header:], at))
+        TextColumn(name, column, _is_quoted(layout.rows[header:], at))
         for at, (name, column) in enumerate(zip(names, cells, strict=True))
     ]
 
     def missing_is_empty() -> bool:
         return "" in options.missing and not _BARE_NA.search(data)
 
-    table = Table(columns, options.decimal or decimal_mark(columns, layout.sep), notes, missing_is_empty)
+    table = TextTable(columns, options.decimal or decimal_mark(columns, layout.sep), notes, missing_is_empty)
     if unsure:
         table.first_line = [cell.strip() for cell in first]
         table.reread = lambda wanted: (
@@ -92,7 +92,7 @@ def parse(data: Bytes, separators: str, options: Options) -> Table:
     return table
 
 
-def _has_header(layout: Layout) -> bool:
+def _has_header(layout: TextLayout) -> bool:
     first = layout.rows[0]
     if _is_numbers(first):
         # Numbers are data, as numpy.savetxt writes them, unless they are pandas' 0, 1, 2.
@@ -105,7 +105,7 @@ def _are_positions(cells: Row) -> bool:
     return cells == [str(position) for position in range(len(cells))]
 
 
-def _names(layout: Layout) -> Sequence[str | int]:
+def _names(layout: TextLayout) -> Sequence[str | int]:
     first = layout.rows[0]
     names = [unquoted(cell) if is_quoted(cell) else cell.strip() for cell in first]
     if layout.short_header:
@@ -117,16 +117,16 @@ def _names(layout: Layout) -> Sequence[str | int]:
     return names
 
 
-def _require_names(table: Table, layout: Layout) -> None:
+def _require_names(table: TextTable, layout: TextLayout) -> None:
     unnamed = sum(column.name == "" for column in table.columns[table.label_columns :])
     if unnamed > 1:
         template = (
             "leaves {} without a name. If the names are on the next line, pass {}. If not, pass header=True."
         )
-        raise Unreadable(Message(template, Count(unnamed, "column"), advice("skip", layout.skipped + 1)))
+        raise UnreadableFile(Message(template, Count(unnamed, "column"), advice("skip", layout.skipped + 1)))
 
 
-def _standard(data: Bytes, options: Options) -> Bytes:
+def _standard(data: Bytes, options: ReadOptions) -> Bytes:
     """The same cells in UTF-8, with doubled quotes and no padding after separators."""
     is_ascii, has_backslash = _scan(data)
     try:
@@ -134,7 +134,7 @@ def _standard(data: Bytes, options: Options) -> Bytes:
             data = str(data, options.encoding).encode().removeprefix(codecs.BOM_UTF8)
     except UnicodeError:
         template = "is not {} text. Save it as UTF-8, or pass {}."
-        raise Unreadable(
+        raise UnreadableFile(
             Message(template, Words(options.encoding), advice("encoding", "cp1252", "utf-16"))
         ) from None
     if has_backslash and _ESCAPED_QUOTE.search(data):
@@ -173,7 +173,7 @@ def _block_size(body: pa.Buffer, least: int) -> int:
     return min(body.size + 1, 2**31 - 1)
 
 
-def _cells(body: pa.Buffer, layout: Layout, width: int, header: bool, missing: list[str]) -> list[Any]:
+def _cells(body: pa.Buffer, layout: TextLayout, width: int, header: bool, missing: list[str]) -> list[Any]:
     names = [str(at) for at in range(width)]
     uneven = []
 
@@ -212,8 +212,8 @@ def _cells(body: pa.Buffer, layout: Layout, width: int, header: bool, missing: l
             table = read(_block_size(body, LONGEST_CELL), on_uneven_row)
         except pa.ArrowInvalid:
             if not uneven:
-                raise Unreadable(TOO_LONG) from None
-            raise Unreadable(
+                raise UnreadableFile(TOO_LONG) from None
+            raise UnreadableFile(
                 Message(
                     "has {} columns when split at {!r}, but row {} has {}. Quote any text that holds the "
                     "separator, or if the table starts further down, pass {}.",

@@ -10,8 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rtwin.files.columns import Column, blank_as_missing, every, matches, numbers, some
-from rtwin.files.options import Unreadable, advice
+from rtwin.files.columns import TextColumn, blank_as_missing, every, matches, numbers, some
+from rtwin.files.options import UnreadableFile, advice
 from rtwin.message import Message, Name, Words
 
 _SPACES = " \u00a0\u202f'"
@@ -23,7 +23,7 @@ _DAYS = (
 _DATES = [day + clock for day in _DAYS for clock in ("", " %H:%M", " %H:%M:%S")]
 
 
-def displayed_numbers(column: Column, decimal: str | None) -> tuple[Any, Message] | None:
+def displayed_numbers(column: TextColumn, decimal: str | None) -> tuple[Any, Message] | None:
     """Cells such as 1,234.5 or 1 234,5 as numbers, and how they were read."""
     cells = blank_as_missing(column.cells)
     readings = {}
@@ -39,7 +39,7 @@ def displayed_numbers(column: Column, decimal: str | None) -> tuple[Any, Message
     if not readings:
         return None
     if len(readings) > 1 and decimal is None and not readings["."].equals(readings[","]):
-        raise Unreadable(
+        raise UnreadableFile(
             Message(
                 "is ambiguous: the marks in column {!r} may be for decimals or thousands. "
                 "Name the decimal mark with {}.",
@@ -51,7 +51,7 @@ def displayed_numbers(column: Column, decimal: str | None) -> tuple[Any, Message
     return readings[mark], Message("numbers with the decimal mark {!r}", Words(mark))
 
 
-def displayed_dates(column: Column) -> tuple[Any, Message] | None:
+def displayed_dates(column: TextColumn) -> tuple[Any, Message] | None:
     """Cells such as 31/01/2024 as dates, and how they were read."""
     cells = blank_as_missing(column.cells).to_pandas()
     readings = {}
@@ -65,7 +65,7 @@ def displayed_dates(column: Column) -> tuple[Any, Message] | None:
         return None
     (form, dates), *others = readings.items()
     if any(not dates.equals(other) for _, other in others):
-        raise Unreadable(
+        raise UnreadableFile(
             Message(
                 "is ambiguous: the dates in column {!r} may have the day or the month first. "
                 "Save them as yyyy-mm-dd, or save the file as xlsx.",

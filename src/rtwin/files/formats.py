@@ -13,7 +13,7 @@ import pyarrow as pa
 from rtwin.errors import RError, RtwinError
 from rtwin.files import databases
 from rtwin.files.delimited import parse
-from rtwin.files.options import Options, Unreadable
+from rtwin.files.options import ReadOptions, UnreadableFile
 from rtwin.message import Message, Name, Words, message_of
 from rtwin.values import arrow
 
@@ -32,23 +32,23 @@ def stem(path: Path) -> str:
     return Path(path.stem).stem if path.suffix.lower() in COMPRESSIONS else path.stem
 
 
-def load(path: Path, options: Options, name: str | None = None) -> Any:
+def load(path: Path, options: ReadOptions, name: str | None = None) -> Any:
     """The file's value, with a `Table` for each table that has no types. Errors call the file `name`."""
     try:
         if not path.is_file():
-            raise Unreadable(Message("is a folder, not a file." if path.is_dir() else "does not exist."))
+            raise UnreadableFile(Message("is a folder, not a file." if path.is_dir() else "does not exist."))
         if suffix(path) in PICKLES:
-            raise Unreadable(
+            raise UnreadableFile(
                 Message("is a pickle, which runs code when it is loaded. Write Parquet or JSON instead.")
             )
         reader = READERS.get(suffix(path), None if options.sep is None else READERS[".csv"])
         if reader is None:
             template = "has a suffix that rtwin does not read. It reads {}. For a table, give sep."
-            raise Unreadable(Message(template, Words(", ".join(READERS))))
+            raise UnreadableFile(Message(template, Words(", ".join(READERS))))
         if path.stat().st_size == 0:
-            raise Unreadable(Message("is empty."))
+            raise UnreadableFile(Message("is empty."))
         return reader(path, options)
-    except Unreadable as error:
+    except UnreadableFile as error:
         raise RtwinError(Message("{} {}", Name(name or path), message_of(error))) from None
     except (OSError, ValueError, EOFError, RecursionError, pa.ArrowException) as error:
         raise RtwinError(Message("{} cannot be read: {}", Name(name or path), error)) from None
@@ -60,46 +60,46 @@ def content_of(path: Path) -> memoryview:
         return memoryview(stream.read_buffer()).cast("B")
 
 
-def _delimited(separators: str, path: Path, options: Options) -> Any:
+def _delimited(separators: str, path: Path, options: ReadOptions) -> Any:
     return parse(content_of(path), separators, options)
 
 
-def _workbook(path: Path, options: Options) -> Any:
+def _workbook(path: Path, options: ReadOptions) -> Any:
     from rtwin.files.spreadsheet import sheets
 
     tables = sheets(path, options)
     return tables if len(tables) > 1 else next(iter(tables.values()))
 
 
-def _statistical(path: Path, options: Options) -> pd.DataFrame:
+def _statistical(path: Path, options: ReadOptions) -> pd.DataFrame:
     from rtwin.files import statistical
 
     return statistical.read(path, options)
 
 
-def _parquet(path: Path, _: Options) -> pd.DataFrame:
+def _parquet(path: Path, _: ReadOptions) -> pd.DataFrame:
     from pyarrow import parquet
 
     with parquet.ParquetFile(path) as file:
         return arrow.frame(file.read(), nan_is_missing=True)
 
 
-def _feather(path: Path, _: Options) -> pd.DataFrame:
+def _feather(path: Path, _: ReadOptions) -> pd.DataFrame:
     from pyarrow import feather
 
     return arrow.frame(feather.read_table(path, memory_map=False), nan_is_missing=True)
 
 
-def _saved_by_r(path: Path, _: Options) -> Any:
+def _saved_by_r(path: Path, _: ReadOptions) -> Any:
     from rtwin.calls.api import read_saved
 
     try:
         return read_saved(path)
     except RError as error:
-        raise Unreadable(Message("cannot be read by R. {}", message_of(error))) from None
+        raise UnreadableFile(Message("cannot be read by R. {}", message_of(error))) from None
 
 
-READERS: dict[str, Callable[[Path, Options], Any]] = {
+READERS: dict[str, Callable[[Path, ReadOptions], Any]] = {
     ".csv": partial(_delimited, ",;\t"),
     **dict.fromkeys((".tsv", ".tab"), partial(_delimited, "\t,;")),
     **dict.fromkeys(TABLE_OR_TEXT, partial(_delimited, "\t,;| ")),

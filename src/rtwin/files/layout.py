@@ -13,7 +13,7 @@ from itertools import islice
 
 import pyarrow as pa
 
-from rtwin.files.options import Options, Unreadable, advice
+from rtwin.files.options import ReadOptions, UnreadableFile, advice
 from rtwin.message import Count, Message, Words
 
 SAMPLED_ROWS = 100
@@ -27,7 +27,7 @@ Row = list[str]  # a cell that was quoted keeps its quotes
 
 
 @dataclass(frozen=True)
-class Layout:
+class TextLayout:
     sep: str
     skipped: int  # lines above the table
     rows: list[Row]  # the first of them, blank lines left out
@@ -62,11 +62,11 @@ def lines(data: Bytes) -> io.TextIOWrapper:
     return io.TextIOWrapper(pa.BufferReader(data), "utf-8", newline="")
 
 
-def find_layout(data: Bytes, separators: str, options: Options) -> Layout:
+def find_layout(data: Bytes, separators: str, options: ReadOptions) -> TextLayout:
     """The layout under the one separator that the file fits. The first is what its suffix promises."""
     tried = [_layout(data, sep, options.skip) for sep in options.sep or separators]
     if not tried[0].rows:
-        raise Unreadable(
+        raise UnreadableFile(
             Message("has nothing after line {}.", Count(options.skip))
             if options.skip
             else Message("is empty.")
@@ -84,8 +84,8 @@ def find_layout(data: Bytes, separators: str, options: Options) -> Layout:
     return _single_column(tried)
 
 
-def _only_one(tables: list[Layout]) -> Layout:
-    def rank(layout: Layout) -> tuple[bool, ...]:
+def _only_one(tables: list[TextLayout]) -> TextLayout:
+    def rank(layout: TextLayout) -> tuple[bool, ...]:
         # A tab is hardly ever part of a name, and a space often is.
         return layout.sep == " ", layout.short_header, layout.sep != "\t"
 
@@ -95,11 +95,11 @@ def _only_one(tables: list[Layout]) -> Layout:
             Message("{} split at {!r}", Count(one.width, "column"), Words(one.sep)) for one in best
         )
         choices = advice("sep", *(layout.sep for layout in best))
-        raise Unreadable(Message("is ambiguous: it reads as {}. Say which with {}.", readings, choices))
+        raise UnreadableFile(Message("is ambiguous: it reads as {}. Say which with {}.", readings, choices))
     return best[0]
 
 
-def _single_column(tried: list[Layout]) -> Layout:
+def _single_column(tried: list[TextLayout]) -> TextLayout:
     whole = next((layout for layout in tried if layout.fits), None)
     for layout in tried:
         split = [row for row in layout.rows[1:] if len(row) > 1]
@@ -110,7 +110,7 @@ def _single_column(tried: list[Layout]) -> Layout:
             and not numbers
             and (whole is None or 2 * len(split) >= len(layout.rows))
         ):
-            raise Unreadable(
+            raise UnreadableFile(
                 Message(
                     "is ambiguous: its first line is one cell, but later lines split at {!r}. "
                     "If that line is a title, pass {}. "
@@ -122,7 +122,7 @@ def _single_column(tried: list[Layout]) -> Layout:
     return whole or tried[0]
 
 
-def _layout(data: Bytes, sep: str, skip: int | None) -> Layout:
+def _layout(data: Bytes, sep: str, skip: int | None) -> TextLayout:
     try:
         rows, quotes_fit = _first_rows(data, sep, skip or 0, strict=True), True
     except csv.Error:
@@ -130,7 +130,7 @@ def _layout(data: Bytes, sep: str, skip: int | None) -> Layout:
     start = 0 if skip is not None else _preamble([row for row, _ in rows])
     table = [(row, line) for row, line in rows[start:] if len(row) > 1 or "".join(row).strip()]
     skipped = (skip or 0) + (table[0][1] if table else 0)
-    return Layout(sep, skipped, [row for row, _ in table], quotes_fit)
+    return TextLayout(sep, skipped, [row for row, _ in table], quotes_fit)
 
 
 def _first_rows(data: Bytes, sep: str, skip: int, *, strict: bool) -> list[tuple[Row, int]]:
@@ -147,7 +147,7 @@ def _first_rows(data: Bytes, sep: str, skip: int, *, strict: bool) -> list[tuple
     except csv.Error:
         if strict:
             raise
-        raise Unreadable(TOO_LONG) from None
+        raise UnreadableFile(TOO_LONG) from None
     finally:
         csv.field_size_limit(limit)
     return rows

@@ -10,7 +10,7 @@ from rtwin.message import Count, Message, Words
 
 
 @dataclass(frozen=True)
-class Options:
+class ReadOptions:
     """The keywords of `read`. None means to find out from the file."""
 
     sep: str | None = None
@@ -46,7 +46,7 @@ class Options:
         return [self.na] if isinstance(self.na, str) else [str(marker) for marker in self.na]
 
 
-class Unreadable(RtwinError):
+class UnreadableFile(RtwinError):
     """What is wrong with a file, as the rest of a sentence that begins with its name."""
 
 
@@ -62,10 +62,10 @@ def advice(option: str, *choices: object) -> Message:
     )
 
 
-def for_each_side(reading: Mapping[str, Any]) -> list[Options]:
+def for_each_side(reading: Mapping[str, Any]) -> list[ReadOptions]:
     """R's options and Python's, from those for both and those under "r" and "python"."""
     both = {name: value for name, value in reading.items() if name not in ("r", "python")}
     return [
-        Options(**{name: value for name, value in (*both.items(), *own.items()) if value is not None})
+        ReadOptions(**{name: value for name, value in (*both.items(), *own.items()) if value is not None})
         for own in (reading.get("r") or {}, reading.get("python") or {})
     ]

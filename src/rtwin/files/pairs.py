@@ -11,7 +11,7 @@ from rtwin.bridge.codec.variables import Variables
 from rtwin.errors import RtwinError
 from rtwin.files.options import advice
 from rtwin.files.sides import Side, settle_types
-from rtwin.files.table import Table, as_value
+from rtwin.files.table import TextTable, as_value
 from rtwin.labels import Renames, match_labels
 from rtwin.message import Count, Message, Name
 from rtwin.results import journal
@@ -37,7 +37,7 @@ def evaluate(r: Side, python: Side, name: str, options: Mapping[str, Any]) -> jo
 
 def _unwrap(side: Side, other: Side) -> None:
     """Beside a table, a list of records is one too, and so is a file that holds one frame and no more."""
-    if not isinstance(other.value, Table | pd.DataFrame):
+    if not isinstance(other.value, TextTable | pd.DataFrame):
         return
     if isinstance(side.value, list) and all(type(row) is dict for row in side.value):
         side.value = pd.DataFrame(side.value)
@@ -47,7 +47,7 @@ def _unwrap(side: Side, other: Side) -> None:
     if len(side.value) == 1 and isinstance(value, pd.DataFrame):
         side.value = value
         side.note("", Message("{}, which is all that it holds, was compared", Name(name)))
-    elif isinstance(value, Table):
+    elif isinstance(value, TextTable):
         names = set(other.names)
         likely = max(side.value, key=lambda sheet: len(names & {c.name for c in side.value[sheet].columns}))
         sheets = Message(", ").join(Message("{!r}", Name(sheet)) for sheet in side.value)

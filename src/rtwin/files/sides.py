@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 from rtwin.errors import RtwinError
 from rtwin.files.columns import NUMBER, PRINTED_NUMBER, blank_as_missing, every, matches, some, typed
 from rtwin.files.displayed import displayed_dates, displayed_numbers
-from rtwin.files.options import Unreadable, advice
-from rtwin.files.table import Table
+from rtwin.files.options import UnreadableFile, advice
+from rtwin.files.table import TextTable
 from rtwin.labels import Renames, match_labels
 from rtwin.message import Message, Name, Words, message_of
 from rtwin.results.comparison import Alignment
@@ -39,14 +39,14 @@ class Side:
 
     @property
     def names(self) -> list[Any]:
-        if isinstance(self.value, Table):
+        if isinstance(self.value, TextTable):
             return [column.name for column in self.value.columns]
         return list(self.value.columns)
 
     @cached_property
     def columns(self) -> list[Any]:
         """Arrow arrays, or a typed file's own Series."""
-        if isinstance(self.value, Table):
+        if isinstance(self.value, TextTable):
             return self.value.values()
         return [column for _, column in self.value.items()]
 
@@ -74,18 +74,18 @@ class Side:
 
 
 def settle_types(r: Side, python: Side, renames: Renames) -> None:
-    """Replace each side's `Table` by a DataFrame."""
-    tables = [side for side in (r, python) if isinstance(side.value, Table)]
+    """Replace each side's `TextTable` by a DataFrame."""
+    tables = [side for side in (r, python) if isinstance(side.value, TextTable)]
     if len({side.value.title for side in tables} - {""}) > 1:
         template = "{} and {} have different lines above their tables. If no result is there, pass {}."
         raise RtwinError(Message(template, Name(r.file), Name(python.file), advice("skip", 1)))
-    if tables and all(isinstance(side.value, Table | pd.DataFrame) for side in (r, python)):
+    if tables and all(isinstance(side.value, TextTable | pd.DataFrame) for side in (r, python)):
         _settle_first_lines(r, python)
         matching = match_labels(r.names, python.names, renames)
         for in_r, in_python in zip(matching.r.tolist(), matching.python.tolist(), strict=True):
             places = (r, in_r), (python, in_python)
             for step, (one, other) in product(_STEPS, (places, places[::-1])):
-                if isinstance(one[0].value, Table):
+                if isinstance(one[0].value, TextTable):
                     step(*one, *other)
     for side in tables:
         for text in side.value.notes:
@@ -95,7 +95,7 @@ def settle_types(r: Side, python: Side, renames: Renames) -> None:
 
 def _settle_first_lines(r: Side, python: Side) -> None:
     """A line of numbers is the names if the other file has those names. Row counts are no evidence."""
-    lines = [side.value.first_line if isinstance(side.value, Table) else None for side in (r, python)]
+    lines = [side.value.first_line if isinstance(side.value, TextTable) else None for side in (r, python)]
     if all(lines):
         # 0, 1, 2 are pandas' names, and not R's.
         for side in (r, python) if lines[0] == lines[1] else (r,):
@@ -106,7 +106,7 @@ def _settle_first_lines(r: Side, python: Side) -> None:
         numbered = isinstance(other.value, pd.DataFrame) and isinstance(other.value.columns, pd.RangeIndex)
         if line and not numbered and sorted(line) == sorted(name.removeprefix("X") for name in names):
             side.value = side.value.reread(True)
-    if isinstance(python.value, Table) and not lines[1]:
+    if isinstance(python.value, TextTable) and not lines[1]:
         first = python.value.columns[0]  # numpy.savetxt writes its header as a comment.
         if str(first.name).startswith("# ") and first.name not in r.names:
             python.value.columns[0] = replace(first, name=str(first.name)[2:])
@@ -127,7 +127,7 @@ def _read_as_displayed(side: Side, at: int, other: Side, there: int) -> None:
             found = displayed_numbers(column, side.value.decimal)
         else:
             found = None if column.quoted and side.language == "R" else displayed_dates(column)
-    except Unreadable as error:
+    except UnreadableFile as error:
         raise RtwinError(Message("{} {}", Name(side.file), message_of(error))) from None
     if found:
         side.columns[at] = found[0]
@@ -173,7 +173,7 @@ def _forget_empty_text(side: Side, at: int, other: Side, there: int) -> None:
         return
     if side.kind(at) == "O":
         side.columns[at] = blank_as_missing(side.columns[at])
-    if isinstance(other.value, Table):
+    if isinstance(other.value, TextTable):
         other.columns[there] = blank_as_missing(partner)
     else:
         other.value.isetitem(there, other.columns[there].mask(lambda column: column == ""))

@@ -8,8 +8,8 @@ from typing import Any
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum
 
 from rtwin.files.delimited import parse
-from rtwin.files.options import Options, Unreadable, advice
-from rtwin.files.table import Table
+from rtwin.files.options import ReadOptions, UnreadableFile, advice
+from rtwin.files.table import TextTable
 from rtwin.files.xlsx import misread_cells
 from rtwin.message import Message, Name, Words
 
@@ -17,27 +17,27 @@ from rtwin.message import Message, Name, Words
 _AMONG_NUMBERS = {"NA", "NaN", "Inf", "-Inf", "inf", "-inf"}
 
 
-def sheets(path: Path, options: Options) -> dict[str, Table]:
+def sheets(path: Path, options: ReadOptions) -> dict[str, TextTable]:
     """The table of each sheet that holds anything, or of the one that the options name."""
     try:
         with CalamineWorkbook.from_path(path) as book:
             names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
             if options.sheet is not None and options.sheet not in names:
                 listed = Words(", ").join(Message("{!r}", Name(name)) for name in names)
-                raise Unreadable(Message("has no sheet {!r}. It has {}.", Name(options.sheet), listed))
+                raise UnreadableFile(Message("has no sheet {!r}. It has {}.", Name(options.sheet), listed))
             wanted = names if options.sheet is None else [options.sheet]
             merged = path.suffix.lower() != ".ods"  # calamine cannot tell those of OpenDocument
             grids = {
                 name: _grid(book.get_sheet_by_name(name, load_merged_cells=merged), merged) for name in wanted
             }
     except CalamineError as error:
-        raise Unreadable(Message("cannot be read as a workbook: {}.", error)) from None
+        raise UnreadableFile(Message("cannot be read as a workbook: {}.", error)) from None
     for name, grid in grids.items():
         _require_readable(path, name, grid, options)
     as_csv = replace(options, sep=",", decimal=".", na=[*options.missing, ""], encoding="utf-8")
     tables = {name: parse(_csv(grid, options), ",", as_csv) for name, grid in grids.items() if grid}
     if not tables:
-        raise Unreadable(Message("is empty."))
+        raise UnreadableFile(Message("is empty."))
     return tables
 
 
@@ -52,7 +52,7 @@ def _grid(sheet: CalamineSheet, merged: bool) -> list[list[Any]]:
     return grid if any(cell != "" for row in grid for cell in row) else []
 
 
-def _require_readable(path: Path, sheet: str, grid: list[list[Any]], options: Options) -> None:
+def _require_readable(path: Path, sheet: str, grid: list[list[Any]], options: ReadOptions) -> None:
     """Refuse a cell whose value is unknown, since it would agree with any other such cell."""
     times_of_day = set()
     for row, cells in enumerate(grid, start=1):
@@ -64,11 +64,11 @@ def _require_readable(path: Path, sheet: str, grid: list[list[Any]], options: Op
             elif isinstance(cell, CellError) and cell.value not in ("#N/A", *options.missing):
                 template = "has the error {} in cell {} of the sheet {!r}. If that means missing, pass {}."
                 place = Words(_address(row, column)), Name(sheet)
-                raise Unreadable(Message(template, Words(cell.value), *place, advice("na", cell.value)))
+                raise UnreadableFile(Message(template, Words(cell.value), *place, advice("na", cell.value)))
     if path.suffix.lower() in (".xlsx", ".xlsm"):
         for address, fault in misread_cells(path, sheet, times_of_day):
             template = "cannot be read: cell {} of the sheet {!r} {}."
-            raise Unreadable(Message(template, Words(address), Name(sheet), Words(fault)))
+            raise UnreadableFile(Message(template, Words(address), Name(sheet), Words(fault)))
 
 
 def _address(row: int, column: int) -> str:
@@ -77,7 +77,7 @@ def _address(row: int, column: int) -> str:
     return f"{before}{chr(ord('A') + column % 26)}{row}"
 
 
-def _csv(grid: list[list[Any]], options: Options) -> bytes:
+def _csv(grid: list[list[Any]], options: ReadOptions) -> bytes:
     named = set(options.missing) if options.na is not None else set()
     columns = []
     for cells in zip(*grid, strict=True):

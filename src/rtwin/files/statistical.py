@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyreadstat
 
 from rtwin.files import variable_labels
-from rtwin.files.options import Options, Unreadable
+from rtwin.files.options import ReadOptions, UnreadableFile
 from rtwin.labels.spelling import spell
 from rtwin.message import Count, Message, Words
 from rtwin.values import arrow
@@ -29,18 +29,18 @@ _XPT_RECORD = 80
 _SECONDS_PER_DAY = 86_400
 
 
-def read(path: Path, options: Options) -> pd.DataFrame:
+def read(path: Path, options: ReadOptions) -> pd.DataFrame:
     """The table. A column with value labels is categorical, and `attrs["codes"]` has its levels' codes."""
     kind = path.suffix.lower()
     encoding = None if options.encoding == "utf-8" else options.encoding  # by default, as the file says
     if kind == ".xpt" and path.stat().st_size % _XPT_RECORD:  # it states no number of rows to check
         template = "is cut short, or is not an .xpt file: those are made of {}-byte records."
-        raise Unreadable(Message(template, Count(_XPT_RECORD)))
+        raise UnreadableFile(Message(template, Count(_XPT_RECORD)))
     try:
         frame, about = _table(path, encoding)
         labels = _sas_labels(path, about, encoding) if kind == ".sas7bdat" else about.variable_value_labels
     except Exception as error:  # pyreadstat's own have no other base, and not every release exports them
-        raise Unreadable(Message("cannot be read as a {} file: {}.", Words(kind), error)) from None
+        raise UnreadableFile(Message("cannot be read as a {} file: {}.", Words(kind), error)) from None
     for name, column in frame.items():
         if name in labels:
             codes, names = _levels(column, labels[name])

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from rtwin.files.columns import Column, typed
+from rtwin.files.columns import TextColumn, typed
 from rtwin.message import Message
 from rtwin.values.arrow import series
 
@@ -17,15 +17,15 @@ _WORTH_THREADS = 20_000  # rows
 
 
 @dataclass
-class Table:
-    columns: list[Column]
+class TextTable:
+    columns: list[TextColumn]
     decimal: str | None  # None where no number in the file shows it
     notes: list[Message]  # what was assumed in reading it
     is_missing_empty: Callable[[], bool]  # It scans the file, so it is called only if needed.
     title: str = ""  # what stands above the table, unless the user had it skipped
     # A first line of numbers may be names or data: its cells, and the table read with a header or without.
     first_line: list[str] | None = None
-    reread: Callable[[bool], "Table"] | None = None
+    reread: Callable[[bool], "TextTable"] | None = None
 
     def __post_init__(self) -> None:
         # A spreadsheet's margins, and a separator at the end of each line.
@@ -44,7 +44,7 @@ class Table:
     def values(self) -> list[Any]:
         """Each column as an Arrow array of the type that its cells show."""
 
-        def convert(column: Column) -> Any:
+        def convert(column: TextColumn) -> Any:
             return typed(column.cells, self.decimal or ".", quoted=column.quoted)
 
         if len(self.columns[0].cells) < _WORTH_THREADS:
@@ -83,4 +83,4 @@ def as_value(loaded: Any) -> Any:
     """What `load` gave, with every table as a DataFrame."""
     if type(loaded) is dict:
         return {name: as_value(value) for name, value in loaded.items()}
-    return loaded.frame() if isinstance(loaded, Table) else loaded
+    return loaded.frame() if isinstance(loaded, TextTable) else loaded

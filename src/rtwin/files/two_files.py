@@ -13,7 +13,7 @@ import pandas as pd
 from rtwin.errors import RtwinError
 from rtwin.files import databases, formats, lines, pairs, variable_labels
 from rtwin.files.columns import NUMBER
-from rtwin.files.options import Options
+from rtwin.files.options import ReadOptions
 from rtwin.files.sides import LANGUAGES, Side
 from rtwin.message import Message, Words, message_of
 from rtwin.results import journal
@@ -24,7 +24,7 @@ from rtwin.results.comparison import Comparison, Quantity
 class ResultFile:
     path: Path
     name: Message  # what messages call it
-    reading: Options
+    reading: ReadOptions
     may_be_pickle: bool = False  # only if the user's own script has just written it
 
     def load(self) -> Any:

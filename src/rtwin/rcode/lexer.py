@@ -71,7 +71,7 @@ class Argument:
 
 
 @dataclass(frozen=True)
-class Call:
+class CallSite:
     """A call of a function by its name, such as `readr::read_csv(path)` or `d.to_csv(path)`."""
 
     name: str
@@ -111,7 +111,7 @@ def strings(code: str, language: Language = "r") -> list[str]:
     return [token.value for token in tokens(code, language) if token.kind == "string"]
 
 
-def calls(code: str, language: Language = "r") -> Iterator[Call]:
+def calls(code: str, language: Language = "r") -> Iterator[CallSite]:
     """Each call of a named function, in the order in which the calls start."""
     found = tuple(code_tokens(code, language))
     ends, unclosed = {}, []
@@ -125,7 +125,7 @@ def calls(code: str, language: Language = "r") -> Iterator[Call]:
             before = found[at - 1].text if at else ""
             package = found[at - 2].value if before in ("::", ":::") and at > 1 else ""
             is_method = before in ("$", "@") if language == "r" else before == "."
-            yield Call(token.value, package, is_method, token.line, found[at + 2 : ends.get(at + 1)])
+            yield CallSite(token.value, package, is_method, token.line, found[at + 2 : ends.get(at + 1)])
 
 
 def arguments(inside: tuple[Token, ...]) -> list[Argument]:

@@ -1,4 +1,4 @@
-"""What can be told from R code without running it."""
+"""What can be learned from R code without running it."""
 
 import contextlib
 import re
@@ -14,7 +14,7 @@ from rtwin.settings.rules import PACKAGE_NAME
 _INSTALLS_FROM_GIT = re.compile(r"install_(git|github|gitlab|bitbucket)|pak|pkg_install|p_(load|install)_gh")
 _CODE_FILE = re.compile(r"(?i)[\w./-]+\.(?:r|rmd|qmd)\b")
 # With any of these, which package loads, or how, is settled only as the code runs.
-_STEERS_LOADING = re.compile(
+_CHANGES_LOADING = re.compile(
     r"\.libPaths|lib\.loc|character\.only|Sys\.setenv|setHook|[uU]nload|install\.packages|renv|"
     r"java\.parameters|loadedNamespaces|isNamespaceLoaded"
 )
@@ -38,7 +38,7 @@ def _loaded_by(code: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(one for one in names if is_package_name(one) and one not in _ALWAYS_LOADED))
 
 
-def _package_arguments(call: lexer.Call) -> list[lexer.Token]:
+def _package_arguments(call: lexer.CallSite) -> list[lexer.Token]:
     """The arguments of library() or p_load() that are a package's name, and not a variable that holds one."""
     arguments = call.arguments
     if any(argument.name.startswith("char") for argument in arguments):
@@ -48,7 +48,7 @@ def _package_arguments(call: lexer.Call) -> list[lexer.Token]:
 
 def packages_named(code: str) -> tuple[str, ...]:
     """The packages to load ahead of the code, in its own order."""
-    named = () if _STEERS_LOADING.search(lexer.without_comments(code)) else _loaded_by(code)
+    named = () if _CHANGES_LOADING.search(lexer.without_comments(code)) else _loaded_by(code)
     return tuple(dict.fromkeys(one for name in named for one in (name, *_ATTACHES.get(name, ()))))
 
 
@@ -99,7 +99,7 @@ def looked_for(code: str, packages: Iterable[str]) -> set[str]:
 
 
 def listed_with(package: str, code: str) -> set[str]:
-    """The packages that stand in one vector with this one, as for lapply(c("a", "b"), library, ...)."""
+    """The packages that are in one vector with this one, as for lapply(c("a", "b"), library, ...)."""
     vectors = (
         [token.value for token in call.inside if token.kind == "string"]
         for call in lexer.calls(code)

@@ -46,7 +46,7 @@ def described(noted: Collection[str], code: str) -> list[str]:
     return found
 
 
-def _unseen_effects(call: lexer.Call) -> Collection[effects.Effect]:
+def _unseen_effects(call: lexer.CallSite) -> Collection[effects.Effect]:
     found = () if call.name in _NOTED_BY_R else effects.effects_of(call.name)
     # A reader may fetch an address in its own compiled code.
     if "read" in found and any(one.kind == "string" and _ADDRESS.match(one.value) for one in call.inside):

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from rtwin.errors import RtwinError
 from rtwin.files.layout import find_layout
-from rtwin.files.options import Options
+from rtwin.files.options import ReadOptions
 from rtwin.search.candidates import Cell, Kind, Vector, as_date
 from rtwin.search.edits import Edit
 
@@ -65,7 +65,7 @@ class _TextTable:
             self._encoding, in_utf8 = "utf-8", self._data[start:].decode().encode()
         except UnicodeError:  # Any byte is a letter of Latin-1, so the text is kept whatever its encoding.
             self._encoding, in_utf8 = "latin-1", self._data.decode("latin-1").encode()
-        layout = find_layout(in_utf8, separators, Options())
+        layout = find_layout(in_utf8, separators, ReadOptions())
         self._separator = layout.sep
         rows = _rows(self._data, start, layout.sep, layout.skipped)
         header, *self._rows = islice(rows, MOST_ROWS + 1)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rtwin.errors import RtwinError
 from rtwin.files.formats import READERS, load, suffix
-from rtwin.files.options import Options
+from rtwin.files.options import ReadOptions
 from rtwin.files.table import as_value
 from rtwin.message import Message, Name
 from rtwin.results.journal import NeverMissing, Overview
@@ -64,7 +64,7 @@ def evidence_of(reach: Reach, inputs: Iterable[tuple[str, Path]]) -> Evidence:
             unread.add(name)
             continue
         try:
-            value = as_value(load(path, Options()))
+            value = as_value(load(path, ReadOptions()))
         except RtwinError:  # Not every text file is a table.
             continue
         for frame in value.values() if isinstance(value, dict) else [value]:

@@ -7,7 +7,7 @@ refuse <- function(...) stop(errorCondition(paste0(...), class = "rtwin_refusal"
 
 is_plot <- function(x) is.object(x) && inherits(x, c("ggplot", "ggplot2::ggplot", "trellis"))
 
-# Whatever goes wrong with one variable stays with that variable, and takes none of the allowance.
+# An error in one variable affects only that variable, which then does not count towards the size limit.
 pack_variable <- function(x) {
   before <- state$bytes
   state$elements <- 0
@@ -162,7 +162,7 @@ pack_model <- function(x, depth) {
     pack_list(fields, depth, "model", about)
   }
   if (!has_members || !nzchar(job$tidy_members[[found]])) return(as_model(fields))
-  # Members that cannot cross must not take the fields with them.
+  # If a member cannot be converted, the fields are still returned.
   spent <- state$bytes
   members <- list(.members = if (is.list(x)) unclass(x) else slots(x))
   tryCatch(as_model(c(fields, members)), rtwin_refusal = function(e) {

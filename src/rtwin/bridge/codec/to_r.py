@@ -21,7 +21,7 @@ _ARRAYS = (np.ndarray, pd.DataFrame, pd.Series, pd.Index, pd.api.extensions.Exte
 
 @dataclass(frozen=True)
 class _Room:
-    """What a value may still take: levels of nesting, and bytes, which all its parts draw on."""
+    """The levels of nesting and the bytes that a value may still use. All its parts share the bytes."""
 
     levels: int
     take: Callable[[int], None]
@@ -80,7 +80,7 @@ def _convert(value: Any, room: _Room) -> Node:
 
 
 def _other(value: Any, room: _Room) -> Node:
-    """A value that is no scalar and no array."""
+    """A value that is neither a scalar nor an array."""
     if isinstance(value, bytes | bytearray):
         return Node("raw", np.frombuffer(value, "u1"))
     if isinstance(value, os.PathLike):

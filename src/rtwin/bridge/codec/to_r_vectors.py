@@ -30,7 +30,7 @@ _TOO_LARGE = "it holds an integer beyond 2^53, which R would round. Pass it as t
 
 
 def from_array(values: Any) -> Node | None:
-    """A flat numpy, masked or pandas array. None if it holds objects that make no vector."""
+    """A flat numpy, masked or pandas array. None if it holds objects that do not form a vector."""
     if isinstance(values, pd.arrays.NumpyExtensionArray) and not isinstance(values.dtype, pd.StringDtype):
         values = np.asarray(values)
     if isinstance(values, np.ndarray):

@@ -116,8 +116,8 @@ def _unpacked(stream: BinaryIO, length: int) -> Node:
         node = Node(kind, parts[0].data.view(DTYPES[kind]))
     else:
         node = _long_text(*parts) if kind == "text" else parts[0]
-    spoiled = [part for part in (node, *attributes.values()) if part.type == "refused"]
-    return spoiled[0] if spoiled else node.having(attributes)
+    refused = [part for part in (node, *attributes.values()) if part.type == "refused"]
+    return refused[0] if refused else node.having(attributes)
 
 
 def _long_text(blob: Node, missing: Node, codes: Node) -> Node:

@@ -40,7 +40,7 @@ def _from_json(fields: Json) -> rattler.RepoDataRecord:
     )
 
 
-class Channel:
+class RattlerClient:
     def __init__(self, job: Json) -> None:
         self.url, self.cache = job["url"], Path(job["cache"])
         self.cutoff = datetime.fromisoformat(f"{job['date']}T23:59:59+00:00")
@@ -127,7 +127,7 @@ class Channel:
 
 
 async def _do(job: Json) -> Json:
-    channel = Channel(job)
+    channel = RattlerClient(job)
     if "prefix" in job:
         await channel.link(job["records"], job["prefix"])
     return {"solutions": [await channel.solve(problem) for problem in job.get("problems", ())]}

@@ -86,7 +86,7 @@ def _read(path: Path, stamps: tuple[tuple[Path, int, int, int], ...]) -> Source:
     contents = _in_folder(path) if path.is_dir() else _in_tarball(path)
     digests, description = {}, b""
     for name, content in contents:
-        # A checkout's line ends are no change to the package.
+        # A checkout's line ends do not change the package.
         digests[name] = hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
         description = content if name == "DESCRIPTION" else description
     described = descriptions.fields(description)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from rtwin.diagnose.explain.rerunning import Change, Variant
+from rtwin.diagnose.explain.rerunning import CodeChange, Variant
 from rtwin.diagnose.explain.scoring import CONVINCING, FEW_VALUES, Gain
 from rtwin.message import Count, Message, Name, Words
 from rtwin.results.comparison import Comparison, Hint
@@ -46,7 +46,7 @@ class Explanation:
 
 
 def explanation_of(
-    causes: Sequence[Cause], doubtful: Sequence[Cause], solver: Change | None, extent: Message
+    causes: Sequence[Cause], doubtful: Sequence[Cause], solver: CodeChange | None, extent: Message
 ) -> Explanation:
     """`doubtful` may match by chance. `solver` removes most of a small gap. `extent` is what was tried."""
     hints = tuple(_hint(cause, is_alone=len(causes) == 1) for cause in causes)
@@ -97,7 +97,7 @@ def _extent_of(gain: Gain, is_alone: bool) -> Message:
     return extent
 
 
-def _fix(change: Change) -> Message | None:
+def _fix(change: CodeChange) -> Message | None:
     row = change.lookalike
     if change.kind == "solver":
         return Message("Fix: R's solver stops early by default, so give R that setting.")
@@ -121,7 +121,7 @@ def _described(variant: Variant) -> Message:
     return Words(" and ").join(map(_with_place, variant))
 
 
-def _with_place(change: Change) -> Message:
+def _with_place(change: CodeChange) -> Message:
     if not change.file or change.file.startswith("<"):
         return change.text
     return Message("{} at {}:{}", change.text, Name(change.file), Count(change.line))

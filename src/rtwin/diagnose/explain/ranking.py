@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rtwin.diagnose.explain.explanation import Cause
-from rtwin.diagnose.explain.rerunning import SUGGESTED, Change
+from rtwin.diagnose.explain.rerunning import SUGGESTED, CodeChange
 from rtwin.diagnose.explain.scoring import CONVINCING, FEW_VALUES
 
 # Of several changes that give the same, the kind that comes first here makes the plainest hint.
@@ -13,14 +13,16 @@ KINDS = ("lookalike", "within", "option", "solver", "argument", "default", "edit
 _TURNS = ("lookalike", "within", "option", "default", "edit", "solver", "argument", "number")
 
 
-def in_order(changes: list[Change], fields: set[str], suspects: Sequence[tuple[Path, int]]) -> list[Change]:
+def in_order(
+    changes: list[CodeChange], fields: set[str], suspects: Sequence[tuple[Path, int]]
+) -> list[CodeChange]:
     """First come lookalikes, the last statement, the suspects, and those that name a differing field."""
     names = fields | {part for field in fields for part in field.split(".")}
     placed = [change for change in changes if change.file]
     focus = {(change.file, change.statement) for change in placed if not names.isdisjoint(change.names)}
     focus |= {(change.file, change.statement) for change in placed[-1:]}
 
-    def urgency(change: Change) -> tuple[bool, bool, int, int]:
+    def urgency(change: CodeChange) -> tuple[bool, bool, int, int]:
         is_suspected = any(
             Path(change.file).name == file.name and line in change.statement for file, line in suspects
         )

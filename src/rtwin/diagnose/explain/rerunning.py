@@ -60,7 +60,7 @@ class Target:
 
 
 @dataclass(frozen=True)
-class Change:
+class CodeChange:
     number: int  # in R's list, from 1
     kind: str  # one of ranking.KINDS
     text: Message
@@ -72,10 +72,10 @@ class Change:
     lookalike: Lookalike | None
 
 
-Variant = tuple[Change, ...]
+Variant = tuple[CodeChange, ...]
 
 
-class Reruns:
+class Rerunner:
     def __init__(self, target: Target, deadline: float, wide: bool) -> None:
         """Runs the code once, unchanged. With `wide`, statements that seem not to matter run too."""
         self._request, self._deadline = target.request, deadline
@@ -219,8 +219,8 @@ def _table() -> Node:
     )
 
 
-def _change(number: int, row: Mapping[str, Any]) -> Change:
-    return Change(
+def _change(number: int, row: Mapping[str, Any]) -> CodeChange:
+    return CodeChange(
         number,
         row["kind"],
         _with_users_code(row["text"]),

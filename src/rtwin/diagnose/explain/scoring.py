@@ -143,7 +143,7 @@ def _evidence(failures: Iterable[DifferingCells], precision: float) -> tuple[flo
         finite = np.isfinite(pairs).all(axis=0) if pairs.dtype == float else np.zeros(pairs.shape[1], bool)
         numbers.append(pairs[:, finite].astype(float))
         others += int(np.count_nonzero(~finite))
-        # Text that is right to the letter tells more than a cell that is rightly missing.
+        # Matching text is stronger evidence than a matching missing value.
         digits += len({str(cell) for cell in pairs[1, ~finite] if not pd.isna(cell)})
     r, python = np.concatenate(numbers, axis=1)
     digits += sum(_digits_in(r[at], python[at], precision) for at in _independent(r, python))

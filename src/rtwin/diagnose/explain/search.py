@@ -11,7 +11,7 @@ from rtwin import progress
 from rtwin.bridge.codec.nodes import Node
 from rtwin.diagnose.explain.explanation import Cause, Explanation, explanation_of
 from rtwin.diagnose.explain.ranking import KINDS, in_order, is_believed, rank
-from rtwin.diagnose.explain.rerunning import Change, NotRerun, Reruns, RFailed, Target, Variant
+from rtwin.diagnose.explain.rerunning import CodeChange, NotRerun, Rerunner, RFailed, Target, Variant
 from rtwin.diagnose.explain.scoring import (
     Judge,
     JudgedRerun,
@@ -67,13 +67,13 @@ def not_rerun(reason: str) -> Explanation:
 def _started(target: Target, judge: Judge, expected: Comparison | None, deadline: float) -> "Search":
     """A search on as few statements as give the difference again."""
     try:
-        search = Search(Reruns(target, deadline, wide=False), judge)
+        search = Search(Rerunner(target, deadline, wide=False), judge)
         if search.repeats(expected) and (expected is not None or not search.reruns.draws):
             return search
     except (RFailed, LookupError):
         pass
     try:
-        search = Search(Reruns(target, deadline, wide=True), judge)
+        search = Search(Rerunner(target, deadline, wide=True), judge)
         if search.repeats(expected):
             return search
     except LookupError:
@@ -82,13 +82,13 @@ def _started(target: Target, judge: Judge, expected: Comparison | None, deadline
 
 
 class Search:
-    def __init__(self, reruns: Reruns, judge: Judge) -> None:
+    def __init__(self, reruns: Rerunner, judge: Judge) -> None:
         self.reruns, self._judge = reruns, judge
         self.causes: list[Cause] = []
         self.doubtful: list[Cause] = []  # whole matches that chance could give
         self.tried = 0
         self._now = judged(reruns.as_python(reruns.plain), judge)  # with the causes found so far
-        self._effects: dict[Change, JudgedRerun | None] = {}  # None for a change that altered nothing
+        self._effects: dict[CodeChange, JudgedRerun | None] = {}  # None for a change that altered nothing
         self._task = progress.Task("")
 
     def repeats(self, expected: Comparison | None) -> bool:
@@ -115,7 +115,7 @@ class Search:
                 return
             self.causes.append(cause)
 
-    def unconverged(self) -> Change | None:
+    def unconverged(self) -> CodeChange | None:
         """A tighter tolerance that brings R nearer to Python, where nothing gives Python's answer."""
         solvers = ((change, effect) for change, effect in self._effects.items() if change.kind == "solver")
         return next(
@@ -125,7 +125,7 @@ class Search:
     def _kept(self) -> Variant:
         return tuple(change for cause in self.causes for change in cause.changes)
 
-    def _priority(self, change: Change) -> int:
+    def _priority(self, change: CodeChange) -> int:
         """After a cause is found: first those that fixed something too, last those that did nothing."""
         if change not in self._effects:
             return 1
@@ -191,7 +191,7 @@ class Search:
         try:
             with warnings.catch_warnings(action="ignore"):
                 return judged(self.reruns.as_python(node), self._judge)
-        except Exception:  # changed code can give anything, and what cannot be judged is no match
+        except Exception:  # changed code can give anything, and what cannot be judged is not a match
             return None
 
     def _pairs(self) -> Iterator[Variant]:

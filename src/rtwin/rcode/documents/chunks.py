@@ -18,7 +18,7 @@ _LOGICAL = {"TRUE": True, "T": True, "FALSE": False, "F": False}
 
 
 @dataclass(frozen=True)
-class Line:
+class DocumentLine:
     file: Path
     number: int
     text: str
@@ -28,10 +28,10 @@ class Line:
 class Chunk:
     """An option's value is a bool, text or a list of texts if it is written out, and otherwise `Computed`."""
 
-    opening: Line
+    opening: DocumentLine
     engine: str
     options: Mapping[str, Any]
-    lines: tuple[Line, ...]  # its code, without the indent of the opening line
+    lines: tuple[DocumentLine, ...]  # its code, without the indent of the opening line
     end: int  # the number of its last line before the closing fence
 
     @property
@@ -57,11 +57,11 @@ class Chunk:
         return [one for one in values if isinstance(one, str) and not isinstance(one, Computed)]
 
 
-def numbered(text: str, file: Path) -> list[Line]:
-    return [Line(file, number, line) for number, line in enumerate(text.split("\n"), start=1)]
+def numbered(text: str, file: Path) -> list[DocumentLine]:
+    return [DocumentLine(file, number, line) for number, line in enumerate(text.split("\n"), start=1)]
 
 
-def split(lines: Sequence[Line]) -> Iterator[Chunk | Line]:
+def split(lines: Sequence[DocumentLine]) -> Iterator[Chunk | DocumentLine]:
     """Each chunk, whatever its engine, and each line outside one."""
     at = 0
     while at < len(lines):
@@ -75,7 +75,7 @@ def split(lines: Sequence[Line]) -> Iterator[Chunk | Line]:
             yield line
 
 
-def _end(lines: Sequence[Line], start: int, fence: str) -> int:
+def _end(lines: Sequence[DocumentLine], start: int, fence: str) -> int:
     """A chunk ends at its closing fence, or where its author began the next without closing it."""
     for at in range(start, len(lines)):
         closing, opening = _CLOSING.fullmatch(lines[at].text), _OPENING.fullmatch(lines[at].text)
@@ -84,10 +84,12 @@ def _end(lines: Sequence[Line], start: int, fence: str) -> int:
     return len(lines)
 
 
-def _chunk(line: Line, opening: re.Match[str], lines: Sequence[Line]) -> Chunk:
+def _chunk(line: DocumentLine, opening: re.Match[str], lines: Sequence[DocumentLine]) -> Chunk:
     indent, _, engine, arguments = opening.groups("")
     body = [
-        Line(one.file, one.number, one.text.removeprefix(indent) if one.text != indent.rstrip() else "")
+        DocumentLine(
+            one.file, one.number, one.text.removeprefix(indent) if one.text != indent.rstrip() else ""
+        )
         for one in lines
     ]
     comments = []

@@ -9,7 +9,7 @@ from typing import Any
 from rtwin.errors import RtwinError
 from rtwin.message import Message, Name
 from rtwin.rcode.documents import header
-from rtwin.rcode.documents.chunks import Chunk, Line, numbered, split
+from rtwin.rcode.documents.chunks import Chunk, DocumentLine, numbered, split
 from rtwin.rcode.text import text_of
 from rtwin.settings import Settings
 
@@ -18,7 +18,7 @@ _QUARTO_INLINE = re.compile(r"(?<!`)`\{r\} ")
 
 
 @dataclass(frozen=True)
-class Placed:
+class PlacedChunk:
     """A chunk, and how the document comes to it."""
 
     chunk: Chunk
@@ -34,7 +34,9 @@ class Outline:
         self.files: dict[
             Path, str
         ] = {}  # all that it is made of. A recording holds a digest of these, in order.
-        self.lines: dict[Path, list[Line]] = {}  # of the document and each child, as knitr should get them
+        self.lines: dict[
+            Path, list[DocumentLine]
+        ] = {}  # of the document and each child, as knitr should get them
         shared = header.quarto_files(path)
         self.project = shared[-1].parent if shared else None
         self.chunks = list(self._chunks_of(path))
@@ -52,13 +54,18 @@ class Outline:
     def option(self, chunk: Chunk, name: str) -> Any:
         return chunk.options.get(name, self.defaults.get(name))
 
-    def _chunks_of(self, path: Path, parents: tuple[Chunk, ...] = (), line: int = 0) -> Iterator[Placed]:
+    def _chunks_of(self, path: Path, parents: tuple[Chunk, ...] = (), line: int = 0) -> Iterator[PlacedChunk]:
         self.lines[path] = []
         yield from self._read(path, self.lines[path], (), parents, line)
 
     def _read(
-        self, path: Path, into: list[Line], including: tuple[Path, ...], parents: tuple[Chunk, ...], line: int
-    ) -> Iterator[Placed]:
+        self,
+        path: Path,
+        into: list[DocumentLine],
+        including: tuple[Path, ...],
+        parents: tuple[Chunk, ...],
+        line: int,
+    ) -> Iterator[PlacedChunk]:
         """Add a file's lines to `into`, after the two steps that Quarto takes before it calls knitr."""
         if path in including or any(parent.opening.file == path for parent in parents):
             raise RtwinError(Message("{} includes itself.", Name(path.name)))
@@ -69,7 +76,7 @@ class Outline:
                 into += lines[piece.opening.number - 1 : piece.end]
                 for child in self._children(piece):
                     yield from self._chunks_of(child, (*parents, piece), line or piece.opening.number)
-                yield Placed(piece, line or piece.opening.number, parents)
+                yield PlacedChunk(piece, line or piece.opening.number, parents)
             elif found := _INCLUDE.fullmatch(piece.text):
                 file = self._included(found[1])
                 yield from self._read(file, into, (*including, path), parents, line or piece.number)

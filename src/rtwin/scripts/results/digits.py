@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rtwin.rcode import lexer
-from rtwin.rcode.lexer import Call, Language
+from rtwin.rcode.lexer import CallSite, Language
 
 # %.3f and %5.2e; {x:,.2f} and {x:.1%}; the ".3f" of format(x, ".3f").
 _FORMAT = re.compile(r"(?:%|:|^)[-+ #0<>^,_\d]*\.(\d+)([fFeEgG%}]|$)")
@@ -95,7 +95,7 @@ def rounding_in(code: str, language: Language) -> Rounding:
     return Rounding(frozenset(decimals), frozenset(significant), is_unknown)
 
 
-def _digits_of(call: Call) -> int | None:
+def _digits_of(call: CallSite) -> int | None:
     """The digits to round to: 0 if none are given, and None if they are computed."""
     arguments = call.arguments
     last = "".join(token.text for token in arguments[-1].tokens) if arguments else ""

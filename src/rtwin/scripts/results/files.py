@@ -7,7 +7,7 @@ from rtwin.diagnose.trace.sources import WrittenFile
 from rtwin.errors import RtwinError
 from rtwin.files.databases import is_log
 from rtwin.files.formats import PICKLES, READERS, stem, suffix
-from rtwin.files.options import Options, for_each_side
+from rtwin.files.options import ReadOptions, for_each_side
 from rtwin.files.scope import Scope
 from rtwin.files.sides import LANGUAGES
 from rtwin.files.table import as_value
@@ -86,7 +86,7 @@ def _unpaired(names: FilePair) -> journal.Check | None:
 
 
 def _result_files(
-    files: FilePair, written: tuple[Written, Written], reading: list[Options]
+    files: FilePair, written: tuple[Written, Written], reading: list[ReadOptions]
 ) -> list[ResultFile]:
     return [
         ResultFile(
@@ -98,7 +98,7 @@ def _result_files(
 
 
 def _may_be_wanted(
-    scope: Scope, files: FilePair, written: tuple[Written, Written], reading: list[Options]
+    scope: Scope, files: FilePair, written: tuple[Written, Written], reading: list[ReadOptions]
 ) -> bool:
     """Whether files that were not compared hold a field in `--only`. One that cannot be read might."""
     values = []

@@ -1,5 +1,5 @@
 # The two things that Python asks: which changes there are to try, and what the code gives under some of them.
-# Results are left in the variables .rtwin_0 (no change), .rtwin_1 and so on, so that each crosses on its own.
+# Results are left in the variables .rtwin_0 (no change), .rtwin_1 and so on, so that each is converted on its own.
 
 answer <- function(job) {
   seal(effects$connecting)

@@ -46,7 +46,7 @@ with_lines <- function(sites, statement) {
   sites
 }
 
-# The function that a name stands for, or NULL. As in R, a call skips variables that are no functions.
+# The function that a name stands for, or NULL. As in R, a call skips variables that are not functions.
 function_named <- function(name, is_called = TRUE) {
   found <- if (is.symbol(name)) {
     get0(as.character(name), globalenv(), mode = if (is_called) "function" else "any")

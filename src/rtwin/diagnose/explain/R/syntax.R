@@ -42,5 +42,5 @@ is_number <- function(code) is.numeric(code) && length(code) == 1L && is.finite(
 
 is_text <- function(code) is.character(code) && length(code) == 1L && !is.na(code)
 
-# Whether a function is called by name, and is no operator.
+# Whether a function is called by name, and is not an operator.
 is_word <- function(name) grepl("^[[:alpha:]]", name)
