@@ -236,6 +236,15 @@ def test_a_value_from_a_function_with_no_match_gets_a_hint(rows):
         check(r("unname(fitted(loess(y ~ x, d)))", d=rows), smooth)
 
 
+def test_a_fit_that_a_family_cannot_read_has_no_verdict(fits, rows):
+    fit = smf.ols("y ~ x + z", rows).fit()
+    del fit.model.data
+    with pytest.raises(
+        RtwinError, match=r"The family lm could not read this statsmodels\.OLS \(AttributeError"
+    ):
+        compare(fits[RAW], fit)
+
+
 def test_rows_in_another_order_are_the_same_fit(fits, rows, agrees):
     assert "matched by rank" in str(agrees(fits[RAW], smf.ols("y ~ x + z", rows[::-1]).fit()))
     assert "matched by rank" not in str(agrees(fits[RAW], smf.ols("y ~ x + z", rows).fit()))

@@ -32,6 +32,14 @@ class Poisson(GenericLikelihoodModel):
         return stats.poisson.logpmf(self.endog, np.exp(self.exog @ params + OFFSET))
 
 
+class Crashing(LinearRegression):
+    def predict(self, X):
+        __import__("os")._exit(1)
+
+    def score(self, X, y):
+        Path(data_file).write_text("overwritten")
+
+
 refitted = LinearRegression().fit(data[["wt"]], data["mpg"])
 early = transfer.dumps(refitted)
 refitted.fit(data[["wt"]], data["hp"])
@@ -44,6 +52,7 @@ values = {
     "cox": CoxPHFitter().fit(data[["mpg", "am", "wt"]], "mpg", "am"),
     "own": Poisson(data["carb"], sm.add_constant(data["wt"])).fit(disp=0),
     "early": early,
+    "crashing": Crashing(),
     "frame": data.assign(day=pd.date_range("2020-03-20", periods=32, tz="Europe/Paris")).groupby("cyl").max(),
 }
 Path(output).write_bytes(transfer.dumps(values))

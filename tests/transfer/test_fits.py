@@ -4,14 +4,15 @@ Set RTWIN_TEST_PORT_PYTHON to try another Python. It needs statsmodels, scikit-l
 """
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from rtwin import compare, r
-from rtwin.sandbox import in_port, transfer
+from rtwin import RtwinError, compare, models, r
+from rtwin.sandbox import guard, in_port, transfer
 
 PYTHON = Path(os.environ.get("RTWIN_TEST_PORT_PYTHON", sys.executable))
 
@@ -43,6 +44,28 @@ def test_a_fit_is_saved_as_it_was_when_it_was_sent(from_port):
 
 def test_the_ports_own_likelihood_comes_with_its_fit(from_port):
     assert from_port["own"].llf == pytest.approx(r("as.numeric(logLik(glm(carb ~ wt, poisson, mtcars)))"))
+
+
+@pytest.mark.skipif(not guard.available(), reason="this kernel has no guard")
+def test_the_ports_code_runs_behind_the_guard(from_port):
+    with pytest.raises(PermissionError):
+        from_port["crashing"].score(None, None)
+
+
+def test_a_crash_costs_only_its_own_fit(from_port):
+    before = from_port["lm"].rsquared
+    with pytest.raises(RtwinError, match="stopped"):
+        from_port["crashing"].predict(None)
+    assert from_port["lm"].rsquared == before
+
+
+def test_the_families_import_no_modelling_library():
+    """It may be installed only in the port's Python. STL is imported for a hint, if it is there."""
+    files = Path(models.__file__).parent.rglob("*.py")
+    imports = re.compile(
+        r"^\s*(?:from|import) (statsmodels|sklearn|lifelines|linearmodels|pyfixest)", re.MULTILINE
+    )
+    assert [file.parent.name for file in files if imports.search(file.read_text("utf-8"))] == ["stl"]
 
 
 def test_a_frame_keeps_its_index_and_zone(from_port):

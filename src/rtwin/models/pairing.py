@@ -150,7 +150,7 @@ def _read(
         )
     model = in_r.with_fields(current)
     model.renames = renames
-    found = _as_pairing(model, counterpart.read(model, kinds.fitted(in_python, counterpart.kinds)))
+    found = _as_pairing(model, _fields_of(counterpart, model, kinds.fitted(in_python, counterpart.kinds)))
 
     named = {field.name for field in found.fields} | {*found.missing}
     left_out = {name: Message("Python has no counterpart") for name in model if name not in named}
@@ -163,6 +163,28 @@ def _read(
     missing |= found.missing
     left_out = {name: why for name, why in left_out.items() if name not in missing}
     return replace(found, missing=missing, not_compared=left_out, family=found.family or family.name)
+
+
+def _fields_of(counterpart: Counterpart, in_r: RModel, in_python: Any) -> object:
+    """A library of another version, or an unusual fit, may lack what a built-in counterpart reads."""
+    try:
+        return counterpart.read(in_r, in_python)
+    except (
+        ArithmeticError,
+        AttributeError,
+        LookupError,
+        NotImplementedError,
+        TypeError,
+        ValueError,
+    ) as error:
+        if not counterpart.is_built_in:
+            raise
+        template = (
+            "The family {} could not read this {} ({}: {}). "
+            "Compare their parts, such as the table of coefficients, or give a dict of R's fields."
+        )
+        parts = Words(in_r.family), Words(kinds.kind(in_python)), Words(type(error).__name__), str(error)
+        raise RtwinError(Message(template, *parts)) from error
 
 
 def _lacking(family: Family, model: RModel, found: Pairing) -> list[str]:

@@ -47,6 +47,10 @@ class Counterpart:
     when: Callable[[Any], bool] | None
     read: Reader
 
+    @property
+    def is_built_in(self) -> bool:
+        return _is_built_in(self.read.__module__)
+
 
 _families: dict[str, Family] = {}
 _counterparts: list[Counterpart] = []  # the users'
@@ -101,8 +105,8 @@ def register_counterpart(
         for name in _tuple(family):
             if name not in registered():
                 raise unknown(name)
-            home = _built_in_counterparts if _is_built_in(function.__module__) else _counterparts
-            home.append(Counterpart(name, _tuple(python), when, function))
+            one = Counterpart(name, _tuple(python), when, function)
+            (_built_in_counterparts if one.is_built_in else _counterparts).append(one)
         return function
 
     return register
@@ -147,9 +151,8 @@ def counterparts(family: Family) -> list[Counterpart]:
     found = _counterparts[::-1]
     if _is_built_in(family.module):
         _import_within(family.module)
-        found += sorted(
-            _built_in_counterparts, key=lambda one: not one.kinds
-        )  # last, those that take anything
+        # Those that take any object go last.
+        found += sorted(_built_in_counterparts, key=lambda one: not one.kinds)
     return [one for one in found if one.family == family.name]
 
 

@@ -12,11 +12,15 @@ import subprocess
 import sys
 import tempfile
 import threading
+import weakref
+from collections import deque
 from collections.abc import Callable
-from functools import cache
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from rtwin import settings
 from rtwin.errors import RtwinError
 from rtwin.message import Message, Name, Words
 from rtwin.sandbox import guard
@@ -29,68 +33,99 @@ __all__ = ["NotCarried", "dumps", "loads"]
 _CACHES = ("TMPDIR", "TEMP", "TMP", "MPLCONFIGDIR", "NUMBA_CACHE_DIR")
 
 
+_BY_PARTS = Message("Compare its parts instead, such as the table of coefficients.")
+_servers: dict[Path, "_FitServer"] = {}  # by the port's Python
+
+
 def loads(data: bytes, python: Path, resolve: Callable[[Any], Any] | None = None) -> Any:
     """The value that the port's process wrote with `dumps`. `python` is the program that ran the port."""
-    return transfer.loads(data, resolve, _server(python).open_fit)
+    return transfer.loads(data, resolve, partial(_SavedFit, python))
 
 
-class _Fit:
-    """Passes the questions about one object to the server. A saved fit is opened at the first."""
+class _RemoteObject:
+    """Passes the questions about one object to the server that holds it."""
 
-    def __init__(self, server: "_Server", address: bytes | int) -> None:
-        self._server, self._address = server, address
+    def __init__(self, server: "_FitServer", address: int) -> None:
+        self.server, self.address = server, address
+        weakref.finalize(self, server.unused.append, address)
+
+    def __call__(self, request: str, /, *arguments: Any, **keywords: Any) -> Any:
+        return self.server.ask(self.address, request, arguments, keywords)
+
+
+class _SavedFit:
+    """Is opened at the first question, and again if its server has stopped since."""
+
+    def __init__(self, python: Path, saved: bytes) -> None:
+        self._python, self._saved = python, saved
+        self._opened: _RemoteObject | None = None
+
+    def __call__(self, request: str, /, *arguments: Any, **keywords: Any) -> Any:
+        return self._open()(request, *arguments, **keywords)
 
     @property
     def address(self) -> int:
-        if isinstance(self._address, bytes):
+        return self._open().address
+
+    def _open(self) -> _RemoteObject:
+        if self._opened is None or self._opened.server.has_stopped:
+            if self._python not in _servers or _servers[self._python].has_stopped:
+                _servers[self._python] = _FitServer(self._python)
+            server = _servers[self._python]
             try:
-                self._address = int(self._server.ask(self._address, "open", (), {}))
+                self._opened = _RemoteObject(server, server.ask(self._saved, "open", (), {}))
             except RtwinError:
                 raise
             except Exception as error:
-                why = Words(type(error).__name__)
-                raise RtwinError(
-                    Message("The port's fit could not be opened again ({}). {}", why, _BY_PARTS)
-                ) from error
-        return self._address
-
-    def __call__(self, request: str, /, *arguments: Any, **keywords: Any) -> Any:
-        # numpy and copy ask every object for special methods. Those that it has are already on its class.
-        if request == "__getattr__" and arguments[0].startswith("__"):
-            raise AttributeError(arguments[0])
-        return self._server.ask(self.address, request, arguments, keywords)
+                template = "The port's fit could not be opened again ({}). {}"
+                raise RtwinError(Message(template, Words(type(error).__name__), _BY_PARTS)) from error
+        return self._opened
 
 
-_BY_PARTS = Message("Compare its parts instead, such as the table of coefficients.")
+class _FitServer:
+    """A guarded process of the port's Python, which runs `transfer_server`."""
 
-
-class _Server:
     def __init__(self, python: Path) -> None:
-        self._python = python
-        self._process: subprocess.Popen[bytes] | None = None
+        self.unused: deque[int] = deque()  # the addresses of objects that it may drop
+        self._python, self._timeout = python, settings.current().timeout
         self._lock = threading.Lock()
+        self._process = self._start()
 
-    def open_fit(self, address: bytes | int) -> _Fit:
-        return _Fit(self, address)
+    @property
+    def has_stopped(self) -> bool:
+        return self._process.poll() is not None
 
     def ask(self, address: bytes | int, request: str, arguments: Any, keywords: Any) -> Any:
-        question = dumps((address, request, arguments, keywords), _address_of)
-        with self._lock:
-            process = self._process = self._process or self._start()
-            assert process.stdin and process.stdout  # noqa: PT018
-            try:
-                transfer_server.send(process.stdin, question)
-                data = transfer_server.receive(process.stdout)
-            except OSError:
-                data = None
-        if data is None:
-            raise RtwinError(Message("{} stopped while it read a fit. {}", Name(self._python), _BY_PARTS))
-        error, answer = transfer.loads(data, None, self.open_fit)
+        unused = [self.unused.popleft() for _ in range(len(self.unused))]
+        data = self._exchange(dumps((unused, address, request, arguments, keywords), _address_of))
+        error, answer = transfer.loads(data, None, partial(_RemoteObject, self))
         if error == "LeftOut":
-            text = "The fit needs {}, which could not be saved with it. {}"
-            raise RtwinError(Message(text, Name(answer), _BY_PARTS))
+            template = "The fit needs {}, which could not be saved with it. {}"
+            raise RtwinError(Message(template, Name(answer), _BY_PARTS))
         if error:
             raise _error_class(error)(answer)
+        return answer
+
+    def _exchange(self, question: bytes) -> bytes:
+        """A fit may hold the port's own code, such as a likelihood, so the answer has a time limit."""
+        process, answer = self._process, None
+        assert process.stdin
+        assert process.stdout
+        timer = threading.Timer(min(self._timeout, threading.TIMEOUT_MAX), process.kill)
+        with self._lock:
+            timer.start()
+            try:
+                with suppress(OSError):
+                    transfer_server.send(process.stdin, question)
+                    answer = transfer_server.receive(process.stdout)
+            finally:
+                timer.cancel()
+                if answer is None:  # also after an interrupt, when the next answer would be this one's
+                    process.kill()
+                    process.wait()
+        if answer is None:
+            template = "{} stopped, or ran past the setting timeout, while it read the port's fit. {}"
+            raise RtwinError(Message(template, Name(self._python), _BY_PARTS))
         return answer
 
     def _start(self) -> subprocess.Popen[bytes]:
@@ -118,18 +153,14 @@ class _Server:
 
 def _stop(process: subprocess.Popen[bytes], folder: tempfile.TemporaryDirectory[str]) -> None:
     process.kill()
-    process.communicate()
+    with suppress(OSError):  # a question may be left unsent
+        process.communicate()
     folder.cleanup()
-
-
-@cache
-def _server(python: Path) -> _Server:
-    return _Server(python)
 
 
 def _address_of(value: Any) -> int | None:
     fit = getattr(value, "_rtwin_ask", None)
-    return fit.address if isinstance(fit, _Fit) else None
+    return fit.address if isinstance(fit, _SavedFit | _RemoteObject) else None
 
 
 def _error_class(name: str) -> type[Exception]:

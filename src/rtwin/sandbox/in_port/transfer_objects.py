@@ -184,6 +184,9 @@ def _fit_class(lineage: Any, built_in: str, methods: Any) -> Any:
 
 def _forwarding(request: str) -> Callable[..., Any]:
     def method(self: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        # numpy and copy ask every object for special methods. Those that it has are already on its class.
+        if request == "__getattr__" and arguments[0].startswith(("__", "_rtwin")):
+            raise AttributeError(arguments[0])
         answer = self._rtwin_ask(request, *arguments, **keywords)
         return iter(answer) if request == "__iter__" else answer
 

@@ -13,7 +13,7 @@ import uuid
 from collections.abc import MappingView
 from typing import Any, Callable
 
-from .transfer_kinds import Recipe, builder
+from .transfer_kinds import Recipe, builder, library_of
 
 _DATE = ("year", "month", "day")
 _TIME = ("hour", "minute", "second", "microsecond")
@@ -46,7 +46,7 @@ def recipe(value: Any) -> Recipe | None:
     kind = type(value)
     if kind in _ARGUMENTS:
         return _standard, (kind.__name__, *_ARGUMENTS[kind](value))
-    if kind is dt.datetime:
+    if isinstance(value, dt.datetime) and library_of(kind) != "pandas":
         return _datetime, (_attributes(*_DATE, *_TIME)(value), value.fold, zone_of(value.tzinfo, value))
     if kind is dt.time:
         return _time, (_attributes(*_TIME)(value), zone_of(value.tzinfo))

@@ -1,13 +1,14 @@
 """Open saved fits in the port's Python, and answer rtwin's questions about them.
 
-Each request is `(address, name, arguments, keywords)`. Plain data is answered by value, and any other
-object by its address here. The process ends when its input closes.
+Each request is `(addresses to drop, address, name, arguments, keywords)`. Plain data is answered by value,
+and any other object by its address here. The process ends when its input closes.
 """
 
 from __future__ import annotations
 
 import copy
 import importlib
+import itertools
 import os
 import struct
 import sys
@@ -45,15 +46,20 @@ def receive(stream: IO[bytes]) -> bytes | None:
 def serve(requests: IO[bytes], answers: IO[bytes]) -> None:
     from . import transfer, transfer_fits
 
-    objects: list[Any] = []
+    objects: dict[int, Any] = {}
+    addresses = itertools.count()
 
     def keep(value: Any) -> int:
-        objects.append(value)
-        return len(objects) - 1
+        address = next(addresses)
+        objects[address] = value
+        return address
 
     warnings.simplefilter("ignore")
     while data := receive(requests):
-        address, name, arguments, keywords = transfer.loads(data, objects.__getitem__)
+        unused, address, name, arguments, keywords = transfer.loads(data, objects.__getitem__)
+        for one in unused:
+            del objects[one]
+        answer: tuple[str | None, Any]
         try:
             if name == "open":
                 answer = None, keep(transfer_fits.restore(address))
@@ -62,9 +68,9 @@ def serve(requests: IO[bytes], answers: IO[bytes]) -> None:
             else:
                 answer = None, getattr(objects[address], name)(*arguments, **keywords)
         except transfer_fits.LeftOut as error:
-            answer = "LeftOut", str(error)  # type: ignore[assignment]
+            answer = "LeftOut", str(error)
         except Exception as error:
-            answer = transfer_fits.built_in_class(error), str(error)  # type: ignore[assignment]
+            answer = transfer_fits.built_in_class(error), str(error)
         send(answers, transfer.Writer(keep_fit=keep).dumps(answer))
 
 
