@@ -43,7 +43,7 @@ def test_lda(data_set):
     axes = np.vstack([model.scalings_, model.transform(new)]) * np.sqrt(ratio)
     log_prior = np.log(model.priors_)
     log_posterior = (model.decision_function(new) - log_prior) * ratio + log_prior
-    posterior = pd.DataFrame(softmax(log_posterior, axis=1), new.index, classes)
+    posterior = pd.DataFrame(softmax(log_posterior, axis=1), new.index + 1, classes)
 
     _, ax = plt.subplots()
     ax.scatter(*model.transform(x)[:, :2].T * np.sqrt(ratio), c=[f"C{code}" for code in y.cat.codes])
@@ -56,23 +56,21 @@ def test_lda(data_set):
     }
     check(in_r["fitted"], fitted, name="Priors, class means and proportion of trace")
     check(in_r["axes"], axes, up_to="sign", name="Coefficients, and scores of held-out rows")
-    check(in_r["predicted"]["posterior"], posterior, by_position=True, name="Posteriors of held-out rows")
+    check(in_r["predicted"]["posterior"], posterior, name="Posteriors of held-out rows")
     check(in_r["predicted"]["class"], posterior.idxmax(axis=1).to_numpy(), name="Classes of held-out rows")
 
-    obvious = pd.DataFrame(model.predict_proba(new), new.index, classes)
+    obvious = pd.DataFrame(model.predict_proba(new), new.index + 1, classes)
     if divisor < len(x):  # an older scikit-learn, which needs no correction
         check(
             in_r["predicted"]["posterior"],
             obvious,
-            by_position=True,
             name="predict_proba against lda's default",
         )
         return
-    check(in_r["mle_posterior"], obvious, by_position=True, name='predict_proba against lda(method = "mle")')
+    check(in_r["mle_posterior"], obvious, name='predict_proba against lda(method = "mle")')
     check_differs(
         in_r["predicted"]["posterior"],
         obvious,
-        by_position=True,
         name="predict_proba against lda's default",
         reason="A covariance divided by n, not n - K, makes the posteriors more extreme.",
     )
