@@ -67,7 +67,7 @@ def test_what_r_computes_from_a_result_follows_from_it():
     assert sources(run)[:4] == [("d", None), ("large", "d"), ("model", "d"), ("total", "d")]
     assert sources(run)[4:] == [(name, None) for name in ("by_kind", "early", "other", "shadow")]
     assert [result.name for result in run.to_fix_first] == ["d"]
-    assert causes.cause(run.results[1]) == "follows from d: R computes it from d"
+    assert causes.cause(run.results[1]) == "follows from d, which R uses to compute it"
 
 
 def test_the_order_of_the_checks_changes_no_advice():

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal, get_args
 
 from rtwin.report import evidence
-from rtwin.results.journal import Check, Drift, Entry, Overview, RCall
+from rtwin.results.journal import Check, Drift, Entry, NextStep, Overview, RCall
 
 # The values of `verdict` in results.json, worst first.
 Verdict = Literal["broken", "differs", "failed", "not_run", "known", "agrees", "expected", "unchecked"]
@@ -120,6 +120,10 @@ class Case:
             return worst_of(found)
         endings: dict[Ending, Verdict] = {"error": "broken", "failed": "failed", "skipped": "not_run"}
         return worst_of([*found, endings[self.ending]] if self.ending in endings else found)
+
+    @property
+    def next_steps(self) -> list[NextStep]:
+        return [step for overview in self.overviews for step in overview.next_steps]
 
     @property
     def versions(self) -> dict[str, str]:

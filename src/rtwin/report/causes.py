@@ -8,7 +8,7 @@ from rtwin.results.comparison import Comparison, Difference
 from rtwin.results.describe import PROVED, sentence
 from rtwin.results.journal import Check, SourceLine
 
-MOST_FIELDS = 3  # that a cause describes; it only names the others
+MOST_LINES = 3  # that describe a field; the other fields are only named
 
 
 def cause(result: Result, *, hints: bool = True) -> str:
@@ -27,11 +27,10 @@ def cause_lines(result: Result, *, hints: bool = True) -> list[str]:
         return [unexpected_agreement(check)]
     if result.verdict != "differs":
         return [check.reason or _extent(check.comparison)]
-    if result.source:
-        same_page = result.source.section is result.section
-        return [
-            f"follows from {result.source.short_name if same_page else result.source.name}: {result.evidence}"
-        ]
+    if source := result.source:
+        name = source.short_name if source.section is result.section else source.name
+        own_causes = _with_causes(check.comparison) if hints else {}
+        return [f"follows from {name}, {result.evidence}", *own_causes.values()]
     lines = _differences(check.comparison, hints)
     if check.failing_calls:
         lines = [check.comparison.scope, *lines] if hints else [check.comparison.scope]
@@ -59,24 +58,32 @@ def _proved(comparison: Comparison | None) -> list[object]:
 
 
 def _differences(comparison: Comparison, hints: bool) -> list[str]:
-    """One line for each field. Those with a likely cause come first, and a cause is given once."""
-    by_field: dict[str, Difference] = {}
-    for found in sorted(comparison.differences, key=lambda one: not one.hints):
-        by_field.setdefault(found.field, found)
-    lines, said = [], set()
-    for found in list(by_field.values())[:MOST_FIELDS]:
-        line: str = sentence(found)
-        best = min(
-            (hint for hint in found.hints if hint.cause != "rows"),
-            key=lambda hint: (hint.cause != PROVED, not hint.text),
-            default=None,
-        )
-        if hints and best and (text := best.text or best.detail) and text not in said:
+    """Fields with a likely cause come first. The others share a line if they differ in the same way."""
+    with_causes = _with_causes(comparison) if hints else {}
+    alike: dict[str, list[Difference]] = {}
+    for found in comparison.differences:
+        if found.field not in with_causes:
+            alike.setdefault(found.summary, []).append(found)
+    lines = list(with_causes.values())
+    groups = list(alike.items())
+    for summary, found_alike in groups[: MOST_LINES - len(lines)]:
+        fields = first_few([one.field for one in found_alike])
+        lines.append(f"{fields}: {summary}" if len(found_alike) > 1 else sentence(found_alike[0]))
+    if others := [one.field for _, some in groups[MOST_LINES - len(with_causes) :] for one in some]:
+        lines.append(f"also {first_few(list(dict.fromkeys(others)))}")
+    return lines
+
+
+def _with_causes(comparison: Comparison) -> dict[str, str]:
+    """A line for each field that has a likely cause. A cause is given once."""
+    lines: dict[str, str] = {}
+    said = set()
+    for found in sorted(comparison.differences, key=lambda one: all(h.cause != PROVED for h in one.hints)):
+        hints = [hint for hint in found.hints if hint.cause != "rows"]  # `sentence` names the rows
+        best = min(hints, key=lambda hint: (hint.cause != PROVED, not hint.text), default=None)
+        if best and (text := best.text or best.detail) and text not in said and len(lines) < MOST_LINES:
             said.add(text)
-            line = f"{line} ({text})"
-        lines.append(" ".join(line.split()))
-    if others := list(by_field)[MOST_FIELDS:]:
-        lines.append(f"also {first_few(others)}")
+            lines.setdefault(found.field, " ".join(f"{sentence(found)} ({text})".split()))
     return lines
 
 
@@ -89,5 +96,5 @@ def _extent(comparison: Comparison) -> str:
         how = f"to {formats.digits(comparison.digits)} digits"
     text = f"{comparison.scope}, {how}"
     if skipped := list(dict.fromkeys(one.field for one in comparison.not_compared)):
-        text += f"; not compared: {first_few(skipped, MOST_FIELDS)}"
+        text += f"; not compared: {first_few(skipped, MOST_LINES)}"
     return text

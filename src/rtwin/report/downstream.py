@@ -62,7 +62,7 @@ def _traced(results: Sequence["Result"]) -> Iterator[tuple["Result", "Result", s
         name = result.check and result.check.downstream_of
         source = name and named.get((result.case.path, result.case.data_set, name))
         if source and source is not result and source.case.environment == result.case.environment:
-            yield source, result, "the trace leads to the same place"
+            yield source, result, "whose trace leads to the same place"
 
 
 def _inferred(results: Sequence["Result"]) -> Iterator[tuple["Result", "Result", str]]:
@@ -84,14 +84,14 @@ def _evidence(source: "_Difference", other: "_Difference") -> str:
         effect = source.affected.get(other.variable[1])
         has_only_those = bool(other.columns and source.columns and other.columns <= source.columns)
         if effect == "anything" or (effect == "columns" and has_only_those):
-            return f"R computes it from {source.variable[1]}"
+            return "which R uses to compute it"
         return ""
     if other.length >= source.length or not source.cells:
         return ""
     if other.cells and other.columns and other.cells <= source.cells:
-        return "it is a smaller table in which the same values differ"
+        return "a larger table in which the same values differ"
     if other.lone_keys and all(not source.values.isdisjoint(key) for key in other.lone_keys):
-        return "it lacks or gains only the groups of the values that differ there"
+        return "whose wrong values are the groups that it lacks or gains"
     return ""
 
 

@@ -23,8 +23,8 @@ MARKS = {
     "first": "first difference",
     "downstream": "affected by it",
     "matched": "agrees with the other side",
-    "unchecked": "not verified",
-    "checked": "verified",
+    "unchecked": "not covered",
+    "checked": "covered",
 }
 _LEXERS = {"r": SLexer(stripnl=False), "python": PythonLexer(stripnl=False)}
 _FORMATTER = HtmlFormatter(nowrap=True)

@@ -41,7 +41,9 @@ def number(value: float | None) -> str:
 
 
 def share(value: float) -> str:
-    """A relative gap, as a percentage unless it is tiny."""
+    """A relative gap, as a percentage unless it is tiny. It is rounded up to two digits."""
+    step = 10.0 ** (max(math.floor(math.log10(value)), -300) - 1)
+    value = math.ceil(value / step - 1e-3) * step
     return f"{value:.0%}" if value >= 0.1 else f"{100 * value:.2g}%" if value >= 1e-3 else number(value)
 
 

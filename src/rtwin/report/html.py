@@ -27,7 +27,7 @@ from rtwin.report.provenance import Provenance, as_typed
 from rtwin.report.results import anchors_of
 from rtwin.report.run import Run
 from rtwin.report.sections import Section
-from rtwin.results.describe import BARE, WHOLE
+from rtwin.results.describe import BARE, PROVED, WHOLE
 
 # Past this many pairs of values, a quantity that agrees shows its worst alone. results.json keeps them all.
 MOST_CELLS = 30_000
@@ -103,6 +103,7 @@ def _environment() -> Environment:
         FAULTS=FAULTS,
         KINDS=KINDS,
         WHOLE=WHOLE,
+        PROVED=PROVED,
         LIBRARIES=LIBRARIES,
         pictures=pictures,
         differences=differences,

@@ -33,7 +33,7 @@ class Result:
     anchor: str
     is_listed: bool = True  # False for a check that passed in a test that then failed or was skipped
     source: "Result | None" = None  # the result from which this one's difference follows
-    evidence: str = ""  # for that
+    evidence: str = ""  # for that, as a clause after the source's name
     followers: int = 0  # how many results have this one as their source
 
     @property

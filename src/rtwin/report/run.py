@@ -96,10 +96,11 @@ class Run:
 
     @cached_property
     def next_steps(self) -> tuple[NextStep, ...]:
-        """In the order of the results. A result that only follows from another adds none."""
-        cases = {id(result.case): result.case for result in self.results if not result.source}
-        steps = (step for case in cases.values() for one in case.overviews for step in one.next_steps)
-        return tuple(dict.fromkeys(steps))[:MOST_NEXT_STEPS]
+        """Those of each group from a command, and of the first test that has any."""
+        cases = {id(result.case): result.case for result in self.results if result.case.next_steps}.values()
+        first_test = [case for case in cases if not case.repeat][:1]
+        chosen = [*first_test, *(case for case in cases if case.repeat)]
+        return tuple(dict.fromkeys(step for case in chosen for step in case.next_steps))[:MOST_NEXT_STEPS]
 
     @property
     def is_listed_by_section(self) -> bool:
