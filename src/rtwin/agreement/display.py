@@ -41,6 +41,9 @@ def show_pair(r: Any, python: Any) -> tuple[str, str]:
             r, python = (f"...{text[start - 12 :]}" for text in (r, python))
         alike = r != python and unicodedata.normalize("NFKC", r) == unicodedata.normalize("NFKC", python)
         return clip(show(r, ascii_only=alike)), clip(show(python, ascii_only=alike))
+    if isinstance(r, float) and isinstance(python, float) and r != python:  # most cells of a report
+        digits = next((n for n in range(10, 17) if f"{r:.{n}g}" != f"{python:.{n}g}"), 17)
+        return show(r, digits), show(python, digits)
     for digits in range(10, 18):
         shown = show(r, digits), show(python, digits)
         if shown[0] != shown[1] or not isinstance(r, float | complex) or r == python:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Generator, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from itertools import groupby
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
@@ -18,6 +19,10 @@ from rtwin.results.journal import Check, Entry, RCall
 if TYPE_CHECKING:
     from rtwin.pytest_plugin.figures import Figures
     from rtwin.pytest_plugin.opened import OpenedFiles
+
+# Checks of one test function, over its parameters or in a loop. Later ones that pass keep only their gaps:
+# their values add little, and formatting them would take longer than comparing them.
+MOST_WITH_CELLS = 100
 
 
 class Listener:
@@ -39,6 +44,8 @@ class Listener:
         self._opened: OpenedFiles | None = None
         self._shared: dict[Path | pytest.FixtureDef[Any], Activity] = {}
         self._positions: dict[pytest.Item, int] = {}
+        self._ranks: dict[pytest.Item, int] = {}  # among the tests of the same function
+        self._repeats = 0  # the running test's rank, plus its checks so far
         self._attempt = Attempt()
         self._differed: tuple[pytest.Item | None, tuple[Check, ...]] = (None, ())  # in the last attempt
 
@@ -69,7 +76,11 @@ class Listener:
         if isinstance(entry, Check) and self._figures:
             from rtwin.report.evidence import kept
 
-            return kept(entry)  # now, since the test may go on to change its values
+            self._repeats += 1
+            is_routine = self._repeats > MOST_WITH_CELLS and entry.passed and not self._attempt.examples
+            return kept(
+                entry, with_cells=not is_routine
+            )  # now, since the test may go on to change its values
         if isinstance(entry, RCall):
             if entry.recording:
                 self.process.recordings.add(entry.recording)
@@ -123,6 +134,9 @@ class Listener:
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self._positions = {item: position for position, item in enumerate(session.items)}
+        if self._figures:
+            for _, items in groupby(session.items, lambda item: item.nodeid.partition("[")[0]):
+                self._ranks |= {item: rank for rank, item in enumerate(items)}
 
     @pytest.hookimpl(wrapper=True)
     def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[Any]) -> Generator[None, object, object]:
@@ -137,6 +151,7 @@ class Listener:
         __tracebackhide__ = True
         self._entries.clear()
         self._relay.receive_here()
+        self._repeats = self._ranks.get(item, 0)
         self._attempt = Attempt(self._differed[1] if self._differed[0] is item else ())
         self._attempt.figures_before = _open_figures()
         yield

@@ -19,7 +19,7 @@ _RTWIN = Path(__file__).resolve().parents[1]
 def hashes(excerpts: Iterable[Excerpt], files: Iterable[Path], opened: OpenedFiles) -> dict[str, str]:
     """SHA-256 by path. A module is imported once, so what it imports and reads then counts for every test."""
     root, found = opened.root, {}
-    waiting = [root / excerpt.path for excerpt in excerpts]
+    waiting = [_path(root, name) for name in dict.fromkeys(excerpt.path for excerpt in excerpts)]
     waiting += [file for excerpt in excerpts for file in _named_in(excerpt, root)]
     waiting += sorted(files)
     for file in waiting:  # which grows
@@ -38,6 +38,12 @@ def scripts(files: Iterable[Path], opened: OpenedFiles) -> Iterator[Excerpt]:
                 yield Excerpt(_name(file, opened.root), 1, file.read_text("utf-8-sig", "replace").rstrip())
 
 
+@cache
+def _path(root: Path, name: str) -> Path:
+    return root / name
+
+
+@cache
 def _name(file: Path, root: Path) -> str:
     return settings.current().relative(file) if file.is_relative_to(root) else file.as_posix()
 

@@ -36,7 +36,8 @@ class Evidenced(Check):
     lone_keys: tuple[tuple[tuple[str, str], ...], ...] = ()  # of each row that one side lacks: column, value
 
 
-def kept(check: Check) -> Evidenced:
+def kept(check: Check, *, with_cells: bool = True) -> Evidenced:
+    """Without its cells, a field still has its counts, its worst gap and its tolerance."""
     if isinstance(check, Evidenced):
         return check
     # A port to avoid is meant to differ, so its rows are not listed.
@@ -44,7 +45,7 @@ def kept(check: Check) -> Evidenced:
     numeric = (detail for detail in details if detail.kind == "values")
     drawn = (picture_of(str(one.field), *points) for one in numeric if (points := one.points()))
     return Evidenced(
-        **vars(_detached(check, with_cells=True)),
+        **vars(_detached(check, with_cells)),
         rows=_rows(details) if details and not check.reason else None,
         trace_rows=_rows(traced) if traced else None,
         pictures=tuple(islice(filter(None, drawn), MOST_PICTURES)),
