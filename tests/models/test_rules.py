@@ -109,6 +109,7 @@ def test_curves_go_by_their_labels(fits, agrees, differs):
     assert not [entry for entry in found.not_compared if "median" in entry.field]  # both are flat at one half
     agrees(fits[SEXES], curves(None, None))
     differs(fits[SEXES], curves("female", "male"), "event_time")
+    differs(fits[SEXES], curves("female", None), "rows_used")
     assert "rename=" in str(differs(fits[SEXES], curves("Female", "Male"), "rows_used"))
 
 

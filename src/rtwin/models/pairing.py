@@ -153,7 +153,9 @@ def _read(
     found = _as_pairing(model, _fields_of(counterpart, model, kinds.fitted(in_python, counterpart.kinds)))
 
     named = {field.name for field in found.fields} | {*found.missing}
-    left_out = {name: Message("Python has no counterpart") for name in model if name not in named}
+    left_out: dict[str, str] = {
+        name: Message("Python has no counterpart") for name in model if name not in named
+    }
     left_out |= found.not_compared
     left_out |= {name: why for name, why in outdated.items() if name in left_out or name in in_r.fields}
     missing = {

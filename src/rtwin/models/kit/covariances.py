@@ -27,7 +27,8 @@ def as_r_defines(in_r: RModel, result: Any) -> tuple[Floats, str] | None:
         return None
     if getattr(result, "normalized_cov_params", None) is None:
         return None
-    r_class, errors, note = model_class(in_r), None, None
+    r_class, errors = model_class(in_r), None
+    note: str | None = None
     for kinds, r_classes, convert, why in _CONVERSIONS:
         if is_a(result, *(f"statsmodels.{kind}" for kind in kinds)) and r_class in (None, *r_classes):
             try:

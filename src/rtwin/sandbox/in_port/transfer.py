@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import io
 import pickle
+from functools import partial
 from typing import Any, Callable
 
 from . import transfer_arrays, transfer_objects, transfer_scalars
@@ -26,15 +27,15 @@ def dumps(value: Any, refer: Refer | None = None) -> bytes:
     `refer` is asked about each function or object that is not plain data. If it returns anything but None,
     that is sent in its place, and the receiver's `resolve` is called with it.
     """
-    return Writer(refer).dumps(value)
+    return ValueWriter(refer).dumps(value)
 
 
 def loads(data: bytes, resolve: Refer | None = None, open_fit: Refer | None = None) -> Any:
     """The value that `dumps` wrote. `open_fit` is for `rtwin.sandbox.transfer`."""
-    return Reader(data, resolve, open_fit).load()
+    return _Unpickler(data, resolve, open_fit).load()
 
 
-class Writer:
+class ValueWriter:
     """`keep_fit` turns a library's object into what the receiver's `open_fit` is called with."""
 
     def __init__(self, refer: Refer | None = None, keep_fit: Refer | None = None, depth: int = 0) -> None:
@@ -70,13 +71,13 @@ class Writer:
             value = getattr(owner, name)
         except Exception as error:
             value = NotCarried(what, f"reading it raised {type(error).__name__}")
-        return Writer(self._refer, depth=self._depth + 1).dumps(value)
+        return ValueWriter(self._refer, depth=self._depth + 1).dumps(value)
 
 
 class _Pickler(pickle.Pickler):
     """Built-in scalars and containers never reach `reducer_override`, so they go at the speed of pickle."""
 
-    def __init__(self, stream: io.BytesIO, writer: Writer) -> None:
+    def __init__(self, stream: io.BytesIO, writer: ValueWriter) -> None:
         super().__init__(stream, PROTOCOL)
         self._writer = writer
 
@@ -100,7 +101,7 @@ def _reference(token: Any) -> Any:
     return NotCarried("object", "it stays in the process that made it")
 
 
-class Reader(pickle.Unpickler):
+class _Unpickler(pickle.Unpickler):
     def __init__(self, data: bytes, resolve: Refer | None, open_fit: Refer | None) -> None:
         super().__init__(io.BytesIO(data))
         self._resolve, self._open_fit = resolve, open_fit
@@ -111,13 +112,10 @@ class Reader(pickle.Unpickler):
         if name == _reference.__name__ and self._resolve:
             return self._resolve
         if name == transfer_objects.build_fit.__name__:
-            open_fit = self._open_fit
-            return _or_placeholder(lambda *parts: transfer_objects.build_fit(*parts, open_fit=open_fit))
+            return _or_placeholder(partial(transfer_objects.build_fit, open_fit=self._open_fit))
         if name == transfer_objects.build_object.__name__:
-            hooks = self._resolve, self._open_fit
-            return _or_placeholder(
-                lambda *parts: transfer_objects.build_object(*parts, load=lambda data: loads(data, *hooks))
-            )
+            load = partial(loads, resolve=self._resolve, open_fit=self._open_fit)
+            return _or_placeholder(partial(transfer_objects.build_object, load=load))
         return _or_placeholder(BUILDERS[name])
 
 

@@ -27,7 +27,8 @@ def _numpy_recipe(value: Any) -> Recipe | None:
         return _masked_array, (np.asarray(value.data), np.ma.getmaskarray(value))
     if not isinstance(value, (np.ndarray, np.generic)):
         return None
-    array, is_scalar = np.asarray(value), isinstance(value, np.generic)
+    array: Any = np.asarray(value)
+    is_scalar = isinstance(value, np.generic)
     if array.dtype.names:
         return _record_array, ({name: array[name] for name in array.dtype.names}, array.shape, is_scalar)
     if array.dtype.kind in "OT":  # T is numpy 2's text of any length

@@ -65,7 +65,7 @@ class _Saver(pickle.Pickler):
 
 
 def _has_only_attributes(value: Any) -> bool:
-    return type(value).__new__ is object.__new__ and hasattr(value, "__dict__")
+    return getattr(type(value), "__new__", None) is object.__new__ and hasattr(value, "__dict__")
 
 
 def _is_installed(module: str) -> bool:

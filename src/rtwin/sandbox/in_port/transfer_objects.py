@@ -22,6 +22,14 @@ from .transfer_kinds import NotCarried, Recipe, builder, class_name, first_item,
 # What these libraries make, other than the values that have a recipe, is a plot or a tool, and no result.
 _NOT_RESULTS = {"altair", "bokeh", "matplotlib", "plotly", "plotnine", "seaborn", "numpy", "pandas", "polars"}
 _BUILT_IN: dict[str, Any] = {kind.__name__: kind for kind in (tuple, list, dict, frozenset, str, int, float)}
+_CONTENTS: tuple[tuple[type, Any], ...] = (
+    (int, int),
+    (float, float),
+    (tuple, tuple),
+    (Mapping, dict),
+    (Set, frozenset),
+    (Sequence, list),
+)
 _SPECIAL_METHODS = ("__call__", "__getitem__", "__iter__", "__len__", "__contains__", "__copy__")
 _STANDARD_LIBRARY = sysconfig.get_paths()["stdlib"]
 
@@ -69,10 +77,10 @@ def _content(value: Any) -> Any:
     """The built-in value that it also is, such as a named tuple's items."""
     if isinstance(value, str):
         return str.__str__(value)
-    for abstract, built_in in (int, int), (float, float), (tuple, tuple), (Mapping, dict), (Set, frozenset):
+    for abstract, built_in in _CONTENTS:
         if isinstance(value, abstract):
             return built_in(value)
-    return list(value) if isinstance(value, Sequence) else None
+    return None
 
 
 def _tuple_fields(value: Any) -> tuple[str, ...]:
@@ -164,7 +172,7 @@ def _describe(self: Any) -> str:
 
 
 @builder
-def build_fit(lineage: Any, content: Any, methods: Any, address: Any, open_fit: Any) -> Any:
+def build_fit(lineage: Any, content: Any, methods: Any, address: Any, *, open_fit: Any) -> Any:
     """An object that passes each request on to `open_fit(address)`, a function of the request's name."""
     made = _instance(_fit_class(lineage, type(content).__name__, methods), content)
     if open_fit is None:

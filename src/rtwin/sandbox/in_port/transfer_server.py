@@ -71,7 +71,7 @@ def serve(requests: IO[bytes], answers: IO[bytes]) -> None:
             answer = "LeftOut", str(error)
         except Exception as error:
             answer = transfer_fits.built_in_class(error), str(error)
-        send(answers, transfer.Writer(keep_fit=keep).dumps(answer))
+        send(answers, transfer.ValueWriter(keep_fit=keep).dumps(answer))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""For each test, R's fields from scipy's result. All of them have a p-value besides."""
+"""For each test, R's fields from scipy's result. All of them also have a p-value."""
 
 import math
 import re
@@ -10,11 +10,15 @@ from rtwin.message import Message, Words
 from rtwin.models.families.htest._contingency import hint_at_chi_squared
 from rtwin.models.kit.kinds import libraries
 from rtwin.models.kit.sheet import NOISE, UNDERFLOW, Sheet, floats, largest
+from rtwin.models.kit.wald import DEFAULT_LEVEL
 from rtwin.values import RModel
 
 # The two libraries write the test's published approximations to different numbers of digits.
 SHAPIRO_RTOL = 1e-5
 _SCALE_FREE = 100 * NOISE  # the noise of a statistic or correlation that should be zero
+_SIGNIFICANT = 1e-6  # below this p-value a statistic is far from zero, however small its units
+_PERFECT = 1e-7  # rounding alone leaves a perfect correlation of three rows a p-value up to this
+_ODDS_OF_ONE = 1e-3  # R's search for the odds ratio is good to about four digits
 _DIFFERENCE = Message("the difference of R's two means")
 _ATTRIBUTES = {
     "alternative": ("alternative",),
@@ -26,7 +30,9 @@ _ATTRIBUTES = {
 
 
 def statistic(sheet: Sheet, result: Any) -> None:
-    sheet.add("statistic", floats(result.statistic).item(), floor=_SCALE_FREE if result.pvalue > 1e-6 else 0)
+    sheet.add(
+        "statistic", floats(result.statistic).item(), floor=_SCALE_FREE if result.pvalue > _SIGNIFICANT else 0
+    )
 
 
 def by_name(sheet: Sheet, result: Any) -> None:
@@ -57,7 +63,7 @@ def p_floor(in_r: RModel, result: Any) -> float:
     return float(np.finfo(float).eps) if subtracts else UNDERFLOW
 
 
-def discount_underflow(sheet: Sheet, p_value: Any) -> None:
+def skip_if_underflowed(sheet: Sheet, p_value: Any) -> None:
     """Two p-values that have underflowed are equal whatever the data, so they are no evidence."""
     if floats(p_value).item() <= UNDERFLOW and sheet.in_r.get("p_value", 1) <= UNDERFLOW:
         reason = Message("it has underflowed to zero on both sides")
@@ -155,9 +161,9 @@ def fisher(sheet: Sheet, result: Any) -> None:
         text = Message("beyond 2 x 2, scipy estimates the p-value from random tables, and R's is exact")
         sheet.hint("p_value", "random", text)
     elif "estimate" in sheet.in_r and not np.isnan(result.statistic):
-        # The two lie on the same side of 1, R's the nearer. R's search for it is good to about four digits.
+        # The two lie on the same side of 1, and R's is the nearer.
         r_value = sheet.in_r["estimate"]
-        margin = 1e-2 if abs(r_value - 1) <= 1e-3 else 0
+        margin = 10 * _ODDS_OF_ONE if abs(r_value - 1) <= _ODDS_OF_ONE else 0
         sheet.add("direction", _side_of_one(result.statistic, margin), r=_side_of_one(r_value, margin))
 
 
@@ -189,7 +195,7 @@ def binomial(sheet: Sheet, result: Any) -> None:
     sheet.add("alternative", result.alternative)
     sheet.add("statistic", int(result.k), converted=Message("the count of successes"))
     sheet.add("estimate", float(result.statistic))
-    interval = result.proportion_ci(sheet.in_r.details.get("level") or 0.95)
+    interval = result.proportion_ci(sheet.in_r.details.get("level") or DEFAULT_LEVEL)
     # scipy finds each end by a root search, to 2e-12.
     sheet.add("conf_int", floats(interval), floor=4e-12)
 
@@ -198,14 +204,14 @@ def _add_correlation(sheet: Sheet, result: Any) -> None:
     sheet.add(
         "estimate", floats(result.statistic).item(), floor=_SCALE_FREE, converted=Message("scipy's statistic")
     )
-    vanishing = max(sheet.in_r.get("p_value", 1), result.pvalue) < 1e-7
+    vanishing = max(sheet.in_r.get("p_value", 1), result.pvalue) < _PERFECT
     if vanishing and abs(sheet.in_r.get("estimate", 0)) > 1 - _SCALE_FREE:
         sheet.skip(Message("the correlation is perfect, so this is rounding noise"), "p_value")
 
 
 def _add_interval(sheet: Sheet, result: Any, lowest: float, highest: float) -> Any:
-    """Returns the interval at R's level. It is the only public trace of the alternative, which is added."""
-    interval = floats(result.confidence_interval(sheet.in_r.details.get("level") or 0.95)).ravel()
+    """Returns the interval at R's level. Adds the alternative, which only the interval shows."""
+    interval = floats(result.confidence_interval(sheet.in_r.details.get("level") or DEFAULT_LEVEL)).ravel()
     ends = interval[0] == lowest, interval[1] == highest
     if not all(ends) and interval[0] != interval[1]:
         sheet.add("alternative", "less" if ends[0] else "greater" if ends[1] else "two-sided")

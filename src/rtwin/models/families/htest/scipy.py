@@ -120,7 +120,7 @@ def pair_htest(in_r: RModel, result: Any) -> Sheet:
         sheet.hint("p_value", "random", Message("R's p-value is simulated, from R's random numbers"))
     if in_r.family == "tidy_test" and in_r.details["level"] is None:
         sheet.skip(Message("R's row does not show their level; check the test itself"), "conf_int")
-    fields.discount_underflow(sheet, result.pvalue)
+    fields.skip_if_underflowed(sheet, result.pvalue)
     sheet.skip(Message("Python's result does not have it"))
     return sheet
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from rtwin.message import Message
 from rtwin.models import RModel, Sheet, floats, register_counterpart
-from rtwin.models.families.htest._fields import discount_underflow, p_floor
+from rtwin.models.families.htest._fields import p_floor, skip_if_underflowed
 
 _TEST = "Mantel-Haenszel chi-squared test"
 
@@ -30,6 +30,6 @@ def pair_stratified_table(in_r: RModel, table: Any) -> Sheet:
     sheet.add("p_value", p_value, rtol=1e-7, floor=p_floor(in_r, test), converted=converted)
     sheet.add("estimate", float(table.oddsratio_pooled))
     sheet.add("conf_int", limits, converted=converted)
-    discount_underflow(sheet, p_value)
+    skip_if_underflowed(sheet, p_value)
     sheet.skip(Message("a StratifiedTable does not have it"))
     return sheet

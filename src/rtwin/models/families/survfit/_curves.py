@@ -67,10 +67,10 @@ def _by_key(several: Any) -> dict[Any, Any]:
 
 
 def _keyed_by_label(in_r: RModel, curves: Sequence[Curve]) -> dict[Any, Curve]:
-    """A list's curves go by their labels. Only if none has one are they R's groups in order."""
+    """A list's curves go by their labels. If those do not tell them apart, they are R's groups in order."""
     groups, labels = list(in_r.details.get("labels", ())), [curve.label for curve in curves]
-    if any(label is not None for label in labels) and len(set(labels)) == len(labels):
-        return dict(zip(labels, curves, strict=True))
+    if len(set(labels)) > 1 or (len(labels) == 1 and labels[0] is not None):
+        return {f"unlabelled {at}" if one.label is None else one.label: one for at, one in enumerate(curves)}
     return dict(zip(groups if len(groups) == len(curves) else range(len(curves)), curves, strict=True))
 
 
@@ -80,8 +80,8 @@ def _with_r_labels(in_r: RModel, keys: Sequence[Any]) -> list[str]:
     labels = in_r.details.get("labels", ())
     levels = [_VARIABLE.sub(r"\1", re.sub(" +, ", ", ", label).strip()) for label in labels]
     found = match_labels(levels, texts, in_r.renames, names=False)
-    for in_r_order, at in zip(found.r, found.python, strict=True):
-        texts[at] = labels[in_r_order]
+    for r_position, at in zip(found.r, found.python, strict=True):
+        texts[at] = labels[r_position]
     return texts
 
 
@@ -106,7 +106,7 @@ def _pair(in_r: RModel, curves: Mapping[Any, Curve], library: str) -> Sheet:
             del tables[group]["censor_time"]
             if "event_time" not in in_r:
                 del tables[group]["event_time"]
-    converted = {"median": _MIDDLE} if any(map(_is_flat_at_half, curves.values())) else {}
+    is_flat = any(map(_is_flat_at_half, curves.values()))
     first = next(iter(tables.values()))
     for name in first:
         values = {group: table[name] for group, table in tables.items()}
@@ -118,11 +118,11 @@ def _pair(in_r: RModel, curves: Mapping[Any, Curve], library: str) -> Sheet:
                 name,
                 values if is_grouped else first[name],
                 decisive=name in _DECISIVE,
-                converted=converted.get(name),
+                converted=_MIDDLE if is_flat and name == "median" else None,
             )
     for curve in curves.values():
-        for name, text in curve.hints.items():
-            sheet.hint(name, "definition", text)
+        for name, hint in curve.hints.items():
+            sheet.hint(name, "definition", hint)
 
     if first.get("conf_type") not in (None, in_r.get("conf_type")):
         sheet.skip(Message("the limits are of another kind"), *_LIMITS)

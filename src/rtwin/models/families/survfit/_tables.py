@@ -41,7 +41,7 @@ def _of_summary(summary: Any) -> dict[str, Any] | None:
         return None
     table = pd.DataFrame({new: floats(summary[old]) for old, new in _OF_SUMMARY.items() if old in summary})
     curves = _by_group(table, summary.get("strata"))
-    totals = {name: floats(summary["table"][name]) for name in ("events", "median")}
+    totals: dict[str, Any] = {name: floats(summary["table"][name]) for name in ("events", "median")}
     totals["rows_used"] = floats(summary["n"]).astype(int)
     if np.isclose(table["events"].sum(), totals["events"].sum()) and _has_each_event(curves):
         totals["event_time"] = [floats(curve["time"][curve["events"] > 0]) for curve in curves.values()]

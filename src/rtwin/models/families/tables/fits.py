@@ -58,7 +58,8 @@ def on_model_scale(in_r: RModel) -> tuple[RModel, list[str]]:
     """The table with estimates and statistics as a fit has them, where its own columns show another scale."""
     if "statistic" not in in_r:
         return in_r, []
-    fields, notes = dict(in_r), []
+    fields = dict(in_r)
+    notes: list[str] = []
 
     def is_statistic(values: Any) -> bool:
         return np.allclose(floats(values), floats(in_r["statistic"]), 1e-6, 0, equal_nan=True)
