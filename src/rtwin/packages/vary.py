@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from rtwin import progress, settings
 from rtwin.errors import RtwinError
 from rtwin.message import Count, Message, Name, message_of
-from rtwin.packages import judging, vary_rules, verdicts
+from rtwin.packages import explaining, judging, vary_rules, verdicts
 from rtwin.packages.judging import Judged
 from rtwin.packages.log import Call, Log
 from rtwin.packages.pasting import Paster
@@ -75,6 +75,9 @@ def _updated(check: Check, judged: list[Judged], found: _Found, port: Port) -> C
     check = verdicts.results_of(export, differing, port, paster)[0]
     assert check.comparison is not None
     total = Count(found.failed + len(found.agreeing), "varied call")
+    if port.pair.explain or settings.current().explain:
+        check = explaining.explained(check, differing, port)
+        assert check.comparison is not None
     scope = Message("{} of {} differ; the examples and tests agree", Count(found.failed), total)
     return replace(
         check, comparison=replace(check.comparison, scope=scope), notes=(*check.notes, *found.notes)
@@ -91,7 +94,9 @@ class _Search:
         """How many calls were planned, and those that R made."""
         in_force = settings.current()
         parameters = [base.parameters for base in self._bases]
-        mutator = Mutator(parameters, self._literals, f"{in_force.vary_seed} {self._export}")
+        mutator = Mutator(
+            parameters, self._literals, f"{in_force.vary_seed} {self._export}", in_force.vary_skip
+        )
         variations = mutator.variations(max(in_force.vary_calls, len(parameters)))
         return len(variations), self._in_r(variations, settings.current().mode)
 
@@ -120,7 +125,9 @@ class _Search:
         reasons = Counter(filter(None, excuses.values()))
         reasons.update(Message("{}", one.reason) for one in judged.values() if one.verdict == "no verdict")
         reasons[Message("R warns, gives NaN or Inf, or stops by accident")] = len(calls) - len(fair)
-        reasons[Message("R had no time for them")] = planned - len(calls)
+        reasons[Message("R had no time for them, or stopped before the function began")] = planned - len(
+            calls
+        )
         notes = [
             Message("Not counted, {}: {}.", Count(count, "varied call"), reason)
             for reason, count in (+reasons).most_common(_MOST_REASONS)

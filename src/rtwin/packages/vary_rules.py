@@ -56,7 +56,7 @@ def excuse(
     tolerances = {"atol": _ROUNDING_ATOL}
     why = Message("the gap is below 1e-10")
     if _SOLVERS & literals.names:
-        tolerances = {"atol": _SOLVER_TOLERANCE}
+        tolerances = {"atol": _SOLVER_TOLERANCE, "rtol": _SOLVER_TOLERANCE}
         why = Message("the gap is within the tolerance of R's solver")
     looser = replace(options, compare={**options.compare, **tolerances})
     return why if judging.judge(judged.call, replayed, port, looser).verdict == "agrees" else None

@@ -130,8 +130,9 @@ def _with_difference(checks: list[Check], found: Check, edit: Message) -> list[C
     if checks[at:] and checks[at].failed and checks[at].comparison is not None:
         found = replace(checks[at], notes=(*checks[at].notes, Message("It also differs with {}.", edit)))
     else:
-        note = Message("The real data shows no difference. This is with {}.", edit)
-        found = replace(found, notes=(note, *found.notes))
+        assert found.comparison is not None
+        scope = Message("with {}. The real data shows no difference.", edit)
+        found = replace(found, comparison=replace(found.comparison, scope=scope))
     return [*checks[:at], found, *checks[at + 1 :]]
 
 
@@ -196,8 +197,8 @@ def _summary(search: FileSearch, unedited: list[Path]) -> Iterator[Message]:
         yield Message(template, Count(search.changes_left, "change"))
     for finding in search.refusals:
         yield _refusal(finding, search.tables)
-    if unedited:
-        yield Message("Not varied: {}.", Message(", ").join(Name(shown(file)) for file in unedited))
+    if left := [*map(shown, unedited), *settings.current().vary_skip]:
+        yield Message("Not varied: {}.", Message(", ").join(map(Name, left)))
 
 
 def _refusal(finding: Finding, tables: Sequence[InputTable]) -> Message:

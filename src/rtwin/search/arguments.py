@@ -2,12 +2,12 @@
 
 import math
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any, Literal
 
-from rtwin.search.candidates import Cell, Vector, at_and_beside, candidates, month_end
+from rtwin.search.candidates import NO_MISSING_VALUES, Cell, Vector, at_and_beside, candidates, month_end
 from rtwin.search.edits import Edit
 from rtwin.search.literals import Literals
 
@@ -49,10 +49,16 @@ def main_rows(call: Sequence[Parameter]) -> int:
 
 
 class Mutator:
-    """`calls` are the logged calls of one function, and `literals` are those of its code."""
+    """`calls` are the logged calls of one function, and `literals` are those of its code.
 
-    def __init__(self, calls: Sequence[Sequence[Parameter]], literals: Literals, seed: str) -> None:
+    `skipped` is the setting vary-skip.
+    """
+
+    def __init__(
+        self, calls: Sequence[Sequence[Parameter]], literals: Literals, seed: str, skipped: Collection[str]
+    ) -> None:
         self._calls, self._literals, self._random = calls, literals, random.Random(seed)
+        self._skipped = skipped
         self._numbers = [number for number in literals.numbers() if abs(number) <= _LARGEST_NUMBER]
         self._candidates: dict[int, dict[str, list[Cell]]] = {}
 
@@ -70,6 +76,8 @@ class Mutator:
         edits: dict[tuple[int, int, int], Edit] = {}
         values = []
         for at, parameter in enumerate(call):
+            if parameter.name in self._skipped:
+                continue
             if options := self._options(parameter, call):
                 if chance() < 0.4:
                     edits[at, 0, 0] = Edit(at, "set", value=self._random.choice(options))
@@ -153,17 +161,27 @@ class Mutator:
         )
 
     def _is_sensible(self, parameter: Parameter, vector: Vector, value: Cell) -> bool:
-        if value is None:  # One missing value is only an input if the code looks for it.
-            is_data = parameter.shape != "scalar" and not parameter.has_default and len(vector.values) > 1
-            return (is_data and vector.kind != "logical") or self._literals.is_tested_for_missing(
-                parameter.name
-            )
+        if vector.name in self._skipped:
+            return False
+        if value is None:
+            # One missing value on its own is only an input if the code looks for it.
+            is_data = len(vector.values) > 1 and not parameter.has_default and vector.kind != "logical"
+            is_expected = is_data or self._literals.is_tested_for_missing(parameter.name)
+            return is_expected and NO_MISSING_VALUES not in self._skipped
         if isinstance(value, float):
-            if not math.isfinite(value) or abs(value) > _LARGEST_NUMBER * max(1, *map(abs, vector.held), 1):
+            if not math.isfinite(value) or abs(value) > _LARGEST_NUMBER * max([1, *map(abs, vector.held)]):
                 return False
-            if not value.is_integer() and self._is_count(vector):
+            if self._is_count(vector) and not (value.is_integer() and self._may_count(parameter, value)):
                 return False
         return vector.accepts(value)
+
+    def _may_count(self, parameter: Parameter, value: float) -> bool:
+        """A count, such as of groups, stays positive unless the code has a limit for it."""
+        held = parameter.columns[0].held
+        if parameter.shape != "scalar" or not held or value > 0 or value >= held[0]:
+            return True
+        is_setting = value == 0 and not parameter.is_given
+        return is_setting or bool(self._literals.limits_of(parameter.name))
 
     def _is_count(self, vector: Vector) -> bool:
         is_small = vector.step == 1 and all(abs(value) <= _LARGEST_COUNT for value in vector.held)

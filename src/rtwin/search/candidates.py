@@ -16,6 +16,8 @@ Kind = Literal["integer", "number", "text", "date", "logical", "other"]
 # In the order of how often each finds a bug.
 Reason = Literal["limit", "sign", "level", "tie", "missing", "other limit", "extreme"]
 
+NO_MISSING_VALUES = "NA"  # in the setting vary-skip
+
 _MOST_DECIMALS = 6
 _FAR = 10  # times the largest value. A limit beyond that belongs to another quantity.
 _WORD = re.compile(r"[^\W\d_][\w .'-]*")

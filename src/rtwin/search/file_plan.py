@@ -1,12 +1,12 @@
 """Which edits to make to the input files, and which of them go into one run."""
 
 import random
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import permutations
 from typing import Literal, get_args
 
-from rtwin.search.candidates import Cell, Reason, Vector, at_and_beside, candidates
+from rtwin.search.candidates import NO_MISSING_VALUES, Cell, Reason, Vector, at_and_beside, candidates
 from rtwin.search.edits import Edit
 from rtwin.search.input_tables import InputTable
 from rtwin.search.literals import Condition, Literals
@@ -41,8 +41,15 @@ Placed = tuple[Change, list[Edit]]  # a change, and its edits in one row
 
 
 class Planner:
-    def __init__(self, tables: Sequence[InputTable], literals: Literals, seed: int) -> None:
+    """`skipped` is the setting vary-skip."""
+
+    def __init__(
+        self, tables: Sequence[InputTable], literals: Literals, seed: int, skipped: Collection[str]
+    ) -> None:
         self._tables, self._literals, self._random = tables, literals, random.Random(seed)
+        self._skipped = skipped
+        # read.csv() and janitor turn `Unit Price` into Unit.Price and unit_price.
+        self._names = set(map(_letters, literals.names))
         self.changes = [change for at in range(len(tables)) for change in self._changes_of(at)]
 
     def aimed_at(self, missed: Iterable[Probe]) -> list[Change]:
@@ -54,6 +61,7 @@ class Planner:
                 cells = {
                     column: value
                     for column, vector in enumerate(table.columns)
+                    if vector.name not in self._skipped
                     for value in _meeting(vector, conditions)[:1]
                 }
                 if cells:
@@ -89,7 +97,11 @@ class Planner:
             copies = max(1, min(_MOST_COPIES, len(free) // 2 // max(len(own), 1)))
             for copy in range(copies):
                 for change in own:
-                    if change.how == "drop level" and (copy or any(one.how == change.how for one, _ in run)):
+                    if change.how == "drop level" and any(one.how == change.how for one, _ in run):
+                        continue
+                    # The same new value in two rows would be a repeated key too.
+                    vector = table.columns[change.column]
+                    if copy and change.how == "set" and vector.kind != "number" and _is_key(vector):
                         continue
                     if edits := self._place(change, free):
                         run.append((change, edits))
@@ -125,35 +137,33 @@ class Planner:
 
     def _changes_of(self, at: int) -> Iterator[Change]:
         table = self._tables[at]
-        editable = [column for column, vector in enumerate(table.columns) if vector.kind != "other"]
-        # Code that names no column works on all of them.
-        named = [column for column in editable if self._is_named(table.columns[column].name)] or editable
-        for column in editable:
-            vector = table.columns[column]
-            for reason, value in candidates(vector, self._literals):
-                if column in named or reason == "missing":  # na.omit() looks at every column
-                    yield Change(at, column, reason, value=value)
-            if (column in named and len(vector.held) > _MOST_LEVELS) or len(vector.held) == len(
-                vector.values
-            ):
-                yield Change(at, column, "tie", "tie")
-            if (
-                column in named
-                and vector.kind == "text"
-                and table.is_whole
-                and 1 < len(vector.held) <= _MOST_LEVELS
-            ):
-                yield Change(at, column, "level", "drop level", self._random.choice(vector.held))
+        editable = {
+            column: vector
+            for column, vector in enumerate(table.columns)
+            if vector.kind != "other" and vector.name not in self._skipped
+        }
+        named = [column for column, vector in editable.items() if _letters(vector.name) in self._names]
+        for column, vector in editable.items():
+            for change in self._changes_of_column(at, column, vector):
+                # Code may use a column that it does not name: by its position, or in na.omit().
+                is_likely = column in named or not named or change.reason == "missing"
+                yield change if is_likely else replace(change, reason="extreme")
         for column, other in permutations(named, 2):
             if self._are_related(table.columns[column], table.columns[other]):
                 yield from (
                     Change(at, column, "sign", "beside column", None, other, steps) for steps in (0, 1)
                 )
-        yield Change(at, 0, "tie", "repeat row")
+        if not any(vector.name in self._skipped and _is_key(vector) for vector in table.columns):
+            yield Change(at, -1, "tie", "repeat row")
 
-    def _is_named(self, column: str) -> bool:
-        """read.csv() and janitor turn `Unit Price` into Unit.Price and unit_price."""
-        return _letters(column) in map(_letters, self._literals.names)
+    def _changes_of_column(self, at: int, column: int, vector: Vector) -> Iterator[Change]:
+        for reason, value in candidates(vector, self._literals):
+            if value is not None or NO_MISSING_VALUES not in self._skipped:
+                yield Change(at, column, reason, value=value)
+        if len(vector.held) > _MOST_LEVELS or _is_key(vector):
+            yield Change(at, column, "tie", "tie")
+        elif vector.kind == "text" and len(vector.held) > 1 and self._tables[at].is_whole:
+            yield Change(at, column, "level", "drop level", self._random.choice(vector.held))
 
     def _are_related(self, vector: Vector, other: Vector) -> bool:
         """Whether the two may be compared or subtracted, as a start and an end are."""
@@ -170,6 +180,10 @@ class Planner:
             if probe.kind in ("true", "case", "false"):
                 yield from ((one, probe.kind != "false") for one in self._literals.conditions_in(probe.code))
             probe = probe.parent
+
+
+def _is_key(vector: Vector) -> bool:
+    return len(vector.held) == len(vector.values)
 
 
 def _letters(name: str) -> str:

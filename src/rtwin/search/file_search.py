@@ -65,7 +65,7 @@ class FileSearch:
     def search(self) -> None:
         """The budget limits the runs that are started. A difference is always narrowed."""
         in_force = settings.current()
-        planner = Planner(self.tables, self.literals, in_force.vary_seed)
+        planner = Planner(self.tables, self.literals, in_force.vary_seed, in_force.vary_skip)
         deadline = time.monotonic() + in_force.vary_seconds
         self._planned.update(planner.changes)
         with progress.task("varying the input files, run", in_force.vary_runs) as self._task:

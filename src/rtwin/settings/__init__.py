@@ -50,6 +50,7 @@ class Settings:
     vary_seconds: float = _setting(600, "The time after which it starts no more of them.")
     vary_calls: int = _setting(1000, "How many calls `--vary` makes of each function of a package.")
     vary_seed: int = _setting(1, "The seed of `--vary`. Another one tries other inputs.")
+    vary_skip: tuple[str, ...] = _setting((), 'Columns and arguments not to vary, and "NA" for no NAs.')
     fork: bool = _setting(True, "If false, each call runs under Rscript, as it does outside Linux.")
     echo: bool = _setting(False, "Print the last 1 MB that R printed, unless the run is confidential.")
     collation: str = _setting("en_US", 'The locale that sorts text. "C" sorts by code point, as Python does.')

@@ -141,6 +141,7 @@ _RULES: dict[str, _Rule] = {
     "vary_seconds": _SECONDS,
     "vary_calls": _COUNT,
     "vary_seed": _COUNT,
+    "vary_skip": ('a list of names, such as ["id", "NA"]', _list_of(_is_text), tuple),
     "fork": _SWITCH,
     "echo": _SWITCH,
     "collation": ('"C" or a locale such as "sv_SE"', _matching(r"C|[a-z]{2,3}(_[A-Za-z]{2,4}){0,2}"), str),

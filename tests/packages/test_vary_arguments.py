@@ -1,0 +1,71 @@
+"""`--vary` on packages. benchmarks/search.py scores it on many more bugs."""
+
+import json
+import shutil
+from pathlib import Path
+
+RATEBOOK = Path(__file__).parents[1] / "cases" / "ratebook"
+BUGS = {bug["id"]: bug for bug in json.loads((RATEBOOK / "bugs.json").read_text())}
+
+
+def test_planted_bugs_are_found_and_shrunk_and_replay_without_r(project):
+    shutil.copytree(RATEBOOK, project.folder / "ratebook")
+    right = wrong = (RATEBOOK / "port.py").read_text()
+    for name in "franchise-boundary", "zero-rate-branch-lost", "same-day-refused":
+        wrong = wrong.replace(BUGS[name]["old"], BUGS[name]["new"])
+    table = {"only": ["claimPayout", "annuityPayment", "yearFrac"], "vary": True}
+
+    found = project.validate("./ratebook", wrong, table, vary_calls=250, mode="record")
+    assert found.verdicts() == dict.fromkeys(sorted(table["only"]), "differs")
+    [call] = found["annuityPayment"].failing_calls
+    assert call.r_code == "annuityPayment(principal = 2e+05, rate = 0, years = 25)"
+    assert "rate = 0 in a call from tests/t.R" in call.origin
+    assert "franchise = TRUE" in found["claimPayout"].failing_calls[0].r_code
+    assert "end is before start" in found["yearFrac"].failing_calls[0].traceback
+
+    found = project.validate("./ratebook", right, table, vary_calls=250, mode="replay", r="no-r-here")
+    assert found.verdicts() == {}
+    assert found["claimPayout"].comparison.scope.startswith("250 calls")
+    marks = found.group.overview.listings[0].marks
+    assert (marks[17], marks[2]) == ("checked", "unchecked")  # the basis 30/360, and another function
+
+
+def test_silly_inputs_do_not_fail_a_right_port(project):
+    functions = {
+        "root": "function(x) sqrt(x)",
+        "dot": "function(x, w) sum(x * w)",
+        "third": "function(x) x[[3]]",
+        "solved": "function(a) uniroot(function(x) x^3 - a, c(-1e3, 1e3))$root",
+        "scaled": "function(x, by = 2, shift = 0) x * by + shift",
+    }
+    port = """import math
+import numpy as np
+def root(x): return [math.sqrt(one) for one in np.atleast_1d(x)]
+def dot(x, w): return float(np.dot(x, w))
+def third(x): return np.atleast_1d(x)[min(2, np.size(x) - 1)]
+def solved(a): return np.cbrt(a)
+def scaled(x, by): return np.asarray(x) * by
+"""
+    calls = "root(c(4, 9, 2)); dot(c(1, 2, 3, 5), c(2, 1, 4, 3)); third(c(1, 2, 3)); solved(0); scaled(c(1, 2), 3)"
+    project.package(functions, calls)
+    table = {"vary": True, "functions": {"solved": {"atol": 1e-9}}}
+    found = project.validate("./pk", port, table, vary_calls=120)
+    assert found.verdicts() == {}
+    assert "R warns" in "".join(found["root"].notes)
+    assert "the tolerance of R's solver" in "".join(found["solved"].notes)
+    assert "the port lacks R's default for by" in "".join(found["scaled"].notes)
+    assert "the port has no parameter for shift" in "".join(found["scaled"].notes)
+
+
+def test_columns_factors_and_names_of_columns_are_varied(project):
+    functions = {"total": 'function(d, column = "a") sum(d[[column]][d$g != "x"])'}
+    project.package(functions, 'total(data.frame(g = factor(c("x", "y", "y", "z")), a = 1:4, b = 4:1))')
+    port = 'def total(d, column="a"): return d[column][d.g != "x"].sum()'
+    [call] = project.validate("./pk", port, {"vary": True}, vary_calls=100)["total"].failing_calls[:1]
+    assert "= NA" in call.origin
+    found = project.validate("./pk", port, {"vary": True}, vary_calls=100, vary_skip=["NA"])
+    assert found.verdicts() == {}
+    found = project.validate(
+        "./pk", port.replace("[column]", ".a"), {"vary": True}, vary_calls=100, vary_skip=["NA"]
+    )
+    assert 'column = "b"' in found["total"].failing_calls[0].r_code
