@@ -34,16 +34,23 @@ def score(source: Path) -> tuple[bool, int, int]:
             command = [RTWIN, "run", "analysis.R", "port.py", "--vary"]
         (folder / "pyproject.toml").write_text(SETTINGS)
 
-        def exit_code(label: str, port: str) -> int:
+        def exit_code(label: str, port: str, *options: str) -> int:
             (folder / "port.py").write_text(port)
             started = time.monotonic()
-            done = subprocess.run(command, cwd=folder, capture_output=True, timeout=900)
+            done = subprocess.run([*command, *options], cwd=folder, capture_output=True, timeout=900)
             print(f"  {label}: exit {done.returncode}, {time.monotonic() - started:.0f} s", flush=True)
+            for line in done.stdout.decode().splitlines():
+                if "The real data shows" in line or "found by the search" in line:
+                    print(f"    {line.strip()}", flush=True)
             return done.returncode
 
         print(source.name)
         passes = exit_code("the right port", right) == 0
-        caught = sum(exit_code(bug["id"], right.replace(bug["old"], bug["new"])) == 1 for bug in bugs)
+        caught = 0
+        for bug in bugs:
+            # The other functions of a package are as in the right port.
+            only = ["--only", bug["witness"].partition("(")[0]] if "package" in command else []
+            caught += exit_code(bug["id"], right.replace(bug["old"], bug["new"]), *only) == 1
     return passes, caught, len(bugs)
 
 

@@ -46,7 +46,8 @@ def third(x): return np.atleast_1d(x)[min(2, np.size(x) - 1)]
 def solved(a): return np.cbrt(a)
 def scaled(x, by): return np.asarray(x) * by
 """
-    calls = "root(c(4, 9, 2)); dot(c(1, 2, 3, 5), c(2, 1, 4, 3)); third(c(1, 2, 3)); solved(0); scaled(c(1, 2), 3)"
+    calls = "root(c(4, 9, 2)); dot(c(1, 2, 3, 5), c(2, 1, 4, 3))"
+    calls += "; third(c(1, 2, 3)); solved(0); scaled(c(1, 2), 3)"
     project.package(functions, calls)
     table = {"vary": True, "functions": {"solved": {"atol": 1e-9}}}
     found = project.validate("./pk", port, table, vary_calls=120)

@@ -99,7 +99,7 @@ stopifnot(nrow(probed()) == 0)"""
 def test_code_that_looks_at_code_sees_it_as_written(run):
     checks = run(
         """x <- c(1, 5, 9); y <- c(2, 3, 9)
-same <- function(found, wanted) if (!identical(found, wanted)) stop(deparse(found), " is not ", deparse(wanted))
+same <- function(found, wanted) if (!identical(found, wanted)) stop(toString(found), " is not ", wanted)
 label <- function(a) deparse(substitute(a))
 same(label(ifelse(x > 2, 1, 0)), "ifelse(x > 2, 1, 0)")
 same(names(data.frame(ifelse(x > 2, 1, 0))), "ifelse.x...2..1..0.")

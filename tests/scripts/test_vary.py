@@ -25,10 +25,10 @@ def data(write):
 
 
 def test_a_right_port_passes_and_every_branch_is_reached(run, data, configure):
-    configure(vary_runs=12)
+    configure(vary_runs=9)
     checks = run(IN_R, PORT, vary=True)
     assert checks["o.csv"].passed
-    assert "in 12 runs, and those that agree reached 100% of R's lines" in checks.overview.lines[0]
+    assert "in 9 runs, and those that agree reached 100% of R's lines" in checks.overview.lines[0]
     assert "The budget left" in checks.overview.lines[1]
     assert data.read_text() == CSV
 
@@ -53,7 +53,9 @@ def test_the_first_run_aims_at_a_branch_not_reached(run, data, configure):
 def test_data_on_which_r_stops_or_warns_is_a_note(run, write, configure):
     configure(vary_skip=["NA", "id"])
     write("id,x\n1,4\n2,9\n", "project/d.csv")
-    in_r = 'x <- read.csv("d.csv")$x\nif (any(x == 0)) stop("zero")\nwriteLines(format(sum(sqrt(x) > 0)), "o.txt")'
+    in_r = """x <- read.csv("d.csv")$x
+if (any(x == 0)) stop("zero")
+writeLines(format(sum(sqrt(x) > 0)), "o.txt")"""
     checks = run(in_r, 'print(len(open("d.csv").readlines()) - 1, file=open("o.txt", "w"))', vary=True)
     summary = "\n".join(checks.overview.lines)
     assert all(check.passed for check in checks.values())

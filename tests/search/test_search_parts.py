@@ -72,7 +72,11 @@ def test_narrowing(needed):
 @pytest.mark.parametrize(
     ("before", "edit", "after"),
     [
-        (b'\xef\xbb\xbfa,b\r\n"x, ""y""\n",1.50\r\nz,2', Edit(0, "set", 1, 1, 0.0), b'\xef\xbb\xbfa,b\r\n"x, ""y""\n",1.50\r\nz,0'),
+        (
+            b'\xef\xbb\xbfa,b\r\n"x, ""y""\n",1.50\r\nz,2',
+            Edit(0, "set", 1, 1, 0.0),
+            b'\xef\xbb\xbfa,b\r\n"x, ""y""\n",1.50\r\nz,0',
+        ),
         (b"a;b\n\xe9;1,5\n\nz;2\n", Edit(0, "set", 1, 1, -0.25), b"a;b\n\xe9;1,5\n\nz;-0,25\n"),
         (b'"a","b"\n"x",1\n"y",NA\n', Edit(0, "set", 0, 0, "w"), b'"a","b"\n"w",1\n"y",NA\n'),
         (b'"a","b"\n"x",1\n"y",NA\n', Edit(0, "set", 0, 1, None), b'"a","b"\n"x",NA\n"y",NA\n'),
@@ -83,7 +87,7 @@ def test_narrowing(needed):
         (b"a,b\nx,1\ny,2\nx,3\n", Edit(0, "drop level", column=0, value="x"), b"a,b\ny,2\n"),
         (b"# made today\na,b\nx,1\n", Edit(0, "set", 0, 1, 7.0), b"# made today\na,b\nx,7\n"),
     ],
-)  # fmt: skip
+)
 def test_every_other_byte_stays(table, before, edit, after):
     opened = table(before)
     assert opened.edited([]) == before

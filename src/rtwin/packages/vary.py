@@ -17,14 +17,17 @@ from rtwin.packages.pasting import Paster
 from rtwin.packages.port import Port
 from rtwin.packages.vary_inputs import Base, bases_of, plan_for_r
 from rtwin.results.journal import Check
-from rtwin.search.arguments import LEAST_ROWS, Mutator, Variation, main_rows
+from rtwin.search.arguments import Mutator, Variation, least_rows, main_rows
 from rtwin.search.edits import narrowed
 from rtwin.search.literals import Literals
 
 _R_FILE = Path(__file__).with_name("R") / "vary.R"
-_SECONDS_FOR_A_FUNCTION = 15.0  # on each side, for each thousand calls of the setting vary-calls
+# For a thousand calls of one function, so that eight functions take at most a minute.
+_SECONDS_FOR_R = 3.0  # of processor time
+_SECONDS_FOR_THE_PORT = 4.0
+_LONGEST_WAIT = 60.0  # seconds for R, whose own limits do not reach into compiled code
 _SECONDS_FOR_A_CALL = 10.0  # of the port. R's limit is in R/vary.R.
-_FIRST_BATCH = 50  # calls for the port. Each later batch is twice as large, while there is time.
+_FIRST_BATCH = 50  # calls for the port. Later batches are as large as there is time for.
 _MOST_KINDS = 3  # of difference that are shrunk and shown for one function
 _MOST_REASONS = 5  # lines on the calls that do not count
 _MOST_ROUNDS = 12  # of shrinking one call. Each is a request to R.
@@ -87,7 +90,7 @@ def _updated(check: Check, judged: list[Judged], found: _Found, port: Port) -> C
 class _Search:
     def __init__(self, export: str, bases: Sequence[Base], literals: Literals, port: Port) -> None:
         self._export, self._bases, self._literals, self._port = export, bases, literals, port
-        self._seconds = _SECONDS_FOR_A_FUNCTION * max(settings.current().vary_calls / 1000, 1)
+        self._scale = max(settings.current().vary_calls / 1000, 1)
         self._notes: list[Message] = []
 
     def first_calls(self) -> tuple[int, dict[Variation, Call]]:
@@ -141,9 +144,9 @@ class _Search:
             "bases": [base.for_r() for base in self._bases],
             "plan": plan_for_r(variations),
         }
-        code = f"run_variations(getExportedValue(package, export), export, bases, plan, {self._seconds})"
-        # R's own limits do not reach into compiled code.
-        with settings.held(mode=mode, timeout=4 * self._seconds):
+        seconds = _SECONDS_FOR_R * self._scale
+        code = f"run_variations(getExportedValue(package, export), export, bases, plan, {seconds})"
+        with settings.held(mode=mode, timeout=_LONGEST_WAIT * self._scale):
             log = package.log_of(f"variations of {self._export}", code, inputs, [_R_FILE])
         for problem in log.lost.values():
             self._notes.append(Message("The varied calls are lost. {}", problem))
@@ -164,16 +167,14 @@ class _Search:
     def _judged(self, calls: dict[Variation, Call]) -> dict[Variation, Judged]:
         """As many as the port has time for."""
         found: dict[Variation, Judged] = {}
-        waiting, size, spent = list(calls.items()), _FIRST_BATCH, 0.0
-        while waiting and spent < self._seconds:
+        waiting, size, left = list(calls.items()), _FIRST_BATCH, _SECONDS_FOR_THE_PORT * self._scale
+        while waiting and left > 0:
             batch, waiting = waiting[:size], waiting[size:]
-            started = time.monotonic()
-            replays = self._port.replay(
-                Log(tuple(call for _, call in batch)), [self._export], _SECONDS_FOR_A_CALL
-            )
+            log, started = Log(tuple(call for _, call in batch)), time.monotonic()
+            replays = self._port.replay(log, [self._export], _SECONDS_FOR_A_CALL)
             taken = time.monotonic() - started
-            spent += taken
-            size = max(1, min(4 * size, int((self._seconds - spent) * len(batch) / max(taken, 1e-3))))
+            left -= taken
+            size = max(_FIRST_BATCH, min(4 * size, int(left * len(batch) / max(taken, 1e-3))))
             for variation, call in batch:
                 found[variation] = judging.judge(call, replays.get(call.number), self._port)
         if waiting:
@@ -223,6 +224,8 @@ class _Search:
         )
         narrowed(
             variation.rows or range(count),
-            lambda parts: first_failing(lambda part: replace(best[0], rows=tuple(part)), LEAST_ROWS, parts),
+            lambda parts: first_failing(
+                lambda part: replace(best[0], rows=tuple(part)), least_rows(parameters), parts
+            ),
         )
         return best[1]

@@ -79,7 +79,7 @@ def vary(plan: Plan, options: RunOptions, first: Both, checks: list[Check], run_
     search = FileSearch(tables, literals, run_trial, reach)
     search.search()
     results = list(checks)
-    for finding in search.differences:
+    if finding := search.difference:
         differing = finding.trial.checks
         if options.trace:  # --explain would run R on the unedited files.
             traced = run_plan(with_edits(finding.edits), replace(options, explain=False))[1]
@@ -119,7 +119,7 @@ def _first_line(text: str) -> str:
 
 
 def _with_difference(checks: list[Check], found: Check, edit: Message) -> list[Check]:
-    """The checks with `found` in place of the one of its name. If that differs already, it gets a note."""
+    """The checks with `found` in place of the one of its name."""
     if found.comparison is None:
         stop = Difference(Words("run"), "values", Message("R finishes, and the port stops. {}", found.error))
         comparison = Comparison(Message("1 run"), differences=(stop,))
@@ -127,12 +127,9 @@ def _with_difference(checks: list[Check], found: Check, edit: Message) -> list[C
             found, name=Words("the port's run"), comparison=comparison, error=None, no_verdict=None
         )
     at = next((at for at, check in enumerate(checks) if check.name == found.name), len(checks))
-    if checks[at:] and checks[at].failed and checks[at].comparison is not None:
-        found = replace(checks[at], notes=(*checks[at].notes, Message("It also differs with {}.", edit)))
-    else:
-        assert found.comparison is not None
-        scope = Message("with {}. The real data shows no difference.", edit)
-        found = replace(found, comparison=replace(found.comparison, scope=scope))
+    assert found.comparison is not None
+    scope = Message("with {}. The real data shows no difference.", edit)
+    found = replace(found, comparison=replace(found.comparison, scope=scope))
     return [*checks[:at], found, *checks[at + 1 :]]
 
 
@@ -192,7 +189,7 @@ def _summary(search: FileSearch, unedited: list[Path]) -> Iterator[Message]:
         yield Message("{}, and those that agree reached {}.", tried, search.reach.summary())
     else:
         yield tried + Message(".")
-    if search.changes_left and not search.differences:
+    if search.changes_left and not search.difference:
         template = "The budget left {} untried. Raise the settings vary-runs and vary-seconds to try them."
         yield Message(template, Count(search.changes_left, "change"))
     for finding in search.refusals:

@@ -11,7 +11,8 @@ from rtwin.search.candidates import NO_MISSING_VALUES, Cell, Vector, at_and_besi
 from rtwin.search.edits import Edit
 from rtwin.search.literals import Literals
 
-LEAST_ROWS = 3  # A shorter vector is often a pair of limits, and a smaller table is a silly input.
+_LEAST_VALUES = 3  # A shorter vector is often a pair of limits.
+_LEAST_TABLE_ROWS = 5  # On a smaller table most statistics are degenerate.
 _MOST_ROWS = 30  # A longer input is mostly cut to this, so that calls are quick and an edit weighs.
 _LARGEST_NUMBER = 1e7  # It may be a length to allocate.
 _LARGEST_COUNT = 20  # Whole numbers up to this are taken for counts or codes, and stay whole.
@@ -44,8 +45,14 @@ class Variation:
 
 def main_rows(call: Sequence[Parameter]) -> int:
     """Arguments of one length belong together, as values and their weights do, so they keep one length."""
-    lengths = {parameter.rows for parameter in call if parameter.rows >= LEAST_ROWS}
+    lengths = {parameter.rows for parameter in call if parameter.rows >= _LEAST_VALUES}
     return lengths.pop() if len(lengths) == 1 else 0
+
+
+def least_rows(call: Sequence[Parameter]) -> int:
+    count = main_rows(call)
+    has_table = any(parameter.rows == count and parameter.shape != "vector" for parameter in call)
+    return min(count, _LEAST_TABLE_ROWS if has_table else _LEAST_VALUES)
 
 
 class Mutator:
@@ -105,14 +112,12 @@ class Mutator:
         if not count or chance > (0.9 if count > _MOST_ROWS else 0.35):
             return None
         varied = [parameter for parameter in call if parameter.rows == count]
-        least = (
-            1 if all(parameter.shape == "vector" for parameter in varied) and chance < 0.03 else LEAST_ROWS
-        )
-        size = (
-            _MOST_ROWS
-            if count > _MOST_ROWS and chance > 0.1
-            else self._random.randint(least, min(count, _MOST_ROWS))
-        )
+        if chance < 0.02 and all(parameter.shape == "vector" for parameter in varied):
+            size = self._random.randint(1, _LEAST_VALUES - 1)
+        elif count > _MOST_ROWS and chance > 0.1:
+            size = _MOST_ROWS
+        else:
+            size = self._random.randint(least_rows(call), min(count, _MOST_ROWS))
         rows = self._random.sample(range(count), size)
         if self._random.random() < 0.5:
             rows.sort()

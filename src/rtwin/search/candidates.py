@@ -20,6 +20,10 @@ NO_MISSING_VALUES = "NA"  # in the setting vary-skip
 
 _MOST_DECIMALS = 6
 _FAR = 10  # times the largest value. A limit beyond that belongs to another quantity.
+# Code that calls these expects untidy text.
+_TIDYING_CALLS = frozenset(
+    ("trimws", "str_trim", "str_squish", "tolower", "toupper", "str_to_lower", "str_to_upper")
+)
 _WORD = re.compile(r"[^\W\d_][\w .'-]*")
 _NUMBERED = re.compile(r"([^\W\d_][^\d]*)(\d+)")
 _TIME_WORDS = {name.lower() for name in (*calendar.month_name, *calendar.month_abbr, *calendar.day_abbr)}
@@ -121,6 +125,8 @@ def _of_kind(vector: Vector, literals: Literals) -> Iterator[Candidate]:
     elif vector.kind == "text":
         yield from _all("limit", literals.alternatives_to(set(vector.held)))
         yield from _all("level", _unseen_level(vector.held))
+        if literals.names & _TIDYING_CALLS:
+            yield from _all("level", (f" {vector.held[0]} ", vector.held[0].upper(), vector.held[0].lower()))
 
 
 def _all(reason: Reason, values: Iterable[Cell]) -> Iterator[Candidate]:
@@ -134,6 +140,10 @@ def _of_numbers(vector: Vector, literals: Literals) -> Iterator[Candidate]:
     for limit in literals.limits():
         if sizes[0] / _FAR <= abs(limit) <= sizes[-1] * _FAR:
             yield from _all("other limit", at_and_beside(vector, limit))
+    if len(vector.held) > 2:  # which.max() and slice_min() must then choose
+        yield from _all("tie", (vector.held[-1], vector.held[0]))
+    if "round" in literals.names:
+        yield from _all("extreme", (math.floor(typical) + 0.5, math.floor(typical) + 1.5))
     yield from _all("extreme", (vector.beside(sizes[-1] * _FAR, 0), vector.step))
 
 

@@ -15,7 +15,6 @@ from rtwin.search.input_tables import InputTable
 from rtwin.search.literals import Literals
 from rtwin.search.reach import Reach
 
-_MOST_FINDINGS = 3  # Each takes several runs to narrow, and one bug often shows in several columns.
 _PASSES = 2  # The second puts each change into other rows, and each missing value into a run of its own.
 
 
@@ -43,13 +42,13 @@ class FileSearch:
     literals: Literals
     run_trial: Callable[[Sequence[Edit]], Trial]
     reach: Reach
-    differences: list[Finding] = field(default_factory=list)
+    difference: Finding | None = None
     refusals: list[Finding] = field(default_factory=list)
     runs: int = 0
     _trials: dict[frozenset[Edit], Trial] = field(default_factory=dict)
     _planned: set[Change] = field(default_factory=set)
-    _settled: set[Change] = field(default_factory=set)  # those that agreed, differed or were refused alone
-    _dropped: set[Change] = field(default_factory=set)
+    _settled: set[Change] = field(default_factory=set)  # those that have agreed
+    _dropped: set[Change] = field(default_factory=set)  # those that were refused
 
     @property
     def edits_tried(self) -> int:
@@ -63,7 +62,7 @@ class FileSearch:
         return len(self._planned - self._settled - self._dropped)
 
     def search(self) -> None:
-        """The budget limits the runs that are started. A difference is always narrowed."""
+        """Stops at the first difference, which is narrowed even if that goes over the budget."""
         in_force = settings.current()
         planner = Planner(self.tables, self.literals, in_force.vary_seed, in_force.vary_skip)
         deadline = time.monotonic() + in_force.vary_seconds
@@ -72,8 +71,8 @@ class FileSearch:
             for run in self._runs(planner):
                 if self.runs >= in_force.vary_runs or time.monotonic() > deadline:
                     break
-                self._try(run, planner)
-                if len(self.differences) >= _MOST_FINDINGS:
+                self._try(run)
+                if self.difference:
                     break
 
     def _runs(self, planner: Planner) -> Iterator[list[Placed]]:
@@ -85,7 +84,7 @@ class FileSearch:
             while self._again:
                 yield self._again.popleft()
 
-    def _try(self, run: list[Placed], planner: Planner) -> None:
+    def _try(self, run: list[Placed]) -> None:
         run = [placed for placed in run if placed[0] not in self._dropped]
         changes = list(dict.fromkeys(change for change, _ in run))
         if not changes:
@@ -95,13 +94,7 @@ class FileSearch:
             self._settled.update(changes)
         elif trial.outcome == "differs":
             edits = narrowed(_edits_of(run), self._first_that_differs)
-            self.differences.append(Finding(tuple(edits), self._trial(edits)))
-            # Other edits of the same column would find the same bug again.
-            columns = {(change.table, change.column) for change, own in run if set(own) & set(edits)}
-            self._dropped.update(
-                one for one in (*planner.changes, *changes) if (one.table, one.column) in columns
-            )
-            self._again.append(run)
+            self.difference = Finding(tuple(edits), self._trial(edits))
         elif len(changes) == 1:
             self.refusals.append(Finding(tuple(run[0][1]), trial))
             self._dropped.update(changes)

@@ -97,6 +97,7 @@ begin_call <- function(about, frame, depth, caller) {
   if (!is.null(about$answers)) return(begin_callback(about, frame, depth))
   outer <- innermost_call()
   is_inner <- !is.null(outer) || isTRUE(about$is_inner) || is_in_package(caller)
+  if (is_inner && !is.null(log$change)) return(FALSE)  # A varied call is judged as a whole.
   has_room <- !log$has_limits || has_room_for(about$export, is_inner)
   if (!has_room && is_inner) return(FALSE)
   # The arguments are evaluated before this call opens, so in f(g(x)) the call of g is not an inner one.

@@ -7,12 +7,12 @@ LONGEST_SHOWN <- 40L  # values of an argument that the call's code writes out
 # Returns the code of each call. The calls that there was no time for are left out.
 run_variations <- function(fun, name, bases, plan, seconds) {
   mem.maxVSize(MOST_MEGABYTES + sum(gc()[, 2L]))
-  deadline <- proc.time()[["elapsed"]] + seconds
+  deadline <- sum(proc.time()[1:2]) + seconds
   edits_of <- split(seq_along(plan$edit_call), factor(plan$edit_call, seq_along(plan$base)))
   rows_of <- split(plan$row, factor(plan$row_call, seq_along(plan$base)))
   code <- character()
   for (number in seq_along(plan$base)) {
-    if (proc.time()[["elapsed"]] > deadline) break
+    if (sum(proc.time()[1:2]) > deadline) break
     arguments <- varied(bases[[plan$base[[number]]]], plan, edits_of[[number]], rows_of[[number]])
     # By name, so that a function which labels its result with an argument's code gets a short one.
     variables <- make.unique(ifelse(nzchar(names(arguments)), names(arguments), "x"))
