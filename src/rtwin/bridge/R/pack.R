@@ -192,7 +192,8 @@ tidier <- function(file, kit) {
   if (is.null(state$tidiers[[file]])) {
     scope <- new.env(parent = asNamespace("stats"))
     for (path in c(kit[nzchar(kit)], file)) {
-      value <- eval(if (is.null(state$family_code[[path]])) parse_family(path) else state$family_code[[path]], scope)
+      code <- state$family_code[[path]]
+      value <- eval(if (is.null(code)) unwatched(parse_family(path)) else code, scope)
     }
     state$tidiers[[file]] <- value
   }
