@@ -3,7 +3,7 @@
 import pytest
 
 from rtwin import r
-from rtwin.rcode import effects, lexer, source, untracked
+from rtwin.rcode import effects, lexer, source
 
 AWKWARD = r"""
 d$`driver's age` <- Sys.Date() # it's "now"
@@ -30,7 +30,7 @@ def test_tokens_are_those_of_rs_parser():
 
 
 def test_a_quote_in_a_name_or_a_raw_string_hides_nothing():
-    assert untracked.in_code(AWKWARD) == ["the clock"]
+    assert "Sys.Date" in [call.name for call in lexer.calls(AWKWARD)]
     assert source.packages_named(AWKWARD) == ("MASS",)
     assert lexer.without_comments('r"(#)" # a\n`#` # b') == 'r"(#)" \n`#` '
 
