@@ -107,8 +107,9 @@ def test_the_r_text_keeps_each_line_in_its_place(document):
     lines = documents.r_text(document, settings.current(), until="listed").split("\n")
     whole = document.read_text().split("\n")
     assert len(lines) == len(whole)
-    assert [number for number, line in enumerate(lines, start=1) if line] == [12, 13, 24, 28, 39]
-    assert all(line == whole[at].strip() for at, line in enumerate(lines) if line)
+    assert [number for number, line in enumerate(lines, start=1) if line] == [12, 13, 24, 28, 36, 39]
+    assert all(line == whole[at].strip() for at, line in enumerate(lines) if line and at != 35)
+    assert lines[35] == 'run("inline"); nothing'
 
 
 @pytest.mark.parametrize(
@@ -206,6 +207,22 @@ def test_what_only_knitr_knows(project):
     with pytest.warns(RWarning, match="^kid.Rmd:2: here"):
         ran = " ".join(r.script("a.Rmd")["ran"])
     assert ran == "2023_01 child reused pdf 3.14 3.141593 a.Rmd local by cat inline"
+
+
+def test_text_that_the_code_has_knitr_make(project):
+    project.write("other.Rmd", chunk("cat(1 + 1)"))
+    code = "knitr::knit('other.Rmd'); two <- readLines('other.md')"
+    code += "; three <- knitr::knit_child(text = '`r 1 + 2`')"
+    project.write("a.Rmd", chunk(code))
+    left = r.script("a.Rmd")
+    assert ("## 2" in list(left["two"]), left["three"].strip()) == (True, "3")
+
+
+def test_a_child_is_beside_its_parent_wherever_r_starts(project):
+    project.write("docs/kid.Rmd", chunk("n <- scan('n.txt')"))
+    project.write("docs/a.Rmd", chunk("", ", child='kid.Rmd'"))
+    project.write("n.txt", "7\n")
+    assert r.script("docs/a.Rmd", cwd=".")["n"] == 7
 
 
 def test_an_error_in_a_chunk_that_is_not_included_stops_the_document(project):

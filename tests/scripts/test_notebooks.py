@@ -54,6 +54,17 @@ def test_python_in_a_document(run, write):
     assert run(text, text, scripts=("project/a.qmd", "project/a.qmd"))["a.csv"].passed
 
 
+def test_inline_code_is_a_result_except_in_the_header(run):
+    text = '---\ndate: "`r Sys.Date()`"\n---\n' + chunk("x <- c(1.5, 4)", "r") + chunk("x = [1.5, 4]")
+    text += "Least: `{r} min(x)` and `{python} min(x)`.\nMost: `r max(x)` and `{python} sum(x)`.\n"
+    checks = run(text, text, scripts=("project/a.qmd", "project/a.qmd"))
+    assert {name: check.passed for name, check in checks.items()} == {
+        "x": True,
+        "a.qmd:10": True,
+        "a.qmd:11": False,
+    }
+
+
 def test_lines_stay_in_place_and_only_shown_values_count(write, configure):
     configure()
     cells = (

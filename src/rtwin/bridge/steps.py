@@ -16,9 +16,7 @@ class Step:
     name: str
     code: str
     kind: str = "script"  # or "code", which must give a value; "then", which may; "document"
-    may_quit: bool = (
-        False  # nothing of the user's file follows, so quit(status = 0) at its end is not an error
-    )
+    may_quit: bool = False  # nothing of the user's follows, so it may end with quit(status = 0)
     details: Mapping[str, Node] = field(default_factory=dict)  # what R/document.R needs of a document
 
     def as_node(self) -> Node:
@@ -87,6 +85,7 @@ def _of_document(request: Request, document: Document, redirector: Redirector) -
         "sources": Node("list", sources),
         "headers": text(outline.headers),
         "project": in_copy(outline.project),
+        "root_dir": in_copy(outline.project if outline.starts_in_project else None),
         "start": in_copy(request.layout.start),
         "until": text([] if document.until is None else [document.until]),
         "skip": text(document.skip),

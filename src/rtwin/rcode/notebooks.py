@@ -91,7 +91,8 @@ def _chunks(outline: Outline) -> Iterator[_Piece]:
         template = "{} holds no Python chunk. R's side comes first, then Python's."
         raise RtwinError(Message(template, Name(outline.path.name)))
     from_other_files: dict[int, list[str]] = {}
-    pieces = []
+    inline = outline.inline_code("python", outline.path)
+    pieces = [_Piece(number, code + "\n", shows_every_value=True) for number, code in inline.items()]
     for placed in outline.chunks:
         chunk = placed.chunk
         if _affects_python(chunk) and not all(_runs(one, outline) for one in (*placed.parents, chunk)):

@@ -7,14 +7,19 @@ knit_document <- function(step, run = run_chunk) {
   knitr <- loadNamespace("knitr")
   list2env(list(step = step, run = run, is_main = TRUE), knitting)
   follow_blocks(knitr)
+  knitr$render_markdown()
   apply_headers(knitr, step)
-  knitr$knit_hooks$set(evaluate = evaluate_chunk, evaluate.inline = evaluate_inline)
+  real <- knitr$knit_hooks$get()
+  knitr$knit_hooks$set(
+    evaluate = function(...) if (is.null(knitting$block)) real$evaluate(...) else evaluate_chunk(...),
+    evaluate.inline = function(...) if (is.null(knitting$block)) real$evaluate.inline(...) else evaluate_inline(...)
+  )
   not_run <- c("python", "ojs", "mermaid", "dot", "tikz", "asy", "ditaa", "sass", "scss")
   knitr$knit_engines$set(sapply(not_run, function(name) function(options) "", simplify = FALSE))
   knitr$pat_md()
   options(knitr.duplicate.label = "allow")
   setwd(state$job$beside)
-  if (step$start != state$job$beside) knitr$opts_knit$set(root.dir = step$start)
+  if (identical(step$root_dir, step$start)) knitr$opts_knit$set(root.dir = step$start)
   knitr$knit(step$sources[[1L]]$path, tempfile(fileext = ".md"), text = step$sources[[1L]]$text, quiet = TRUE,
              envir = globalenv())
   setwd(if (is.null(knitting$folder)) step$start else knitting$folder)
@@ -66,6 +71,9 @@ pandoc_format <- function(format) {
 follow_blocks <- function(knitr) {
   real_split <- knitr$split_file
   replace_function("split_file", package = "knitr", function(lines, ...) {
+    # Another document, which the code itself knits, is left to knitr.
+    is_child <- !is.null(knitting$block) && isTRUE(knitr$opts_knit$get("child"))
+    if (!knitting$is_main && !is_child) return(real_split(lines, ...))
     source <- source_of(lines, knitr)
     blocks <- real_split(source$text, ...)
     last <- cumsum(knitr$knit_concord$get("inlines"))
@@ -79,11 +87,12 @@ follow_blocks <- function(knitr) {
   })
   real_process <- knitr$process_group
   replace_function("process_group", package = "knitr", function(x) {
-    label <- if (inherits(x, "block")) x$params$label
-    if (isTRUE(knitting$has_ended) || any(label %in% knitting$step$skip)) return(after_block(label, ""))
     outer <- knitting$block
     on.exit(knitting$block <- outer)
     block <- knitting$block <- attr(x, "rtwin")
+    if (is.null(block)) return(real_process(x))
+    label <- if (inherits(x, "block")) x$params$label
+    if (isTRUE(knitting$has_ended) || any(label %in% knitting$step$skip)) return(after_block(label, ""))
     knitting$block$is_last <- block$is_last || any(label %in% knitting$step$until)
     state$place <- paste0(block$source$file[[block$rows[[1L]]]], ":", block$source$number[[block$rows[[1L]]]])
     # A cache could be stale. The other two only change how a chunk looks, and may need packages.
@@ -102,6 +111,7 @@ with_plain_options <- function(hook) {
   if (inherits(hook, "rtwin_hook")) return(hook)
   structure(class = "rtwin_hook", function(options) {
     if (!is.null(hook)) options <- hook(options)
+    if (is.null(knitting$block)) return(options)
     options[c("cache", "tidy", "dev", "dev.args")] <- list(0, FALSE, "pdf", NULL)
     options
   })
@@ -120,7 +130,7 @@ source_of <- function(lines, knitr) {
 }
 
 # `stop_on_error` is 0 to go on after an error, 1 to end the chunk, and 2 to fail.
-evaluate_chunk <- function(code, envir, stop_on_error, ...) {
+evaluate_chunk <- function(code, envir, stop_on_error = 2L, ...) {
   # rtwin's own device keeps the figures. As under knitr, each chunk has a new one.
   keeps_device <- isTRUE(knitr::opts_knit$get("global.device"))
   knitrs_device <- grDevices::dev.cur()
@@ -142,20 +152,24 @@ evaluate_chunk <- function(code, envir, stop_on_error, ...) {
 }
 
 evaluate_inline <- function(code, envir = knitr::knit_global()) {
-  hand_over(code, "inline", envir, "end")
-  ""
+  value <- hand_over(code, "inline", envir, "end")
+  if (!is.null(value)) knitr::knit_print(value, inline = TRUE)
 }
 
 hand_over <- function(code, kind, envir, on_error) {
   block <- knitting$block
   rows <- if (kind == "inline") inline_row(code, block) else block$rows
   place <- state$place
-  folder <- knitting$folder <- getwd()
+  folder <- getwd()
   on.exit(setwd(folder))
-  knitting$run(list(name = block$source$file[[rows[[1L]]]], line = block$source$number[[rows[[1L]]]], kind = kind,
-                    code = with_line_numbers(code, block$source, rows), envir = envir, on_error = on_error,
-                    may_quit = block$is_last))
+  # With root.dir, knitr would look for children there too.
+  if (is.null(knitr::opts_knit$get("root.dir")) && knitting$step$start != state$job$beside) setwd(knitting$step$start)
+  knitting$folder <- getwd()
+  value <- knitting$run(list(name = block$source$file[[rows[[1L]]]], line = block$source$number[[rows[[1L]]]],
+                             kind = kind, code = with_line_numbers(code, block$source, rows), envir = envir,
+                             on_error = on_error, may_quit = block$is_last))
   state$place <- place
+  value
 }
 
 inline_row <- function(code, block) {
@@ -165,8 +179,8 @@ inline_row <- function(code, block) {
 
 # A failure ends the document's own step too.
 run_chunk <- function(step) {
-  run_step(step)
-  if (is.null(state$failure)) return()
+  value <- run_step(step)
+  if (is.null(state$failure)) return(value)
   state$noted <- state$failure
   state$failure <- NULL
   invokeRestart("rtwin_halt")

@@ -214,7 +214,7 @@ evaluate <- function(step, progress) {
     wanted <- !length(progress$waiting) && step$kind %in% c("code", "then") && !is_plot(result$value)
     if (result$visible && !wanted) eval(quote(base::print(x)), list(x = result$value), globalenv())
     compiler::enableJIT(0L)
-    if (wanted && (step$kind == "code" || result$visible)) value <- result$value
+    if ((wanted || step$kind == "inline") && (step$kind == "code" || result$visible)) value <- result$value
   }
   value
 }
@@ -224,6 +224,6 @@ begin <- function(step, progress) {
   code <- tryCatch(parse(text = step$code, srcfile = srcfilecopy(step$name, step$code), keep.source = TRUE),
                    error = function(e) halt("syntax", conditionMessage(e)))
   rewrite <- getOption("rtwin.rewrite")  # Tracing wraps each expression, and keeps its source.
-  progress$code <- if (is.null(rewrite) || step$kind == "inline") code else rewrite(code, step$name)
+  progress$code <- if (is.null(rewrite)) code else rewrite(code, step$name)
   progress$waiting <- seq_along(code)
 }

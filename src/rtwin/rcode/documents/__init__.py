@@ -21,7 +21,6 @@ from rtwin.settings import Settings
 
 _REFERENCE = re.compile(r"\s*<<(.+)>>\s*")
 _TAGGED = re.compile(r"!(?:r|expr) (.*)")
-_INLINE = re.compile(r"`r[ #]([^`]+)`")
 
 
 @dataclass(frozen=True)
@@ -38,10 +37,9 @@ class Document:
     @property
     def all_code(self) -> str:
         """The R code of its chunks, their options, its header and its prose."""
-        prose = "\n".join(line.text for lines in self.outline.lines.values() for line in lines)
-        pieces = [chunk.code for chunk in self.in_language("r")]
+        pieces = list(map(self.r_text, self.files))
         pieces += [str(value) for chunk in self.chunks for value in chunk.computed_options]
-        return "\n".join([*pieces, *_INLINE.findall(prose), *_TAGGED.findall(self.outline.headers[-1])])
+        return "\n".join([*pieces, *_TAGGED.findall(self.outline.headers[-1])])
 
     @property
     def notes(self) -> list[Message]:
@@ -53,6 +51,9 @@ class Document:
     def r_text(self, file: Path) -> str:
         """The lines of one file that R may run, with every other line left empty."""
         lines = [""] * (self.files[file].count("\n") + 1)
+        last = next((one.line for one in self.outline.chunks if one.chunk.label == self.until), len(lines))
+        for number, code in self.outline.inline_code("r", file).items():
+            lines[number - 1] = code if number <= last else ""
         for line in (line for chunk in self.in_language("r") for line in chunk.lines if line.file == file):
             lines[line.number - 1] = "" if _REFERENCE.fullmatch(line.text) else line.text
         return "\n".join(lines)

@@ -21,6 +21,12 @@ def of(text: str) -> str:
     return found[1] if found else ""
 
 
+def length(text: str) -> int:
+    """The number of lines up to the end of the header."""
+    found = _HEADER.match(text)
+    return found[0].rstrip("\n").count("\n") + 1 if found else 0
+
+
 def quarto_files(document: Path) -> list[Path]:
     """The files whose options apply to a document of a Quarto project, the nearest first."""
     found: list[Path] = []

@@ -14,6 +14,10 @@ from rtwin.rcode.text import text_of
 from rtwin.settings import Settings
 
 _INCLUDE = re.compile(r"""\s*\{\{<\s*include\s+["']?(.+?)["']?\s*>\}\}\s*""")
+_INLINE = {
+    "r": re.compile(r"(?<!`)`(?:r[ #]|\{r\} )([^`]+)`"),
+    "python": re.compile(r"(?<!`)`\{python\} ([^`]+)`"),
+}
 _QUARTO_INLINE = re.compile(r"(?<!`)`\{r\} ")
 
 
@@ -31,9 +35,9 @@ class Outline:
 
     def __init__(self, path: Path, settings: Settings) -> None:
         self.path, self._settings = path, settings
-        self.files: dict[
-            Path, str
-        ] = {}  # all that it is made of. A recording holds a digest of these, in order.
+        # All the text that it is made of. A recording holds a digest of these, in order.
+        self.files: dict[Path, str] = {}
+        self.prose: list[DocumentLine] = []  # the lines that are in no chunk and no header
         self.lines: dict[
             Path, list[DocumentLine]
         ] = {}  # of the document and each child, as knitr should get them
@@ -54,6 +58,12 @@ class Outline:
     def option(self, chunk: Chunk, name: str) -> Any:
         return chunk.options.get(name, self.defaults.get(name))
 
+    def inline_code(self, language: str, file: Path) -> dict[int, str]:
+        """The code in a file's prose, by line. Several pieces on one line are joined by semicolons."""
+        pattern = _INLINE[language]
+        found = ((line.number, pattern.findall(line.text)) for line in self.prose if line.file == file)
+        return {number: "; ".join(map(str.strip, pieces)) for number, pieces in found if pieces}
+
     def _chunks_of(self, path: Path, parents: tuple[Chunk, ...] = (), line: int = 0) -> Iterator[PlacedChunk]:
         self.lines[path] = []
         yield from self._read(path, self.lines[path], (), parents, line)
@@ -71,6 +81,7 @@ class Outline:
             raise RtwinError(Message("{} includes itself.", Name(path.name)))
         self.files[path] = text_of(path, self._settings)
         lines = numbered(self.files[path], path)
+        header_length = header.length(self.files[path])
         for piece in split(lines):
             if isinstance(piece, Chunk):
                 into += lines[piece.opening.number - 1 : piece.end]
@@ -80,7 +91,10 @@ class Outline:
             elif found := _INCLUDE.fullmatch(piece.text):
                 file = self._included(found[1])
                 yield from self._read(file, into, (*including, path), parents, line or piece.number)
+            elif piece.number <= header_length:  # Code in a title or date is not a result, and is not run.
+                into.append(replace(piece, text=re.sub("`r[ #]", "` ", piece.text)))
             else:
+                self.prose.append(piece)
                 into.append(replace(piece, text=_QUARTO_INLINE.sub("`r ", piece.text)))
 
     def _included(self, name: str) -> Path:

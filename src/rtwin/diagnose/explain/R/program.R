@@ -60,6 +60,7 @@ read_document <- function(job) {
     }
     folder <<- getwd()
     if (any(vapply(statements, is_target, NA, job))) knitr::knit_exit()
+    NULL
   }
   for (step in getOption("rtwin.steps")) {
     if (step$kind == "document") getOption("rtwin.knit")(step, run)
