@@ -90,6 +90,9 @@ def test_a_single_value_has_its_other_form_in_reserve_unless_it_is_annotated():
     bound = [found.bound(None), *(found.bound(None, form) for form in found.other_forms())]
     dimensions = [[np.ndim(value) for value in keywords.values()] for _, keywords in bound]
     assert dimensions == [[1, 0, 0, 0], [0, 0, 0, 0], [1, 1, 0, 0]]
+    many = binding(port, ["x", "y"], [("x", VECTOR), ("y", FRAME)])
+    kinds = [[*map(type, many.bound(None, form)[1].values())] for form in many.other_forms()]
+    assert kinds == [[np.ndarray, np.ndarray], [list, pd.DataFrame]]
 
 
 def test_a_port_of_single_values_is_called_for_each():

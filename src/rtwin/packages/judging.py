@@ -31,6 +31,8 @@ _FORMS = {
     "text": Message("the port stops on factors, so it was given text"),
     "scalar": Message("the port stops on an array of one value, so it was given a scalar"),
     "array": Message("the port stops on a scalar, so it was given an array"),
+    "arrays": Message("the port stops on pandas objects, so it was given arrays"),
+    "lists": Message("the port stops on arrays, so it was given lists"),
 }
 _FUNCTION = Message("R returns a function, which its calls check")
 

@@ -26,10 +26,10 @@ def results_of(export: str, judged: Sequence[Judged], port: Port, paster: Paster
     notes = [*first.notes, *_by_position(outer, port, options)]
     if outer and outer[0].call.is_inner:
         notes.append(Message("Only calls that the package itself makes could be compared."))
-    differing = sum(one.verdict == "differs" for one in inner)
-    if differing and first.comparison is not None and not first.passed:
-        notes.append(Message("Also differing: {} that the package itself makes.", Count(differing, "call")))
-    elif differing or any(one.verdict == "no verdict" for one in inner):
+    failing = sum(one.verdict in ("differs", "no verdict") for one in inner)
+    if failing and not first.passed:
+        notes.append(Message("Also failing: {} that the package itself makes.", Count(failing, "call")))
+    elif failing:
         second = _result(Message("{} (inner calls)", Name(export)), inner, port, paster)
         advice = Message(
             "To leave these out, set functions.{}.inner = false in the pair's table.", Name(export)

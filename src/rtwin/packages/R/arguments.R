@@ -159,7 +159,9 @@ object_key <- function(value) paste(class(value)[[1L]], if (typeof(value) == "li
 
 note_object <- function(value, handle) {
   key <- object_key(value)
-  log$objects[[key]] <- utils::head(c(list(list(value = value, handle = handle)), log$objects[[key]]), MOST_OBJECTS)
+  others <- log$objects[[key]]
+  if (length(others) && identical(others[[1L]]$value, value)) others <- others[-1L]
+  log$objects[[key]] <- utils::head(c(list(list(value = value, handle = handle)), others), MOST_OBJECTS)
 }
 
 # The latest call that returned this very value.

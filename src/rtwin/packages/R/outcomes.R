@@ -58,8 +58,9 @@ with_handles <- function(value, path, call, parts) {
   }
   if (is.environment(value)) {
     leave_out(parts, path, "environment")
-    if (!length(path)) hook_methods(value, handle, target)
+    if (!length(path)) note_members(value, handle, target)
   } else if (typeof(value) == "list" && !is.data.frame(value) && length(path) < DEEPEST_MEMBER) {
+    note_object(value, handle)  # The package may keep the value as it was before it got its hooks.
     value <- members_with_handles(value, path, call, parts)
   }
   if (is_object(value) || (is.recursive(value) && length(value))) note_object(value, handle)
@@ -78,13 +79,14 @@ members_with_handles <- function(value, path, call, parts) {
   if (length(parts$functions) == count) value else `oldClass<-`(members, oldClass(value))
 }
 
-# The methods of an R6 object, or of any environment, are hooked in place.
-hook_methods <- function(object, handle, target) {
+# The methods of an R6 object, or of any environment, are hooked in place. The objects in it are noted.
+note_members <- function(object, handle, target) {
   if (is_rs_own(object)) return()
   for (name in setdiff(ls(object), c("clone", "initialize"))) {
-    if (bindingIsActive(name, object) || !is.function(object[[name]])) next
+    member <- if (!bindingIsActive(name, object)) tryCatch(.subset2(object, name), error = function(e) NULL)
     callee <- replace(handle, "path", list(list(name)))
-    rebind(name, hooked(object[[name]], c(target, list(callee = callee, keeps_state = TRUE))), object)
+    if (is.function(member)) rebind(name, hooked(member, c(target, list(callee = callee, keeps_state = TRUE))), object)
+    else if (is_object(member) && is.null(handle_of(member))) note_object(member, callee)
   }
 }
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dis
 import traceback
 import warnings
+from pathlib import Path
 from typing import Any, Callable
 
 from . import tracebacks
@@ -27,7 +28,9 @@ def answer_of(call: Callable[[], Any]) -> dict[str, Any]:
                 "lacks_module": isinstance(error, ImportError),
                 "is_deliberate": _is_deliberate(error),
                 "traceback": tracebacks.format_error(error),
-                "places": tracebacks.described(error)["places"],
+                "places": [
+                    place for place in tracebacks.described(error)["places"] if Path(place[0]).is_file()
+                ],
             }
     for warning in caught:
         if not issubclass(warning.category, _NOT_ABOUT_THE_INPUT):

@@ -17,6 +17,7 @@ from .package_signatures import SCALARS, Parameter, parameter_map
 
 # Makes what is not data: a handle, an export, a callback, a fit, a file, or a polars table.
 Resolve = Callable[..., Any]
+_WANTED_BY_FORM = {"arrays": "numpy.ndarray", "lists": "list"}
 
 
 class Usage(NamedTuple):
@@ -95,7 +96,7 @@ class Binding:
             usage = Usage(*usage)
             if position in form.positions:
                 usage = usage._replace(is_vector=not usage.is_vector)
-            value = Shaper(resolve, form.name == "text").shaped(description, self._parameter(name), usage)
+            value = Shaper(resolve, form.name).shaped(description, self._parameter(name), usage)
             if name and name not in leading:
                 keywords[self._names.get(name, name.replace(".", "_"))] = value
             else:
@@ -129,6 +130,12 @@ class Binding:
         )
         if required:
             yield from dict.fromkeys([Form("array", required[:1]), Form("array", required)])
+        # Nor does R have both lists of numbers and arrays, or both labelled and bare matrices.
+        bare = [description for name, description, _ in self._arguments if not self._parameter(name).wanted]
+        if any(one[0] == "frame" or (one[0] == "vector" and one[4]) for one in bare):
+            yield Form("arrays")
+        if any(one[0] in ("vector", "matrix") for one in bare):
+            yield Form("lists")
 
 
 def call_with(function: Callable[..., Any], /, *positional: Any, **keywords: Any) -> Any:
@@ -149,11 +156,14 @@ def call_with(function: Callable[..., Any], /, *positional: Any, **keywords: Any
 
 
 class Shaper:
-    def __init__(self, resolve: Resolve, factors_as_text: bool = False) -> None:
-        self._resolve, self._factors_as_text = resolve, factors_as_text
+    def __init__(self, resolve: Resolve, form: str = "usual") -> None:
+        self._resolve, self._form = resolve, form
 
     def shaped(self, description: Any, parameter: Parameter = Parameter(), usage: Usage = Usage()) -> Any:  # noqa: B008
         kind, *parts = description
+        is_many = kind in ("frame", "matrix") or (kind == "vector" and not _is_single(description))
+        if is_many and self._form in _WANTED_BY_FORM and not parameter.wanted:
+            parameter = parameter._replace(wanted=(_WANTED_BY_FORM[self._form],))
         if kind in ("scalar", "missing", "vector"):
             return self._one_or_many(description, parameter, usage)
         if kind in ("none", "text"):
@@ -174,7 +184,7 @@ class Shaper:
         value = transfer.loads(data)
         if isinstance(value, transfer.NotCarried):
             raise CannotHand(value.why)
-        if not self._factors_as_text or not hasattr(value, "dtypes"):
+        if self._form != "text" or not hasattr(value, "dtypes"):
             return value
         if value.ndim == 1:
             return value.astype(value.cat.categories.dtype) if value.dtype == "category" else value
