@@ -30,6 +30,10 @@ def mapped(x, g):
     return g(x)
 
 
+def named(g):
+    return {"name": "g", "apply": g}
+
+
 def counter():
     counts = itertools.count(1)
     return lambda: next(counts)
@@ -119,6 +123,10 @@ def unit():
 
 def rounded(x):
     return f"{x:.3g}"
+
+
+def sorted(x):
+    return x[np.argsort(np.char.lower(x))]
 
 
 def greeting():

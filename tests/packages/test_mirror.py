@@ -15,6 +15,8 @@ FAULTS = {
     "root": ("np.square", "np.exp"),
     "twice": ("g(g(x)) + 1", "g(g(x)) + 2"),
     "mapped": ("return g(x)\n", "return g(x)[::-1]\n"),
+    "named": ('"apply": g}', '"apply": abs}'),
+    "sorted": ("np.char.lower(x)", "x"),
     "counter": ("lambda: next(counts)", "lambda: 1"),
     "account": ("self.balance += amount\n        return self.balance", "return self.balance + amount"),
     "meanOf": ('split("~")[0]', 'split("~")[1]'),
@@ -74,6 +76,7 @@ def test_a_right_port(odd):
         "drawn": ["plot"],
         "labelled": ["label"],
         "money": ["call"],
+        "named": ["apply"],
         "root": ["forward", "backward"],
         "tested": ["data.name"],
     }

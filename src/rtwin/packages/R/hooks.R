@@ -22,9 +22,11 @@ start_log <- function(has_limits) {
 # A copy of `fun` that logs its calls. `target` says whose they are: it has `export` and `callee`, or else
 # `answers`, the table of a callback.
 hooked <- function(fun, target) {
-  original <- unhooked(fun)
+  before <- hook_of(fun)
+  echo <- if (is.null(before$answers)) before$echo else before$answers  # of a callback that is returned
+  original <- if (is.null(before)) fun else before$original
   fun <- if (is.primitive(original)) as_closure(original) else original
-  about <- list2env(c(target, list(original = original, fun = fun)))
+  about <- list2env(c(target, list(original = original, fun = fun, echo = echo)))
   enter <- structure(class = "rtwin_hook", function() {
     isTRUE(log$is_on) && begin_call(about, parent.frame(), sys.parent(), parent.frame(2L))
   })
@@ -46,8 +48,6 @@ hook_of <- function(fun) {
   test <- code[[2L]][[2L]]
   if (is.call(test) && inherits(test[[1L]], "rtwin_hook")) environment(test[[1L]])$about
 }
-
-unhooked <- function(fun) if (is.null(about <- hook_of(fun))) fun else about$original
 
 as_closure <- function(primitive) {
   parameters <- names(formals(args(primitive)))
@@ -154,11 +154,12 @@ short_code <- function(code) {
 # Returns whether `log$replacement` is to be returned in place of the value.
 end_call <- function(call, value) {
   log$open[[length(log$open)]] <- NULL
-  if (!is.null(call$about$answers)) return(end_callback(call, value))
+  if (!is.null(call$about$answers)) return(note_answer(call$about$answers, call$values, value))
   log$is_on <- FALSE
   on.exit(log$is_on <- TRUE)
   if (!is.null(call$state)) call$reached <- reached()
   note_state(call)
+  if (!is.null(call$about$echo)) note_answer(call$about$echo, call$given$values, value)
   if (!call$has_room && !isTRUE(call$changes_state)) {
     count_in(log$dropped, call$about$export)
     return(FALSE)
@@ -204,12 +205,12 @@ note_warning <- function(warning) {
 begin_callback <- function(about, frame, depth) {
   if (length(about$answers$rows) >= MOST_ANSWERS) return(FALSE)
   values <- given_arguments(about, frame)$values
-  if (!is_data(values)) return(FALSE)
-  log$open <- c(log$open, list2env(list(about = about, frame = frame, depth = depth, values = unname(values))))
+  log$open <- c(log$open, list2env(list(about = about, frame = frame, depth = depth, values = values)))
   TRUE
 }
 
-end_callback <- function(call, value) {
-  if (is_data(value)) append_to(call$about$answers, "rows", list(call$values, value))
+note_answer <- function(answers, values, value) {
+  has_room <- length(answers$rows) < MOST_ANSWERS
+  if (has_room && is_data(values) && is_data(value)) append_to(answers, "rows", list(unname(values), value))
   FALSE
 }

@@ -18,6 +18,8 @@ run_testthat_file <- function(package, file) {
                         load_package = "none")
   }
   parse(file)  # testthat would only report a syntax error
+  # testthat would sort text as the C locale does. The port is to sort as the package's users see it.
+  replace_function("local_collate", function(...) invisible(), "withr")
   replace_function("test_check", run, "testthat")
   if (file.exists("tests/testthat.R")) run_statements(parse_file("tests/testthat.R"), "tests")
   run()

@@ -5,6 +5,9 @@ watched <- new.env()
 # Options that change what R's own functions return.
 GENERAL_OPTIONS <- c("digits", "scipen", "OutDec", "na.action", "contrasts")
 
+# testthat sets these in every test. They are about printing and messages.
+TESTTHAT_OPTIONS <- "^(cli|crayon|lifecycle|rlang|testthat|width$|useFancyQuotes$|max[.]print$|warn$|keep[.]source)"
+
 watch_package <- function(package) {
   home <- watched$home <- asNamespace(package)
   is_plain <- function(scope) {
@@ -12,7 +15,8 @@ watch_package <- function(package) {
   }
   watched$scopes <- Filter(is_plain, environments_within(list(home)))
   functions <- Filter(is.function, as.list(home, all.names = TRUE))
-  watched$options <- unique(c(GENERAL_OPTIONS, unlist(lapply(functions, function(fun) options_read(call("{", formals_as_call(fun), body(fun)))))))
+  read <- unlist(lapply(functions, function(fun) c(options_read(formals_as_call(fun)), options_read(body(fun)))))
+  watched$options <- union(GENERAL_OPTIONS, grep(TESTTHAT_OPTIONS, read, value = TRUE, invert = TRUE))
 
   precede("set.seed", "base", as.call(list(function() log$seeds_set <- log$seeds_set + 1L)))
   note <- function(is_there, package) if (isFALSE(is_there)) log$lacking <- as.character(package)[[1L]]
@@ -29,7 +33,8 @@ options_read <- function(code) {
 
 surroundings <- function() {
   zone <- .Internal(Sys.getenv("TZ", ""))  # Sys.getenv() would note it as an input of the recording.
-  c(do.call(options, as.list(watched$options)), list(`the time zone` = zone, `the locale` = Sys.getlocale()))
+  locale <- c(Sys.getlocale("LC_COLLATE"), Sys.getlocale("LC_TIME"))
+  c(do.call(options, as.list(watched$options)), list(`the time zone` = zone, `the locale` = locale))
 }
 
 # The names of those that the test itself has changed.

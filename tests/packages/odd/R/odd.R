@@ -6,6 +6,7 @@ root <- function() list(name = "root", forward = sqrt, backward = function(x) x^
 halfUsed <- function() list(name = "half", used = function(x) x / 2, unused = function(x) x * 2)
 twice <- function(g, x) g(g(x)) + 1
 mapped <- function(x, g) vapply(x, g, 0)
+named <- function(g) list(name = "g", apply = g)
 counter <- function() { n <- 0; function() n <<- n + 1 }
 account <- function(balance) {
   self <- environment()
@@ -43,6 +44,7 @@ cost <- function(amount, name) amount * get(name, .book)
 config <- list(set = function(value) .book$unit <- value)
 unit <- function() .book$unit
 rounded <- function(x) { old <- options(digits = 3); on.exit(options(old)); format(x) }
+sorted <- function(x) sort(x)
 greeting <- function() getOption("odd.greeting")
 
 # Inner calls and aliases
