@@ -34,6 +34,10 @@ def named(g):
     return {"name": "g", "apply": g}
 
 
+def kind(rule):
+    return "rule"
+
+
 def counter():
     counts = itertools.count(1)
     return lambda: next(counts)

@@ -24,9 +24,9 @@ start_log <- function(has_limits) {
 hooked <- function(fun, target) {
   before <- hook_of(fun)
   echo <- if (is.null(before$answers)) before$echo else before$answers  # of a callback that is returned
-  original <- if (is.null(before)) fun else before$original
-  fun <- if (is.primitive(original)) as_closure(original) else original
-  about <- list2env(c(target, list(original = original, fun = fun, echo = echo)))
+  if (!is.null(before)) fun <- with_body(fun, body(before$fun))
+  if (is.primitive(fun)) fun <- as_closure(fun)
+  about <- list2env(c(target, list(fun = fun, echo = echo)))
   enter <- structure(class = "rtwin_hook", function() {
     isTRUE(log$is_on) && begin_call(about, parent.frame(), sys.parent(), parent.frame(2L))
   })
@@ -35,8 +35,13 @@ hooked <- function(fun, target) {
   code <- if ("on.exit" %in% all.names(body(fun))) keeping_exit_hook(body(fun))
     else if (isNamespace(environment(fun))) .Internal(bodyCode(fun))  # stays compiled
     else body(fun)
+  with_body(fun, call("{", call("if", as.call(list(enter)), call("{", listen, exit_hook())), code))
+}
+
+# `body<-` alone would drop the function's class and other attributes.
+with_body <- function(fun, code) {
   copy <- fun
-  body(copy) <- call("{", call("if", as.call(list(enter)), call("{", listen, exit_hook())), code)
+  body(copy) <- code
   attributes(copy) <- attributes(fun)[names(attributes(fun)) != "srcref"]
   if (isS4(fun)) asS4(copy) else copy
 }

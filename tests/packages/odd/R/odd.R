@@ -6,7 +6,8 @@ root <- function() list(name = "root", forward = sqrt, backward = function(x) x^
 halfUsed <- function() list(name = "half", used = function(x) x / 2, unused = function(x) x * 2)
 twice <- function(g, x) g(g(x)) + 1
 mapped <- function(x, g) vapply(x, g, 0)
-named <- function(g) list(name = "g", apply = g)
+named <- function(g) list(name = "g", apply = structure(g, class = "rule"))
+kind <- function(rule) class(rule)
 counter <- function() { n <- 0; function() n <<- n + 1 }
 account <- function(balance) {
   self <- environment()

@@ -4,7 +4,7 @@
 signed("$")(c("1", "2"))
 r <- root(); r$backward(r$forward(c(4, 9))); halfUsed()$used(3)
 twice(function(v) v / 2, 16); twice(double, 1.5); mapped(c(1, 4), sqrt)
-named(function(v) v + 1)$apply(2)
+rule <- named(function(v) v + 1)$apply; rule(2); kind(rule)
 tick <- counter(); tick(); tick()
 mine <- account(10); mine$deposit(5); mine$deposit(5)
 rm(list = ls()); stop("a broken example")
