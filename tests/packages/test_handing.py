@@ -77,6 +77,14 @@ def test_the_annotation_decides(value, annotation, expected):
     assert (type(found), repr(found)) == (type(expected), repr(expected))
 
 
+def test_a_time_series_keeps_its_frequency():
+    series = pd.Series([1.0, 2.0, 4.0])
+    series.attrs["r"] = {"tsp": [2020.75, 2021.25, 4.0]}
+    assert list(map(str, handed(series).index)) == ["2020Q4", "2021Q1", "2021Q2"]
+    series.attrs["r"] = {"tsp": [1.0, 1.4, 5.0]}
+    assert handed(series).attrs["r"]["tsp"][2] == 5
+
+
 def test_a_single_value_is_a_vector_where_other_calls_give_vectors():
     assert repr(handed(2.0, others=[VECTOR])) == "array([2.])"
     assert repr(handed(2.0, others=[0.5])) == "2.0"

@@ -37,12 +37,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def act(given: argparse.Namespace) -> int:
-    in_force = settings.current()
-    if given.mode:
-        in_force = replace(in_force, mode=given.mode)
-    before = settings.activate(in_force)
-    try:
-        with workers.starting(in_force):  # R takes as long to start as pandas does to import.
+    with settings.held(mode=given.mode):
+        with workers.starting(settings.current()):  # R takes as long to start as pandas does to import.
             from rtwin.packages.validation import group_of
             from rtwin.report.command import run_and_report
 
@@ -50,8 +46,6 @@ def act(given: argparse.Namespace) -> int:
             yield group_of(_pair(given))
 
         return run_and_report(given, produce)
-    finally:
-        settings.activate(before)
 
 
 def _pair(given: argparse.Namespace) -> PackagePair:
@@ -65,6 +59,7 @@ def _pair(given: argparse.Namespace) -> PackagePair:
         python=given.python or pair.python,
         only=only or pair.only,
         ignore=(*(name for name in pair.ignore if name not in only), *ignore),
+        mode=given.mode or pair.mode,
         vary=given.vary or pair.vary,
         explain=given.explain or pair.explain,
         compare={**pair.compare, **tolerances},

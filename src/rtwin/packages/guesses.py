@@ -44,10 +44,12 @@ class OptionGuess:
 
 def of_name(export: str, port: Port) -> OptionGuess | None:
     """For an export that is not ported: its namesake in a submodule, or a free function of a similar name."""
-    deeper = {path.rpartition(".")[2]: path for path in reversed(port.contents["deeper"])}
+    deeper = {path.rpartition(".")[2]: path for path in reversed(port.process.contents["deeper"])}
     name = deeper.get(matched([export], deeper).get(export, ""))
     if name is None:
-        free = {one.lower(): one for one in port.contents["functions"] if one not in port.names.values()}
+        free = {
+            one.lower(): one for one in port.process.contents["functions"] if one not in port.names.values()
+        }
         close = get_close_matches(export.lower().replace(".", "_"), free, n=1, cutoff=_LIKENESS)
         name = free[close[0]] if close else None
     return OptionGuess(Message("the function's name"), name=Name(name)) if name else None

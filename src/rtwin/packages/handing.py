@@ -1,4 +1,4 @@
-"""R's arguments as plain descriptions, from which in_port/package_arguments.py makes what the port takes."""
+"""R's arguments as plain descriptions, from which in_port/package_shapes.py makes what the port takes."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -27,6 +27,8 @@ Description = tuple[Any, ...]  # its kind, then its parts
 Usage = tuple[
     bool, bool, bool
 ]  # over all calls, whether an argument is ever a vector, always whole, ever text
+_PERIODS = {1: "Y", 4: "Q", 12: "M"}  # by the frequency of a ts
+_TS_EPS = 1e-5  # R's own allowance for the times of a ts
 
 
 class Handing:
@@ -126,7 +128,7 @@ def description_of(value: Any) -> Description:
     if isinstance(value, pd.Series):
         return _vector(value)
     if isinstance(value, pd.DataFrame):
-        return "frame", dumps(_with_float_gaps(value))
+        return "frame", dumps(_with_periods(_with_float_gaps(value)))
     if isinstance(value, np.ndarray):
         return "matrix", dumps(value)
     if isinstance(value, Mapping):
@@ -146,6 +148,7 @@ def _list(members: list[tuple[str, Description]]) -> Description:
 def _vector(series: pd.Series) -> Description:
     """Its values, their dtype, its names, the Series if an array would lose anything."""
     has_names = not isinstance(series.index, pd.RangeIndex)
+    is_series_in_time = "tsp" in series.attrs.get("r", {})
     is_factor = isinstance(series.dtype, pd.CategoricalDtype)
     if isinstance(series.dtype, np.dtype) and series.dtype.kind in "biufc":
         items, dtype = series.to_numpy().tolist(), series.dtype.name
@@ -157,9 +160,26 @@ def _vector(series: pd.Series) -> Description:
     else:
         array = to_numpy(series.array)
         items, dtype = array.tolist(), array.dtype.name
-    is_rich = has_names or is_factor or isinstance(series.dtype, pd.DatetimeTZDtype)
+    is_rich = has_names or is_series_in_time or is_factor or isinstance(series.dtype, pd.DatetimeTZDtype)
     names = list(map(str, series.index)) if has_names else None
-    return "vector", items, dtype, names, dumps(_with_float_gaps(series)) if is_rich else None, is_factor
+    return (
+        "vector",
+        items,
+        dtype,
+        names,
+        dumps(_with_periods(_with_float_gaps(series))) if is_rich else None,
+        is_factor,
+    )
+
+
+def _with_periods(table: Any) -> Any:
+    """A `ts` by year, quarter or month gets its periods as its index. `.attrs["r"]["tsp"]` stays on any."""
+    start, _, frequency = table.attrs.get("r", {}).get("tsp", (0, 0, 0))
+    periods_since_1970 = (start - 1970) * frequency
+    if frequency not in _PERIODS or abs(periods_since_1970 - round(periods_since_1970)) > _TS_EPS:
+        return table
+    first = pd.Period(ordinal=round(periods_since_1970), freq=_PERIODS[frequency])
+    return table.set_axis(pd.period_range(first, periods=len(table)))
 
 
 def _standard_time(time: Any) -> Any:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtwin.sandbox.in_port.package_arguments import OneAtATime
+from rtwin.sandbox.in_port.package_shapes import OneAtATime
 from rtwin.values import RModel, ROpaque
 from rtwin.values.as_code import as_code
 

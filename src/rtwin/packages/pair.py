@@ -1,11 +1,13 @@
 """A package and its port, as a table of pyproject.toml states them."""
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 from rtwin.errors import RtwinError
 from rtwin.message import Message, Name, Words
+from rtwin.settings import MODES
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class PackagePair:
     calls: tuple[str, ...] = ()  # R files with the user's own calls
     only: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()  # exports, or example and test files
+    mode: str | None = None  # in place of the setting
     vary: bool = False
     explain: bool = False
     compare: Mapping[str, Any] = field(default_factory=dict)  # keywords of `compare`, for every function
@@ -59,6 +62,8 @@ class PackagePair:
         for key in ("calls", "only", "ignore"):
             names = given.get(key, ())
             given[key] = (names,) if isinstance(names, str) else tuple(names)
+        if os.environ.get("RTWIN_MODE"):  # It outranks pyproject.toml, as it does for the setting.
+            given.pop("mode", None)
         return cls(name=name, compare=compare, functions=functions, **given)
 
 
@@ -105,6 +110,7 @@ _PAIR_KEYS: dict[str, _Rule] = {
     "calls": ("a list of R files", _is_names),
     "only": _NAMES,
     "ignore": _NAMES,
+    "mode": (f"one of {', '.join(MODES)}", lambda value: value in MODES),
     "vary": _SWITCH,
     "explain": _SWITCH,
     "rtol": _SIZE,

@@ -15,7 +15,7 @@ from rtwin.packages.log import Call, Exported, Handle, Log, Steps
 from rtwin.packages.pair import FunctionOptions
 from rtwin.packages.port import Port, Replayed, handles_in
 from rtwin.sandbox.in_port import transfer
-from rtwin.sandbox.in_port.package_arguments import OneAtATime, Shaper
+from rtwin.sandbox.in_port.package_shapes import OneAtATime, Shaper
 
 _LONGEST_LINE = 600  # characters; a longer call is no use on a screen, and is only in the test
 # A loop over one large table would repeat it in thousands of tests. Past this, a function's further
@@ -58,7 +58,7 @@ class Paster:
         expression = self._expression(call)
         body = "\n".join([*earlier, *self._assertion(judged, expression)])
         imports = [line for prefix, line in _IMPORTS.items() if re.search(rf"\b{re.escape(prefix)}", body)]
-        module = self._port.module_name
+        module = self._port.process.module_name
         is_importable = all(map(_is_name, module.split(".")))
         imports.append(f"import {module} as port" if is_importable else f"port = __import__({module!r})")
         self._tests[call.export] += 1

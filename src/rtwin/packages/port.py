@@ -1,31 +1,27 @@
 """The Python side of a package: its module, imported in the sandbox, and its answers to R's calls."""
 
 import itertools
-import math
-import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from rtwin import progress, settings
-from rtwin.errors import RTimeout, RtwinError
+from rtwin.errors import RtwinError
 from rtwin.message import Gap, Message, Name, message_of
 from rtwin.packages.handing import Handing
 from rtwin.packages.log import Argument, Call, Handle, Log, Members
 from rtwin.packages.outcomes import Answer
 from rtwin.packages.package import Package
 from rtwin.packages.pair import FunctionOptions, PackagePair
-from rtwin.sandbox import fingerprints, transfer
-from rtwin.sandbox import port as sandboxes
-from rtwin.sandbox.in_port import transfer_server
+from rtwin.packages.port_process import ModuleProcess
+from rtwin.sandbox import transfer
 from rtwin.sandbox.in_port.package_arguments import Binding, Form
 from rtwin.sandbox.in_port.package_signatures import Parameter, matched
 
-_POLL_SECONDS = 0.003
-# The module that a kind of argument needs, by the name of its library.
+_SECONDS_FOR_LIBRARIES = 120  # to import pandas and the like, which is not the port's own time
+# The module that each kind of argument needs.
 _NEEDED = {"vector": "numpy", "matrix": "numpy", "frame": "pandas", "fit": "statsmodels.formula.api"}
 
 
@@ -42,107 +38,9 @@ class Replayed:
     is_plain: bool = True  # the value is not of one of the port's own classes
 
 
-@contextmanager
-def opened(pair: PackagePair, package: Package) -> Iterator["Port"]:
-    """The port starts to import at once, so that it does so while R runs."""
-    in_force = settings.current()
-    file = _file_of(pair.python_module)
-    folders = [file.parent] if file else []
-    folders += [in_force.root, in_force.root / "src", *map(Path, pair.search_path)]
-    top = pair.python_module.partition(".")[0]
-    is_in_project = (
-        file.is_relative_to(in_force.root) if file else any((one / top).is_dir() for one in folders[:2])
-    )
-    roots = [in_force.root] if is_in_project else folders[:1] if file else []
-    with sandboxes.sandbox(roots, pair.python) as box:
-
-        def inside(path: Path) -> str:
-            return str(box.workspace.inside(path) if roots and path.is_relative_to(roots[0]) else path)
-
-        job = {
-            "module": file.stem if file else pair.python_module,
-            "file": file and inside(file / "__init__.py" if file.is_dir() else file),
-            "search_path": [*dict.fromkeys(map(inside, folders))],
-            "declared": [options.name for options in pair.functions.values() if options.name],
-        }
-        yield Port(pair, package, box, job)
-
-
-def _file_of(module: str) -> Path | None:
-    """None for a package or an installed module, which is imported by its name."""
-    in_force = settings.current()
-    path = in_force.locate(module)
-    if path.suffix != ".py" and Path(module).name == module:
-        files = (folder / f"{module}.py" for folder in (in_force.root, in_force.root / "src"))
-        return next(filter(Path.is_file, files), None)
-    if not (path.is_file() or (path / "__init__.py").is_file()):
-        raise RtwinError(
-            Message("The port {} is not a Python file or the folder of a package.", Name(module))
-        )
-    return path
-
-
 class Port:
-    def __init__(
-        self, pair: PackagePair, package: Package, box: sandboxes.Sandbox, job: Mapping[str, Any]
-    ) -> None:
-        self.pair, self.package, self.handing = pair, package, Handing()
-        self._box, self._job, self._numbers = box, job, itertools.count()
-        self.module_name: str = job["module"]
-        self._start()
-
-    def _start(self) -> None:
-        self._stem = self._box.job_folder / f"port-{next(self._numbers)}"
-        self._stem.with_suffix(".answers").touch()
-        self._position, self._has_imported = 0, False
-        job = {**self._job, "name": self._stem.name}
-        self._process = self._box.start("package_replay", job, name=self.pair.python_module, timeout=math.inf)
-
-    def _messages(self, seconds: float) -> Iterator[dict[str, Any]]:
-        """They end if the process does. Raises TimeoutError if one takes longer than `seconds`."""
-        with self._stem.with_suffix(".answers").open("rb") as stream:
-            deadline = time.monotonic() + seconds
-            is_running = True
-            while True:
-                stream.seek(self._position)
-                if data := transfer_server.receive(stream):
-                    self._position = stream.tell()
-                    yield transfer.loads(data, self._box.python)
-                    deadline = time.monotonic() + seconds
-                elif not is_running:
-                    return
-                elif time.monotonic() > deadline:
-                    self._process.stop()
-                    raise TimeoutError
-                else:
-                    time.sleep(_POLL_SECONDS)
-                    is_running = self._process.is_running()
-
-    def _await_import(self) -> Mapping[str, list[str]]:
-        name, timeout = Name(self.pair.python_module), settings.current().timeout
-        try:
-            with progress.task("importing the port"):
-                contents = next(self._messages(timeout), None)
-        except TimeoutError:
-            problem = "The port {} took more than {} s to import. Raise the setting timeout."
-            raise RTimeout(Message(problem, name, Gap(timeout, "g"))) from None
-        if contents is None:
-            error = self._process.wait().error
-            why = message_of(error) if error else Message("It ended Python as it was imported.")
-            raise RtwinError(Message("Cannot import the port {}. {}", name, why))
-        self._has_imported = True
-        return contents
-
-    @cached_property
-    def contents(self) -> Mapping[str, list[str]]:
-        """The module's "functions", its "others", the functions "deeper" in it, and its "files"."""
-        return self._await_import()
-
-    def hashes(self) -> dict[str, str]:
-        files = (self._box.workspace.real(Path(file)) for file in self.contents["files"])
-        return {
-            settings.current().shown(file): fingerprints.file_digest(file) for file in files if file.is_file()
-        }
+    def __init__(self, pair: PackagePair, package: Package, process: ModuleProcess) -> None:
+        self.pair, self.package, self.process, self.handing = pair, package, process, Handing()
 
     @cached_property
     def options(self) -> Mapping[str, FunctionOptions]:
@@ -153,10 +51,12 @@ class Port:
     @cached_property
     def names(self) -> dict[str, str]:
         """The port's name for each export that it has."""
-        found = matched(self.package.exports, self.contents["functions"])
-        found |= matched(self.package.values, [*self.contents["others"], *self.contents["functions"]])
+        found = matched(self.package.exports, self.process.contents["functions"])
+        found |= matched(
+            self.package.values, [*self.process.contents["others"], *self.process.contents["functions"]]
+        )
         for export, options in self.options.items():
-            if options.name and options.name not in self.contents["declared"]:
+            if options.name and options.name not in self.process.contents["declared"]:
                 problem = "functions.{} names {}, which the port {} does not have."
                 raise RtwinError(
                     Message(problem, Name(export), Name(options.name), Name(self.pair.python_module))
@@ -227,8 +127,6 @@ class Port:
     def _send(
         self, request: Mapping[str, Any], files: Sequence[Sequence[Call]], judged: Collection[str]
     ) -> None:
-        if not self._has_imported:
-            self._await_import()
         described = [
             [
                 {
@@ -246,20 +144,21 @@ class Port:
         ]
         kinds = {argument[1][0] for file in described for call in file for argument in call["arguments"]}
         libraries = [module for kind, module in _NEEDED.items() if kind in kinds]
-        draft = self._stem.with_suffix(".draft")
-        draft.write_bytes(transfer.dumps({**request, "files": described, "libraries": libraries}))
-        draft.replace(self._stem.with_suffix(".request"))
+        self.process.send({**request, "files": described, "libraries": libraries})
 
     def _receive(
         self, files: list[list[Call]], found: dict[int, Replayed], seconds: float, task: progress.Task
     ) -> list[list[Call]]:
         """Adds to `found`. If a call stops the port, returns what a new process must still do."""
-        messages = self._messages(seconds)
         for position, file in enumerate(files):
             for call in file:
                 task.title = f"replaying R's calls on the port, now {call.export}"
                 try:
-                    message = next(messages, None)
+                    # A file's first message says that its libraries are imported.
+                    is_ready = call is not file[0] or self.process.receive(
+                        max(seconds, _SECONDS_FOR_LIBRARIES)
+                    )
+                    message = self.process.receive(seconds) if is_ready else None
                     reason = Message("the port's process crashed or exited")
                 except TimeoutError:
                     message = None
@@ -280,7 +179,7 @@ class Port:
         dropped = {one.number for file in files for one in file if one.export == call.export} - found.keys()
         found.update(dict.fromkeys(dropped, Replayed(obstacle="not run", reason=later)))
         found[call.number] = Replayed(obstacle="stopped", reason=reason)
-        self._start()
+        self.process.start()
         return [[one for one in file if one.number not in {*dropped, call.number}] for file in files]
 
     def _replayed(self, message: dict[str, Any]) -> Replayed:
@@ -290,10 +189,10 @@ class Port:
         form, content = Form(*message.pop("form")), message.pop("content", b"")
         is_plain = message.pop("is_plain", True)
         if content:
-            message["value"] = transfer.loads(content, self._box.python)
+            message["value"] = transfer.loads(content, self.process.box.python)
         if "traceback" in message:
-            message["traceback"] = self._box.workspace.tree.with_real_paths(message["traceback"])
-            real = self._box.workspace.real
+            message["traceback"] = self.process.box.workspace.tree.with_real_paths(message["traceback"])
+            real = self.process.box.workspace.real
             message["places"] = [(str(real(Path(file))), line) for file, line in message["places"]]
         return Replayed(Answer(**message), None, "", signature, form, content, is_plain)
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import pytest
 
+from rtwin import settings
 from rtwin.errors import RtwinError
 from rtwin.message import Message, Name
 from rtwin.packages.command import stated_pair
@@ -44,6 +45,7 @@ def package_tests(
     pair = replace(
         pair,
         python=pair.python or sys.executable,
+        mode=None,  # that of the tests around it
         only=only or pair.only,
         ignore=(*pair.ignore, *ignore),
         vary=vary or pair.vary,
@@ -53,6 +55,7 @@ def package_tests(
     )
     tests = tests_of(pair)
 
+    @pytest.mark.rtwin(title=pair.name or f"{r_package} against {Path(pair.python_module).stem}")
     @pytest.mark.parametrize("function", list(tests))
     def test(function: str) -> None:
         __tracebackhide__ = True
@@ -74,8 +77,9 @@ def _importable(port: str | Path | ModuleType) -> str:
 def tests_of(pair: PackagePair) -> dict[str, Callable[[], None]]:
     """They share one run. A result that has no test of its own, such as a lost file, goes with the last."""
     validation = Validation(pair)
-    generics = validation.package.generics
-    names = [name for name in validation.chosen if pair.only or name not in generics] or validation.chosen
+    with settings.held(mode=pair.mode):
+        generics = validation.package.generics
+        names = [name for name in validation.chosen if pair.only or name not in generics] or validation.chosen
 
     @cache
     def error_of_run() -> RtwinError | None:

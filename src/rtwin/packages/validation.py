@@ -6,8 +6,7 @@ from functools import cached_property
 from rtwin import progress, settings
 from rtwin.errors import RtwinError
 from rtwin.message import Count, Message, Name
-from rtwin.packages import judging, old_recordings, proposals, vary, verdicts
-from rtwin.packages import port as ports
+from rtwin.packages import judging, old_recordings, port_process, proposals, vary, verdicts
 from rtwin.packages.aliases import with_aliases
 from rtwin.packages.judging import Judged
 from rtwin.packages.log import Log
@@ -61,7 +60,8 @@ class Validation:
     @cached_property
     def group(self) -> Group:
         pair = self._pair
-        with settings.held(), ports.opened(pair, self.package) as port:
+        with settings.held(mode=pair.mode), port_process.started(pair) as process:
+            port = Port(pair, self.package, process)
             self.chosen, port.names  # noqa: B018  (A wrong name is found before R's long run.)
             log = with_aliases(self._log(), self.package.exports, self.chosen)
             exports = self._reported(log, port)
@@ -87,7 +87,7 @@ class Validation:
                     *proposals.block(proposed, pair, self.package.name),
                 ),
                 listings=reach.listings(),
-                hashes=port.hashes(),
+                hashes=process.hashes(),
                 r_commands=(Name(pair.r_package),),
                 python_commands=(Name(pair.python_module),),
             )
@@ -183,7 +183,7 @@ class Validation:
             ),
             (Message("R stopped at an error, so calls may be missing, in"), log.stopped),
             (
-                Message("One file made more calls than are kept, of"),
+                Message("Only a sample of the calls in a long loop was kept, of"),
                 [name for name in log.dropped if name in judged],
             ),
         ):

@@ -85,6 +85,7 @@ def _with_typed_options(pair: PackagePair, given: argparse.Namespace) -> Package
         python=given.interpreter or pair.python,
         only=(*pair.only, *names["only"]),
         ignore=(*pair.ignore, *names["ignore"]),
+        mode=given.mode or pair.mode,
         vary=pair.vary or given.vary,
         explain=pair.explain or given.explain,
         compare={**pair.compare, **tolerances},

@@ -16,9 +16,9 @@ class PairsFile(pytest.File):
         except RtwinError as error:
             raise self.CollectError(str(error)) from None
         for name, pair in pairs.items():
+            # A mode on pytest's command line outranks the pair's own.
+            pair = replace(pair, mode=self.config.option.rtwin_mode or pair.mode)
             if isinstance(pair, CommandPair):
-                # A mode on pytest's command line outranks the pair's own.
-                pair = replace(pair, mode=self.config.option.rtwin_mode or pair.mode)
                 tests = {data_set: _test_of(pair, data_set) for data_set in pair.data_sets}
             else:
                 from rtwin.packages.tests import tests_of

@@ -1,10 +1,10 @@
 # Log each call of a function as it happens. The hook goes into the function's body, because a wrapper
 # would change what sys.call(), parent.frame() and substitute() see.
 
-# Limits for one export in one file, so that a simulation's loop does not fill the log.
+# Of one export in one file, this many calls are logged, and then an ever thinner sample of the rest.
 MOST_CALLS <- 5000L
 MOST_INNER_CALLS <- 50L
-MOST_INNER_ATTEMPTS <- 250L  # to find that many distinct ones
+SAMPLE_GROWTH <- 1.05  # from the number of one sampled call to that of the next
 LARGEST_INNER_BYTES <- 1e6  # of an inner call's arguments
 MOST_ANSWERS <- 500L  # in the table of one callback
 
@@ -127,14 +127,15 @@ begin_call <- function(about, frame, depth, caller) {
 }
 
 has_room_for <- function(export, is_inner) {
-  if (is_inner) count_in(log$counts, paste("attempts", export)) <= MOST_INNER_ATTEMPTS
-  else count_in(log$counts, paste("calls", export)) <= MOST_CALLS
+  key <- paste(export, is_inner)
+  number <- count_in(log$counts, key)
+  if (number <= if (is_inner) MOST_INNER_CALLS else MOST_CALLS) return(TRUE)
+  floor(base::log(number, SAMPLE_GROWTH)) > floor(base::log(number - 1L, SAMPLE_GROWTH))
 }
 
 is_new_inner_call <- function(call) {
   key <- paste(c(call$about$export, unlist(call$about$callee), call$names, call$values), collapse = " ")
-  if (!is.null(call$obstacle) || count_in(log$seen, substr(key, 1L, 5000L)) > 1L) return(FALSE)
-  count_in(log$counts, paste("inner", call$about$export)) <= MOST_INNER_CALLS
+  is.null(call$obstacle) && count_in(log$seen, substr(key, 1L, 5000L)) == 1L
 }
 
 # Whether the calling code is the package's. Tests also run below its namespace, in a marked environment.

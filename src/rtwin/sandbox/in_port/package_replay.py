@@ -1,6 +1,7 @@
 """Import the port of a package, then replay each log that packages/port.py sends.
 
-Messages go to one file, in order: what the module holds, then one for each call. The calls of each of R's
+Messages go to one file, in order: what the module holds, then for each file one to start and one
+for each call. The calls of each of R's
 files run in a fork, so they start from a module that has just been imported, as they did in R.
 """
 
@@ -11,6 +12,7 @@ import functools
 import importlib
 import importlib.machinery
 import importlib.util
+import itertools
 import os
 import sys
 import time
@@ -20,11 +22,13 @@ from typing import IO, Any, Callable, Iterator
 
 from . import transfer, transfer_server
 from .package_answers import answer_of
-from .package_arguments import Binding, CannotHand, Form, Shaper, call_with, is_installed
+from .package_arguments import Binding, Form, call_with
 from .package_objects import AnswerTable, NoAnswer, copy_of_file, member_of, statsmodels_fit
+from .package_shapes import CannotHand, Shaper, is_installed
 from .package_signatures import signature_of
 
 _POLL_SECONDS = 0.002
+_MOST_GENERATED = 10_000_000  # items; an endless generator would fill the memory
 _SLOW_TO_IMPORT = {"matplotlib", "numpy", "pandas", "patsy", "scipy", "sklearn", "statsmodels"}
 
 
@@ -153,6 +157,7 @@ class Replay:
         self._signatures: dict[str, Any] = {}
 
     def run(self, calls: list[dict[str, Any]], stream: IO[bytes]) -> None:
+        _send(stream, {"is_ready": True})
         with Path(os.devnull).open("w") as nowhere, contextlib.redirect_stdout(nowhere):
             for call in calls:
                 answer = self._answer(call)
@@ -258,7 +263,8 @@ class Replay:
 
 def _finished(value: Any) -> Any:
     """A generator has done nothing until it is read."""
-    return list(value) if isinstance(value, Iterator) and not callable(value) else value
+    is_generator = isinstance(value, Iterator) and not callable(value)
+    return list(itertools.islice(value, _MOST_GENERATED)) if is_generator else value
 
 
 def _is_plain(value: Any) -> bool:
