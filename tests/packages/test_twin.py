@@ -181,7 +181,7 @@ def test_hypothesis_finds_where_the_two_differ():
 @pytest.fixture
 def started(monkeypatch):
     """An entry for each R that is started. Calls share one however slowly they come."""
-    with shared._places, shared._places:  # once the shared Rs of earlier tests have ended
+    with shared._free_slots, shared._free_slots:  # once the shared Rs of earlier tests have ended
         monkeypatch.setattr(shared, "_IDLE_SECONDS", 60)
     entries = []
     monkeypatch.setattr(live, "run", lambda request, run=live.run: entries.append(1) or run(request))

@@ -4,14 +4,14 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from itertools import count
 
-from rtwin.packages.log import Call, Export, Exported, Handle, Log
+from rtwin.packages.log import Export, Exported, Handle, Log, LoggedCall
 
 
 def with_aliases(log: Log, exports: Mapping[str, Export], wanted: Collection[str]) -> Log:
     """After each call comes a copy for each `wanted` alias. A call that changes state is made only once."""
     numbers = count(max((call.number for call in log.calls), default=0) + 1)
     copies: dict[int, dict[str, int]] = {}  # for a call, the number of its copy for each alias
-    calls: list[Call] = []
+    calls: list[LoggedCall] = []
     for call in log.calls:
         calls.append(call)
         for alias, callee in _callees(call, exports, copies).items():
@@ -22,7 +22,7 @@ def with_aliases(log: Log, exports: Mapping[str, Export], wanted: Collection[str
 
 
 def _callees(
-    call: Call, exports: Mapping[str, Export], copies: Mapping[int, Mapping[str, int]]
+    call: LoggedCall, exports: Mapping[str, Export], copies: Mapping[int, Mapping[str, int]]
 ) -> dict[str, Exported | Handle]:
     if isinstance(call.callee, Handle):
         makers = copies.get(call.callee.call, {})

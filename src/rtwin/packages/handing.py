@@ -10,7 +10,6 @@ from rtwin.bridge.codec.to_python_vectors import to_numpy
 from rtwin.bridge.request import digest
 from rtwin.packages.log import (
     Argument,
-    Call,
     Callback,
     Code,
     Data,
@@ -19,6 +18,7 @@ from rtwin.packages.log import (
     FileContent,
     Handle,
     LinearFit,
+    LoggedCall,
     Members,
 )
 from rtwin.sandbox.transfer import dumps
@@ -67,7 +67,7 @@ class Handing:
             case Members(items):
                 return _list([(name, self.described(member)) for name, member in items])
 
-    def learn_usage(self, calls: Iterable[Call]) -> None:
+    def learn_usage(self, calls: Iterable[LoggedCall]) -> None:
         """In R, 5 is also a vector of length 1. The other calls of a function show which one is meant.
 
         What is known already stays, so neither inner nor varied calls change how the others are handed.
@@ -79,7 +79,9 @@ class Handing:
         for key, descriptions in seen.items():
             self._usage.setdefault(key, usage_of(descriptions))
 
-    def arguments_of(self, call: Call, export: Export | None) -> list[tuple[str, Description, Usage, bool]]:
+    def arguments_of(
+        self, call: LoggedCall, export: Export | None
+    ) -> list[tuple[str, Description, Usage, bool]]:
         """For each: R's name, the value, its usage, and whether it is R's default."""
         defaults = export.defaults if export and call.callee == Exported(call.export) else {}
         return [
@@ -88,7 +90,7 @@ class Handing:
         ]
 
 
-def _usage_key(call: Call, name: str) -> tuple[object, ...]:
+def _usage_key(call: LoggedCall, name: str) -> tuple[object, ...]:
     return call.export, isinstance(call.callee, Handle), call.callee.path, name
 
 

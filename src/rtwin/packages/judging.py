@@ -11,7 +11,7 @@ from rtwin.agreement.verdict import NothingToCompare
 from rtwin.errors import RtwinError
 from rtwin.message import Count, Message, Name, Words, message_of
 from rtwin.packages import outcomes
-from rtwin.packages.log import Call, Data, Exported, Outcome, Steps
+from rtwin.packages.log import Data, Exported, LoggedCall, LoggedOutcome, Steps
 from rtwin.packages.outcomes import Answer, Comparing, NoEvidence
 from rtwin.packages.pair import FunctionOptions
 from rtwin.packages.port import Port, Replayed
@@ -39,7 +39,7 @@ _FUNCTION = Message("R returns a function, which its calls check")
 
 @dataclass(frozen=True)
 class Judged:
-    call: Call
+    call: LoggedCall
     replayed: Replayed | None
     verdict: CallVerdict
     comparison: Comparison | None = None
@@ -56,7 +56,7 @@ class Judged:
 
 
 def judge_all(
-    calls: Iterable[Call],
+    calls: Iterable[LoggedCall],
     replays: Mapping[int, Replayed],
     port: Port,
     exports: Iterable[str],
@@ -66,7 +66,7 @@ def judge_all(
     options = port.options if options is None else options
     found: dict[str, list[Judged]] = {export: [] for export in exports}
     seen: set[object] = set()
-    failed_setters: dict[str, Call] = {}  # the first of each file
+    failed_setters: dict[str, LoggedCall] = {}  # the first of each file
     for call in calls:
         replayed = replays.get(call.number)
         identity = _identity(call, replayed)
@@ -80,14 +80,14 @@ def judge_all(
     return found
 
 
-def _identity(call: Call, replayed: Replayed | None) -> object:
+def _identity(call: LoggedCall, replayed: Replayed | None) -> object:
     """Equal for two calls with the same arguments and the same answers."""
     in_python = replayed and (replayed.content, replayed.obstacle, replayed.answer and replayed.answer.error)
     what = call.code if call.obstacle else call.arguments
     return call.export, call.callee, call.is_inner, what, call.outcome.value, call.outcome.error, in_python
 
 
-def _doubt(call: Call, failed_setter: Call | None) -> Message:
+def _doubt(call: LoggedCall, failed_setter: LoggedCall | None) -> Message:
     """Why the two sides may not have been in the same state."""
     if call.surroundings:
         return Message("R's test had changed {}", Message(", ").join(map(Name, call.surroundings)))
@@ -113,7 +113,7 @@ def judged_again(judged: Judged, port: Port, options: FunctionOptions) -> Judged
 
 
 def judge(
-    call: Call,
+    call: LoggedCall,
     replayed: Replayed | None,
     port: Port,
     options: FunctionOptions | None = None,
@@ -140,7 +140,7 @@ def judge(
 
 
 def _comparison(
-    call: Call, replayed: Replayed, port: Port, options: FunctionOptions, comparing: Comparing
+    call: LoggedCall, replayed: Replayed, port: Port, options: FunctionOptions, comparing: Comparing
 ) -> Comparison:
     outcome, in_python = call.outcome, replayed.answer
     if in_python is None:
@@ -164,7 +164,7 @@ def _comparison(
     return outcomes.with_reasons(found, {field_at(path): reason for path, reason in left_out.items()})
 
 
-def _identical_numbers(in_r: Outcome, in_python: Answer) -> int:
+def _identical_numbers(in_r: LoggedOutcome, in_python: Answer) -> int:
     """How many there are, if both gave the same bare numbers and no warning. `compare` takes far longer."""
     numbers, value = in_r.value and in_r.value.numbers, in_python.value
     is_bare = isinstance(value, float) or (
@@ -175,7 +175,7 @@ def _identical_numbers(in_r: Outcome, in_python: Answer) -> int:
     return len(numbers) if numbers == np.atleast_1d(value).tolist() else 0
 
 
-def _obstacle(call: Call, replayed: Replayed, port: Port, options: FunctionOptions) -> Comparison:
+def _obstacle(call: LoggedCall, replayed: Replayed, port: Port, options: FunctionOptions) -> Comparison:
     match replayed.obstacle:
         case "no function":
             what = Name(field_at(call.callee.path)) if call.callee.path else Message("its result")
@@ -205,7 +205,7 @@ def _obstacle(call: Call, replayed: Replayed, port: Port, options: FunctionOptio
     raise RtwinError(replayed.reason)
 
 
-def left_out_of(call: Call) -> Iterator[tuple[Steps, Message]]:
+def left_out_of(call: LoggedCall) -> Iterator[tuple[Steps, Message]]:
     yield from call.outcome.left_out
     yield from ((path, _FUNCTION) for path in call.outcome.functions)
 
@@ -215,7 +215,9 @@ def field_at(path: Steps) -> str:
     return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")
 
 
-def comparable(call: Call, in_python: Any, options: Mapping[str, Any]) -> tuple[Any, Any, Mapping[str, Any]]:
+def comparable(
+    call: LoggedCall, in_python: Any, options: Mapping[str, Any]
+) -> tuple[Any, Any, Mapping[str, Any]]:
     """R's value, Python's and the keywords of `compare`, without the members that are not results."""
     outcome = call.outcome
     assert outcome.value

@@ -98,7 +98,7 @@ Arguments = tuple[tuple[str, Argument], ...]  # each with R's name for it, or ""
 
 
 @dataclass(frozen=True)
-class Outcome:
+class LoggedOutcome:
     """What R's call came to: a value or an error."""
 
     value: Data | None = None
@@ -112,14 +112,14 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Call:
+class LoggedCall:
     number: int  # unique in the log
     export: str  # whose verdict it counts for. For a returned function, the export that returned it.
     callee: Exported | Handle
     place: str  # the example or test file
     code: str  # as R writes it
     arguments: Arguments = ()
-    outcome: Outcome = Outcome()
+    outcome: LoggedOutcome = LoggedOutcome()
     parameters: tuple[str, ...] = ()  # of the R function, or of the S3 method that it chose
     is_inner: bool = False  # the package's own code made it
     changes_state: bool = False  # a later call may find what it left
@@ -147,7 +147,7 @@ class Export:
 
 @dataclass(frozen=True)
 class Log:
-    calls: tuple[Call, ...]
+    calls: tuple[LoggedCall, ...]
     lost: Mapping[str, Message] = field(default_factory=dict)  # files whose calls are missing, and why
     stopped: tuple[str, ...] = ()  # files in which a statement stopped with an error, and the rest ran
     skipped: tuple[str, ...] = ()  # files that the user excluded

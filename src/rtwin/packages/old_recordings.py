@@ -10,7 +10,7 @@ from rtwin.bridge import request as requests
 from rtwin.bridge.codec.nodes import Node
 from rtwin.calls.conversion import to_nodes, to_python
 from rtwin.message import Message
-from rtwin.packages.log import Argument, Call, Data, Exported, Handle, Log, Outcome
+from rtwin.packages.log import Argument, Data, Exported, Handle, Log, LoggedCall, LoggedOutcome
 from rtwin.packages.reading import LEFT_OUT
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def log(package: "Package", functions: Sequence[str], vary: bool) -> Log:
     return Log(tuple(found), stopped=tuple(kept["failures"]))
 
 
-def _calls(package: "Package", outcome: requests.Outcome) -> Iterator[tuple[Call, Mapping[str, Any]]]:
+def _calls(package: "Package", outcome: requests.Outcome) -> Iterator[tuple[LoggedCall, Mapping[str, Any]]]:
     values = {int(name[1:]): Data(node) for name, node in outcome.variables.items()}
     tables = outcome.value.members()
     given: dict[int, list[Mapping[str, Any]]] = {}
@@ -69,14 +69,14 @@ def _calls(package: "Package", outcome: requests.Outcome) -> Iterator[tuple[Call
         if value and value.node.type == "list" and not row["change"]:
             makers.setdefault(row["value"], number)
         left_out = tuple(((name,), LEFT_OUT["code"]) for name in (row["calls"] or "").split("\n") if name)
-        call = Call(
+        call = LoggedCall(
             number,
             row["name"],
             Exported(row["name"]),
             "an earlier recording",
             row["code"],
             tuple(arguments),
-            Outcome(value, row["error"], warning=row["warning"], left_out=left_out),
+            LoggedOutcome(value, row["error"], warning=row["warning"], left_out=left_out),
             package.exports[row["name"]].parameters,
             changes_state=bool(row["leaves_state"]),
             obstacle=row["reason"] and Message("{}; record again to replay more", row["reason"]),

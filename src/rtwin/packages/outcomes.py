@@ -119,7 +119,7 @@ def _errors(in_r: Answer, in_python: Answer) -> Comparison:
     ]
     where = Message()
     for file, line in in_python.places[-1:]:
-        where = Message(" at {}:{}", Name(settings.current().shown(Path(file))), Count(line))
+        where = Message(" at {}:{}", Name(_shown(file)), Count(line))
     if in_r.error is not None and _BROKEN_IN_R.search(in_r.error):
         raise NoEvidence(Message("R's code could not run. {}", said[0]))
     if in_python.lacks_module:
@@ -134,6 +134,11 @@ def _errors(in_r: Answer, in_python: Answer) -> Comparison:
     if not in_python.is_deliberate:
         raise NoEvidence(Message("both stop with an error, but the port does not raise it on purpose"))
     return _alike(Message("both stop with an error"))
+
+
+def _shown(file: str) -> str:
+    """From the project's root, or else from the folder in which the port is installed."""
+    return settings.current().shown(Path(file)).rpartition("site-packages/")[2]
 
 
 def _nothings(in_r: Any, in_python: Any) -> Comparison:

@@ -11,7 +11,7 @@ from rtwin.errors import RtwinError
 from rtwin.packages import judging, outcomes
 from rtwin.packages.judging import Judged
 from rtwin.packages.literals import Expression, literal
-from rtwin.packages.log import Call, Exported, Handle, Log, Steps
+from rtwin.packages.log import Exported, Handle, Log, LoggedCall, Steps
 from rtwin.packages.pair import FunctionOptions
 from rtwin.packages.port import Port, Replayed, handles_in
 from rtwin.sandbox.in_port import transfer
@@ -40,7 +40,7 @@ class Paster:
         self._tests: Counter[str] = Counter()
         self._characters: Counter[str] = Counter()
 
-    def r_code_of(self, call: Call) -> str:
+    def r_code_of(self, call: LoggedCall) -> str:
         """For a call of a returned function, also the call that returned it."""
         maker = self.calls.get(call.callee.call) if isinstance(call.callee, Handle) else None
         if maker and not call.code.startswith(maker.code):
@@ -68,7 +68,7 @@ class Paster:
         short = "; ".join([*earlier, expression])
         return (short if len(short) <= _LONGEST_LINE else ""), "\n".join(lines) + "\n"
 
-    def _earlier(self, call: Call) -> list[Call]:
+    def _earlier(self, call: LoggedCall) -> list[LoggedCall]:
         """The calls that set up its state or made its arguments, in order."""
         position = self._order[call.number]
         setters = (
@@ -83,15 +83,16 @@ class Paster:
         del found[call.number]
         return sorted(found.values(), key=lambda one: self._order[one.number])
 
-    def _has_run(self, call: Call) -> bool:
+    def _has_run(self, call: LoggedCall) -> bool:
         replayed = self._replays.get(call.number)
         return bool(replayed and replayed.answer and replayed.answer.error is None)
 
     def _is_own(self, handle: Handle) -> bool:
         """Whether the port got its own object for this handle, and not R's data."""
-        if handle.call not in self.calls or not self._has_run(self.calls[handle.call]):
+        replayed = self._replays.get(handle.call)
+        if replayed is None or not (replayed.signature or replayed.answer):
             return False
-        return handle.data is None or not self._replays[handle.call].is_plain
+        return handle.data is None or not replayed.is_plain
 
     def _assertion(self, judged: Judged, expression: str) -> list[str]:
         call, answer = judged.call, judged.replayed and judged.replayed.answer
@@ -122,10 +123,10 @@ class Paster:
             return lines
         return [expression]
 
-    def _options(self, call: Call) -> FunctionOptions:
+    def _options(self, call: LoggedCall) -> FunctionOptions:
         return self._port.options.get(call.export) or FunctionOptions()
 
-    def _expression(self, call: Call) -> str:
+    def _expression(self, call: LoggedCall) -> str:
         replayed = self._replays[call.number]
         binding = self._port.binding(call, replayed, self._options(call))
         positional, keywords = binding.bound(self._resolve, replayed.form)

@@ -11,14 +11,14 @@ from rtwin import progress, settings
 from rtwin.errors import RtwinError
 from rtwin.message import Gap, Message, Name, message_of
 from rtwin.packages.handing import Handing
-from rtwin.packages.log import Argument, Call, Handle, Log, Members
+from rtwin.packages.log import Argument, Handle, Log, LoggedCall, Members
 from rtwin.packages.outcomes import Answer
 from rtwin.packages.package import Package
 from rtwin.packages.pair import FunctionOptions, PackagePair
 from rtwin.packages.port_process import ModuleProcess
 from rtwin.sandbox import transfer
 from rtwin.sandbox.in_port.package_arguments import Binding, Form
-from rtwin.sandbox.in_port.package_signatures import Parameter, matched
+from rtwin.sandbox.in_port.package_signatures import PortParameter, matched
 
 _SECONDS_FOR_LIBRARIES = 120  # to import pandas and the like, which is not the port's own time
 # The module that each kind of argument needs.
@@ -32,7 +32,7 @@ class Replayed:
     answer: Answer | None = None
     obstacle: str | None = None  # see in_port/package_replay.py; or "unconverted", "stopped" or "not run"
     reason: str = ""
-    signature: tuple[Parameter, ...] = ()
+    signature: tuple[PortParameter, ...] = ()
     form: Form = field(default_factory=Form)
     content: bytes = b""  # the value as it was sent. Equal bytes are equal values.
     is_plain: bool = True  # the value is not of one of the port's own classes
@@ -74,7 +74,7 @@ class Port:
         )
         return {export: self.names[alias] for export, alias in ported} | self.names
 
-    def binding(self, call: Call, replayed: Replayed, options: FunctionOptions) -> Binding:
+    def binding(self, call: LoggedCall, replayed: Replayed, options: FunctionOptions) -> Binding:
         """How the call's arguments went to the port's parameters."""
         arguments = self.handing.arguments_of(call, self.package.exports.get(call.export))
         return Binding(replayed.signature, call.parameters, arguments, options.arguments)
@@ -125,7 +125,7 @@ class Port:
                 yield call.number, Replayed(obstacle="unconverted", reason=message_of(error))
 
     def _send(
-        self, request: Mapping[str, Any], files: Sequence[Sequence[Call]], judged: Collection[str]
+        self, request: Mapping[str, Any], files: Sequence[Sequence[LoggedCall]], judged: Collection[str]
     ) -> None:
         described = [
             [
@@ -147,8 +147,8 @@ class Port:
         self.process.send({**request, "files": described, "libraries": libraries})
 
     def _receive(
-        self, files: list[list[Call]], found: dict[int, Replayed], seconds: float, task: progress.Task
-    ) -> list[list[Call]]:
+        self, files: list[list[LoggedCall]], found: dict[int, Replayed], seconds: float, task: progress.Task
+    ) -> list[list[LoggedCall]]:
         """Adds to `found`. If a call stops the port, returns what a new process must still do."""
         for position, file in enumerate(files):
             for call in file:
@@ -172,8 +172,8 @@ class Port:
         return []
 
     def _restart_without(
-        self, call: Call, reason: Message, files: list[list[Call]], found: dict[int, Replayed]
-    ) -> list[list[Call]]:
+        self, call: LoggedCall, reason: Message, files: list[list[LoggedCall]], found: dict[int, Replayed]
+    ) -> list[list[LoggedCall]]:
         """The function's later calls are not made, since each might take as long."""
         later = Message("an earlier call of it stopped the port")
         dropped = {one.number for file in files for one in file if one.export == call.export} - found.keys()
@@ -183,7 +183,7 @@ class Port:
         return [[one for one in file if one.number not in {*dropped, call.number}] for file in files]
 
     def _replayed(self, message: dict[str, Any]) -> Replayed:
-        signature = tuple(itertools.starmap(Parameter, message.pop("signature", ())))
+        signature = tuple(itertools.starmap(PortParameter, message.pop("signature", ())))
         if "obstacle" in message:
             return Replayed(None, message["obstacle"], message.get("reason", ""), signature)
         form, content = Form(*message.pop("form")), message.pop("content", b"")
@@ -197,7 +197,7 @@ class Port:
         return Replayed(Answer(**message), None, "", signature, form, content, is_plain)
 
 
-def _needed(file: list[Call], judged: Collection[str], makers: Collection[int]) -> list[Call]:
+def _needed(file: list[LoggedCall], judged: Collection[str], makers: Collection[int]) -> list[LoggedCall]:
     """A file's calls up to its last judged one. An inner call is made only if something depends on it."""
     last = max((position for position, call in enumerate(file) if call.export in judged), default=-1)
     return [
@@ -207,7 +207,7 @@ def _needed(file: list[Call], judged: Collection[str], makers: Collection[int]) 
     ]
 
 
-def handles_in(call: Call) -> Iterator[Handle]:
+def handles_in(call: LoggedCall) -> Iterator[Handle]:
     def within(argument: Argument) -> Iterator[Handle]:
         if isinstance(argument, Handle):
             yield argument

@@ -12,7 +12,6 @@ from rtwin.message import Gap, Message, Name
 from rtwin.packages.coverage import PackageCode
 from rtwin.packages.log import (
     Argument,
-    Call,
     Callback,
     Code,
     Data,
@@ -22,8 +21,9 @@ from rtwin.packages.log import (
     Handle,
     LinearFit,
     Log,
+    LoggedCall,
+    LoggedOutcome,
     Members,
-    Outcome,
     Steps,
 )
 
@@ -66,7 +66,7 @@ def ran_out_of_time(outcome: requests.Outcome) -> bool:
 
 def log(outcome: requests.Outcome) -> Log:
     values = {int(name[1:]): Data(node) for name, node in outcome.variables.items()}
-    calls: list[Call] = []
+    calls: list[LoggedCall] = []
     lost, stopped, value = {}, [], None
     dropped: Counter[str] = Counter()
     for place, node in _files(outcome).items():
@@ -129,7 +129,7 @@ class _LoggedFile:
     def data(self, number: int) -> Data:
         return self._values[self._numbers[number - 1]]
 
-    def calls(self) -> Iterator[Call]:
+    def calls(self) -> Iterator[LoggedCall]:
         columns = dict(self._columns)
         given = zip(
             *(columns.pop(f"argument_{part}") for part in ("names", "values", "is_data")), strict=True
@@ -143,7 +143,7 @@ class _LoggedFile:
             )
             callee = self._described(row["callee"])
             assert isinstance(callee, Exported | Handle)
-            yield Call(
+            yield LoggedCall(
                 self._offset + row["number"],
                 row["export"],
                 callee,
@@ -161,10 +161,10 @@ class _LoggedFile:
                 reached=row["reached"] or "",
             )
 
-    def _outcome(self, row: Mapping[str, Any]) -> Outcome:
+    def _outcome(self, row: Mapping[str, Any]) -> LoggedOutcome:
         parts = _members(self.data(row["parts"]).node) if row["parts"] else {}
         left_out = (entry.data for entry in _items(parts.get("left_out", NULL)))
-        return Outcome(
+        return LoggedOutcome(
             self.data(row["value"]) if row["value"] else None,
             row["error"],
             row["error_call"],

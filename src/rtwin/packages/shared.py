@@ -26,6 +26,7 @@ from rtwin.bridge.installation.runtime import inherited
 from rtwin.bridge.request import Request
 from rtwin.calls import api, conversion
 from rtwin.errors import RTimeout, RtwinError
+from rtwin.message import Gap, Message
 from rtwin.packages.outcomes import Answer
 from rtwin.packages.pipes import POLL_SECONDS, Pipe
 from rtwin.rcode import source
@@ -33,7 +34,7 @@ from rtwin.rcode import source
 _CALLS_BEFORE_SHARING = 3
 _IDLE_SECONDS = 1.0  # After this the R ends, so it holds no worker, and nothing that it loaded grows stale.
 _R_FILES = Path(__file__).with_name("R")
-_places = threading.Semaphore(2)  # of the workers, so that clean calls always find one
+_free_slots = threading.Semaphore(2)  # shared Rs at a time, so that clean calls always find a worker
 
 
 class SharedR:
@@ -41,7 +42,7 @@ class SharedR:
         self._r, self._r_function = r, r_function
         self._lock = threading.Lock()
         self._session: _Session | None = None
-        self._run, self._last = 0, -math.inf
+        self._streak, self._last = 0, -math.inf
 
     def __del__(self) -> None:
         self._end()
@@ -50,34 +51,34 @@ class SharedR:
         if self._session:
             self._session.end()
 
-    def outcome(self, names: Sequence[str], inputs: Mapping[str, Any]) -> Answer | None:
+    def answer_to(self, names: Sequence[str], inputs: Mapping[str, Any]) -> Answer | None:
         """None if the call is one for a clean R. `names` has R's name for each input, or else ""."""
         with self._lock:
-            self._run = self._run + 1 if time.monotonic() - self._last < _IDLE_SECONDS else 0
+            self._streak = self._streak + 1 if time.monotonic() - self._last < _IDLE_SECONDS else 0
             if not (self._session and self._session.is_current()):
                 self._end()
-                self._session = self._started() if self._run >= _CALLS_BEFORE_SHARING else None
+                self._session = self._started() if self._streak >= _CALLS_BEFORE_SHARING else None
             try:
-                return self._session.outcome(names, inputs) if self._session else None
+                return self._session.answer_to(names, inputs) if self._session else None
             finally:
                 self._last = time.monotonic()
 
     def _started(self) -> "_Session | None":
         request = api.code_request(self._r, self._r_function, {})
         may_share = request.settings.mode == "live" and not request.settings.echo and hasattr(os, "mkfifo")
-        return _Session(request) if may_share and _places.acquire(blocking=False) else None
+        return _Session(request) if may_share and _free_slots.acquire(blocking=False) else None
 
 
-class _Gone(Exception):
-    """The shared R has ended."""
+class _SharedREnded(Exception):
+    """The shared R has ended, so the call is left to a clean one."""
 
 
 class _Session:
     def __init__(self, request: Request) -> None:
-        self._settings, self._started_under = request.settings, _circumstances()
+        self._settings, self._environment = request.settings, _environment_now()
         self._folder = Path(tempfile.mkdtemp(prefix="rtwin-shared-")).resolve()
-        self._asked = Pipe(self._folder / "asked", self._require_hope)
-        self._answered = io.BufferedReader(Pipe(self._folder / "answered", self._require_hope))
+        self._asked = Pipe(self._folder / "asked", self._check_alive)
+        self._answered = io.BufferedReader(Pipe(self._folder / "answered", self._check_alive))
         self._busy, self._ended = threading.Lock(), threading.Event()
         self._used = time.monotonic()
         self._thread = threading.Thread(target=self._serve, args=(request,), daemon=True)
@@ -104,25 +105,25 @@ class _Session:
             with self._busy:
                 if time.monotonic() - self._used > _IDLE_SECONDS:
                     self._ended.set()
-        with contextlib.suppress(_Gone, RTimeout):
+        with contextlib.suppress(_SharedREnded, RTimeout):
             self._asked.send(b"".join(wire.serialize(NULL)))
         self._thread.join()
         self._asked.close()
         self._answered.close()
         shutil.rmtree(self._folder, ignore_errors=True)
-        _places.release()
+        _free_slots.release()
 
     def end(self) -> None:
         self._ended.set()
 
     def is_current(self) -> bool:
-        return not self._ended.is_set() and self._started_under == _circumstances()
+        return not self._ended.is_set() and self._environment == _environment_now()
 
-    def outcome(self, names: Sequence[str], inputs: Mapping[str, Any]) -> Answer | None:
+    def answer_to(self, names: Sequence[str], inputs: Mapping[str, Any]) -> Answer | None:
         nodes = conversion.to_nodes(self._settings, inputs)
         message = Node("list", [_text(*names), *nodes.values()], {"names": _text("", *nodes)})
         # A clean R says why a value cannot cross.
-        with self._busy, contextlib.suppress(_Gone):
+        with self._busy, contextlib.suppress(_SharedREnded):
             answer = self._answer(message)
             with contextlib.suppress(RtwinError):
                 return Answer(conversion.to_python(self._settings, answer, "result"))
@@ -130,7 +131,7 @@ class _Session:
 
     def _answer(self, message: Node) -> Node:
         if self._ended.is_set():
-            raise _Gone
+            raise _SharedREnded
         self._used = time.monotonic()
         try:
             self._asked.send(b"".join(wire.serialize(message)))
@@ -144,14 +145,16 @@ class _Session:
         finally:
             self._used = time.monotonic()
 
-    def _require_hope(self) -> None:
+    def _check_alive(self) -> None:
         if not self._thread.is_alive():
-            raise _Gone
+            raise _SharedREnded
         if time.monotonic() - self._used > self._settings.timeout:
-            raise RTimeout(f"R was still running after {self._settings.timeout:g} s, and was stopped.")
+            raise RTimeout(
+                Message("R was still running after {} s, and was stopped.", Gap(self._settings.timeout, "g"))
+            )
 
 
-def _circumstances() -> tuple[object, ...]:
+def _environment_now() -> tuple[object, ...]:
     """What a clean R would take from this process, were it started now."""
     variables = inherited()
     variables.pop("PYTEST_CURRENT_TEST", None)  # or else no two tests could share

@@ -69,7 +69,7 @@ class Twin:
         self._python_function, self._r, self._name, self._options = python_function, r, name, options
         self._shared = SharedR(r, self._r_function)
         self._clean_call: journal.RCall | None = None  # the last, which shows what R and packages are in use
-        self._spellings: dict[tuple[str, ...], tuple[list[str], list[str]]] = {}
+        self._names_by_keywords: dict[tuple[str, ...], tuple[list[str], list[str]]] = {}
 
     def __repr__(self) -> str:
         return f"<twin of {self._r_function}>"
@@ -80,15 +80,15 @@ class Twin:
             return self._call(arguments, keywords)
 
     def _call(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Comparison:
-        r_names, python_names = self._spelled(tuple(keywords))
+        r_names, python_names = self._names_for(tuple(keywords))
         keywords = dict(zip(python_names, keywords.values(), strict=True))
-        self._require_fit(arguments, keywords)
+        self._check_signature(arguments, keywords)
         inputs = {f".x{at}": value for at, value in enumerate((*arguments, *keywords.values()), start=1)}
         names = [""] * len(arguments) + r_names
         labels = [name and f"{_quoted(name)} = " for name in names]
         code = f"{self._r_function}({', '.join(map(operator.add, labels, inputs))})"
 
-        shared = self._shared.outcome(names, inputs)
+        shared = self._shared.answer_to(names, inputs)
         in_r = shared or self._in_clean_r(code, inputs)
         # The port may change its arguments, which are needed again.
         inputs = copy.deepcopy(inputs)
@@ -143,22 +143,22 @@ class Twin:
         except ValueError:  # Some built-in functions have none.
             return inspect.signature(lambda *arguments, **keywords: None)
 
-    def _spelled(self, keywords: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    def _names_for(self, keywords: tuple[str, ...]) -> tuple[list[str], list[str]]:
         """The keywords as R spells them, and as Python does."""
-        if keywords not in self._spellings:
+        if keywords not in self._names_by_keywords:
             in_r = matched(keywords, self._r_parameters)
             unknown = [name for name in keywords if name not in in_r]
             if unknown and "..." not in self._r_parameters:
                 listed = (Message(", ").join(map(Name, names)) for names in (unknown, self._r_parameters))
                 raise RtwinError(Message("R's function has no argument {}. It has {}.", *listed))
             in_python = matched(keywords, self._signature.parameters)
-            self._spellings[keywords] = (
+            self._names_by_keywords[keywords] = (
                 [in_r.get(name, name) for name in keywords],
                 [in_python.get(name, name) for name in keywords],
             )
-        return self._spellings[keywords]
+        return self._names_by_keywords[keywords]
 
-    def _require_fit(self, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> None:
+    def _check_signature(self, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> None:
         """A call that fits neither function is a mistake in the test."""
         try:
             self._signature.bind(*arguments, **keywords)

@@ -12,7 +12,7 @@ from rtwin.errors import RtwinError
 from rtwin.message import Count, Message, Name, message_of
 from rtwin.packages import explaining, judging, vary_rules, verdicts
 from rtwin.packages.judging import Judged
-from rtwin.packages.log import Call, Log
+from rtwin.packages.log import Log, LoggedCall
 from rtwin.packages.pasting import Paster
 from rtwin.packages.port import Port
 from rtwin.packages.vary_inputs import Base, bases_of, plan_for_r
@@ -93,7 +93,7 @@ class _Search:
         self._scale = max(settings.current().vary_calls / 1000, 1)
         self._notes: list[Message] = []
 
-    def first_calls(self) -> tuple[int, dict[Variation, Call]]:
+    def first_calls(self) -> tuple[int, dict[Variation, LoggedCall]]:
         """How many calls were planned, and those that R made."""
         in_force = settings.current()
         parameters = [base.parameters for base in self._bases]
@@ -137,7 +137,7 @@ class _Search:
         ]
         return _Found(agreeing, differing, failed, [*notes, *self._notes])
 
-    def _in_r(self, variations: Sequence[Variation], mode: str) -> dict[Variation, Call]:
+    def _in_r(self, variations: Sequence[Variation], mode: str) -> dict[Variation, LoggedCall]:
         package = self._port.package
         inputs = {
             "export": self._export,
@@ -164,7 +164,7 @@ class _Search:
                 found[variation] = replace(call, change=change, code=written[int(call.change) - 1])
         return found
 
-    def _judged(self, calls: dict[Variation, Call]) -> dict[Variation, Judged]:
+    def _judged(self, calls: dict[Variation, LoggedCall]) -> dict[Variation, Judged]:
         """As many as the port has time for."""
         found: dict[Variation, Judged] = {}
         waiting, size, left = list(calls.items()), _FIRST_BATCH, _SECONDS_FOR_THE_PORT * self._scale

@@ -9,7 +9,7 @@ import numpy as np
 
 from rtwin.bridge.codec.nodes import NA_INTEGER, Node, named_list, text, vector
 from rtwin.message import Count, Message, Name
-from rtwin.packages.log import Call, Data, Export
+from rtwin.packages.log import Data, Export, LoggedCall
 from rtwin.search.arguments import Parameter, Variation, main_rows
 from rtwin.search.candidates import Cell, Kind, Vector
 from rtwin.search.edits import Edit
@@ -23,7 +23,7 @@ _PLAIN_CLASSES = ([], ["Date"], ["factor"], ["ordered", "factor"], ["table"], ["
 class Base:
     """A logged call, with the constant defaults that it left alone."""
 
-    def __init__(self, call: Call, export: Export) -> None:
+    def __init__(self, call: LoggedCall, export: Export) -> None:
         self.call = call
         given = [(name, value.node) for name, value in call.arguments if isinstance(value, Data)]
         unused = [name for name in export.defaults if name in call.parameters and name not in dict(given)]
@@ -78,7 +78,7 @@ class Base:
         return Message("{} = {}", name, _in_r(edit.value))
 
 
-def bases_of(calls: Iterable[Call], export: Export) -> list[Base]:
+def bases_of(calls: Iterable[LoggedCall], export: Export) -> list[Base]:
     """The calls to vary: small ones, which between them name different arguments and run different code."""
     usable = [
         call
@@ -90,7 +90,7 @@ def bases_of(calls: Iterable[Call], export: Export) -> list[Base]:
         and _size(call) <= _MOST_BYTES
     ]
     usable = list({call.arguments: call for call in sorted(usable, key=_size)}.values())
-    kinds: dict[object, Call] = {}
+    kinds: dict[object, LoggedCall] = {}
     for call in usable:
         kinds.setdefault((tuple(name for name, _ in call.arguments), frozenset(call.reached.split())), call)
     numbers = list(dict.fromkeys(call.number for call in (*kinds.values(), *usable)))[:_MOST_BASES]
@@ -136,7 +136,7 @@ def _in_r(value: Cell) -> str:
     return f"{value:.15g}" if isinstance(value, float) else f'"{value}"'
 
 
-def _size(call: Call) -> int:
+def _size(call: LoggedCall) -> int:
     return sum(value.node.size() for _, value in call.arguments if isinstance(value, Data))
 
 

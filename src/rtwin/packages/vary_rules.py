@@ -9,7 +9,7 @@ from rtwin.bridge.codec.nodes import NA_MARK, Node, has_mark
 from rtwin.message import Message, Name
 from rtwin.packages import judging
 from rtwin.packages.judging import Judged
-from rtwin.packages.log import Call
+from rtwin.packages.log import LoggedCall
 from rtwin.packages.pair import FunctionOptions
 from rtwin.packages.port import Port
 from rtwin.search.arguments import Parameter, Variation
@@ -23,7 +23,7 @@ _SOLVERS = frozenset(("uniroot", "optimize", "optimise", "integrate"))
 _SOLVER_TOLERANCE = 2.5e-4
 
 
-def is_fair(call: Call) -> bool:
+def is_fair(call: LoggedCall) -> bool:
     """Whether R answers without complaint, or refuses on purpose. Only then must a port do the same."""
     outcome = call.outcome
     if outcome.warning or call.obstacle or call.not_compared:

@@ -8,11 +8,12 @@ from rtwin.diagnose.comparing import compare_and_diagnose
 from rtwin.message import Count, Message, Name, Words
 from rtwin.packages import judging, outcomes
 from rtwin.packages.judging import Judged
-from rtwin.packages.log import Call, Data, Handle
+from rtwin.packages.log import Data, Handle, LoggedCall
 from rtwin.packages.pair import FunctionOptions
 from rtwin.packages.pasting import Paster
 from rtwin.packages.port import Port, handles_in
 from rtwin.results.comparison import Comparison, Difference, NotCompared, Quantity
+from rtwin.results.describe import BARE, WHOLE
 from rtwin.results.journal import Check, FailingCall
 
 _MOST_REASONS = 5  # lines on the calls that were not compared
@@ -53,7 +54,7 @@ def _decides(judged: Judged) -> bool:
     return judged.is_evidence or judged.verdict in ("differs", "no verdict")
 
 
-def not_ported(export: str, calls: Sequence[Call]) -> Check:
+def not_ported(export: str, calls: Sequence[LoggedCall]) -> Check:
     number = sum(call.export == export for call in calls)
     note = Message("R's examples and tests call it {}", Count(number, "time"))
     return Check(Name(export), None, no_verdict="not ported", notes=(note,))
@@ -158,7 +159,10 @@ def _summary(differences: Sequence[Difference]) -> Message:
     """The same for calls that differ in the same way."""
     if differences[0].field is outcomes.FIELD:
         return Message("{}", differences[0].summary)
-    fields = dict.fromkeys(one.field for one in differences)
+    fields = dict.fromkeys(one.field for one in differences if one.field not in (BARE, WHOLE))
+    if not fields:
+        is_in_values = differences[0].kind in ("values", "missing")
+        return Message("the values differ") if is_in_values else Message("the results differ in form")
     verb = Words("differs" if len(fields) == 1 else "differ")
     return Message("{} {}", Message(", ").join(map(Name, fields)), verb)
 
@@ -166,7 +170,7 @@ def _summary(differences: Sequence[Difference]) -> Message:
 def _own_objects(judged: Judged, paster: Paster) -> Iterator[Message]:
     makers = (paster.calls[handle.call].export for handle in handles_in(judged.call) if handle.data is None)
     for maker in dict.fromkeys(makers):
-        if maker != judged.call.export:
+        if maker != judged.call.export and judged.replayed and judged.replayed.answer:
             yield Message(
                 "The port was given its own result of {}, so a fault there shows here too.", Name(maker)
             )

@@ -81,7 +81,7 @@ members_with_handles <- function(value, path, call, parts) {
 
 # The methods of an R6 object, or of any environment, are hooked in place. The objects in it are noted.
 note_members <- function(object, handle, target) {
-  if (is_rs_own(object)) return()
+  if (is_top_level(object)) return()
   for (name in setdiff(ls(object), c("clone", "initialize"))) {
     member <- if (!bindingIsActive(name, object)) tryCatch(.subset2(object, name), error = function(e) NULL)
     callee <- replace(handle, "path", list(list(name)))

@@ -1,5 +1,5 @@
 # The names of a function's arguments, with those of its methods, and of the functions that it hands its dots to.
-# NULL if it is no function.
+# NULL if it is not a function.
 function(fun, name) {
   if (!is.function(fun)) return(NULL)
   compiler::enableJIT(0L)  # Compiling these functions would take ten times as long as running them.

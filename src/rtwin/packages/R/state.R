@@ -1,7 +1,7 @@
 # What a call may leave for the next one in the same R, and how to undo it.
 
 # Notes the state now. Returns a function that says whether it has changed, and one that puts it back.
-# Variables are those of the global environment, and of each environment that `roots` lead to.
+# Variables are those of the global environment, and of each environment that `roots` reach.
 keep_state <- function(roots) {
   homes <- environments_within(c(globalenv(), roots))
   watched <- lapply(homes, plain_names)
@@ -49,14 +49,14 @@ environments_within <- function(roots) {
     level <- lapply(level, function(value) {
       if (typeof(value) == "closure" && !isS4(value)) value <- environment(value)
       if (typeof(value) == "list" && !is.data.frame(value)) return(unclass(value))
-      if (typeof(value) != "environment" || (!is_root && is_rs_own(value))) return(NULL)
+      if (typeof(value) != "environment" || (!is_root && is_top_level(value))) return(NULL)
       address <- format.default(value)
       if (!is.null(is_met[[address]])) return(NULL)
       is_met[[address]] <- TRUE
-      # One that holds an argument which cannot be evaluated is passed over.
+      # One that holds an argument which cannot be evaluated is skipped.
       values <- tryCatch(mget(plain_names(value), value), error = function(e) NULL)
       if (!is.null(values)) found[[length(found) + 1L]] <<- value
-      c(Filter(is.recursive, values), if (!is_rs_own(value)) parent.env(value))
+      c(Filter(is.recursive, values), if (!is_top_level(value)) parent.env(value))
     })
     level <- unlist(level, recursive = FALSE, use.names = FALSE)
     is_root <- FALSE
@@ -64,7 +64,7 @@ environments_within <- function(roots) {
   found
 }
 
-is_rs_own <- function(home) identical(home, emptyenv()) || identical(topenv(home, NULL), home)
+is_top_level <- function(home) identical(home, emptyenv()) || identical(topenv(home, NULL), home)
 
 put_back_variables <- function(home, before, now) {
   rm(list = setdiff(now$names, before$names), envir = home)

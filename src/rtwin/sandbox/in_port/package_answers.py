@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import dis
-import traceback
+import sys
+import sysconfig
 import warnings
-from pathlib import Path
+from types import TracebackType
 from typing import Any, Callable
 
 from . import tracebacks
@@ -13,6 +14,8 @@ from . import tracebacks
 # These say that the port is unfinished or broken, and not that it refuses the input as R does.
 _BROKEN = (NotImplementedError, NameError, SyntaxError)
 _NOT_ABOUT_THE_INPUT = (DeprecationWarning, FutureWarning, ImportWarning, ResourceWarning)
+_RTWIN = ("rtwin", __name__.partition(".")[0])
+_STANDARD_LIBRARY = sysconfig.get_paths()["stdlib"]
 
 
 def answer_of(call: Callable[[], Any]) -> dict[str, Any]:
@@ -22,40 +25,45 @@ def answer_of(call: Callable[[], Any]) -> dict[str, Any]:
         try:
             found: dict[str, Any] = {"value": call()}
         except (Exception, SystemExit) as error:
-            found = {
-                "error": _said(error),
-                "is_broken": isinstance(error, _BROKEN),
-                "lacks_module": isinstance(error, ImportError),
-                "is_deliberate": _is_deliberate(error),
-                "traceback": tracebacks.format_error(error),
-                "places": [
-                    place for place in tracebacks.described(error)["places"] if Path(place[0]).is_file()
-                ],
-            }
+            found = _described(error)
     for warning in caught:
         if not issubclass(warning.category, _NOT_ABOUT_THE_INPUT):
             return {**found, "warning": _said(warning.message)}
     return found
 
 
+def _described(error: BaseException) -> dict[str, Any]:
+    steps, step = [], error.__traceback__
+    while step:
+        if _library_of(step) not in _RTWIN:
+            steps.append(step)
+        step = step.tb_next
+    own = [step for step in steps if _library_of(step) == _library_of(steps[0]) or not _is_installed(step)]
+    return {
+        "error": _said(error),
+        "is_broken": isinstance(error, _BROKEN),
+        "lacks_module": isinstance(error, ImportError),
+        # A `raise` or `assert` of the port's own, and not of a library that it called.
+        "is_deliberate": bool(own) and own[-1] is steps[-1] and _is_raise(own[-1]),
+        "traceback": tracebacks.format_error(error),
+        "places": [(step.tb_frame.f_code.co_filename, step.tb_lineno) for step in own],
+    }
+
+
 def _said(raised: object) -> str:
     return ": ".join(filter(None, (type(raised).__name__, str(raised))))
 
 
-def _is_deliberate(error: BaseException) -> bool:
-    """Whether a `raise` or `assert` of the port's raised it, and not a library that the port called."""
-    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
-    frames = [frame for frame in frames if "rtwin" not in _library_of(frame)]
-    last = error.__traceback__
-    while last and last.tb_next:
-        last = last.tb_next
-    if not (frames and last) or dis.opname[last.tb_frame.f_code.co_code[last.tb_lasti]] != "RAISE_VARARGS":
-        return False
-    is_installed = (
-        "-packages" in last.tb_frame.f_code.co_filename or "/lib/python" in last.tb_frame.f_code.co_filename
-    )
-    return not is_installed or _library_of(frames[0]) == _library_of(last.tb_frame)
+def _library_of(step: TracebackType) -> str:
+    return str(step.tb_frame.f_globals.get("__name__", "")).partition(".")[0]
 
 
-def _library_of(frame: Any) -> str:
-    return str(frame.f_globals.get("__name__", "")).partition(".")[0]
+def _is_installed(step: TracebackType) -> bool:
+    module = sys.modules.get(_library_of(step))
+    file = getattr(module, "__file__", None) or ""
+    return "-packages" in file or file.startswith(_STANDARD_LIBRARY)
+
+
+def _is_raise(step: TracebackType) -> bool:
+    code = step.tb_frame.f_code.co_code
+    return 0 <= step.tb_lasti < len(code) and dis.opname[code[step.tb_lasti]] == "RAISE_VARARGS"

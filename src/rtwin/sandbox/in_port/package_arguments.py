@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, Callable, Iterator, Mapping, NamedTuple, Sequence
 
 from .package_shapes import OneAtATime, Resolve, Shaper, Usage, holds_factor, is_single_value
-from .package_signatures import Parameter, parameter_map
+from .package_signatures import PortParameter, parameter_map
 
 
 class Form(NamedTuple):
@@ -20,7 +20,7 @@ class Binding:
 
     def __init__(
         self,
-        signature: Sequence[Parameter],
+        signature: Sequence[PortParameter],
         r_parameters: Sequence[str],
         arguments: Sequence[Any],
         declared: Mapping[str, str],
@@ -85,8 +85,8 @@ class Binding:
             positional.append(keywords.pop(one.name))
         return [*positional, *unnamed], keywords
 
-    def _parameter(self, name: str) -> Parameter:
-        return (self._parameters.get(self._names.get(name, "")) if name else self._rest) or Parameter()
+    def _parameter(self, name: str) -> PortParameter:
+        return (self._parameters.get(self._names.get(name, "")) if name else self._rest) or PortParameter()
 
     def other_forms(self) -> Iterator[Form]:
         # Python's readers give text where R's give factors, and many a port has never met a categorical.

@@ -13,7 +13,7 @@ from importlib.util import find_spec
 from typing import Any, Callable, NamedTuple
 
 from . import transfer
-from .package_signatures import SCALARS, Parameter
+from .package_signatures import SCALARS, PortParameter
 
 # Makes what is not data: a handle, an export, a callback, a fit, a file, or a polars table.
 Resolve = Callable[..., Any]
@@ -28,6 +28,9 @@ class Usage(NamedTuple):
     is_text: bool = False
 
 
+_ANY, _UNKNOWN = PortParameter(), Usage()
+
+
 class OneAtATime(list):  # type: ignore[type-arg]
     """The values of a vector, for a parameter that is annotated as one value."""
 
@@ -36,7 +39,7 @@ class Shaper:
     def __init__(self, resolve: Resolve, form: str = "usual") -> None:
         self._resolve, self._form = resolve, form
 
-    def shaped(self, description: Any, parameter: Parameter = Parameter(), usage: Usage = Usage()) -> Any:  # noqa: B008
+    def shaped(self, description: Any, parameter: PortParameter = _ANY, usage: Usage = _UNKNOWN) -> Any:
         kind, *parts = description
         is_many = kind in ("frame", "matrix") or (kind == "vector" and not is_single_value(description))
         if is_many and self._form in _WANTED_BY_FORM and not parameter.wanted:
@@ -69,7 +72,7 @@ class Shaper:
             {name: dtype.categories.dtype for name, dtype in value.dtypes.items() if dtype == "category"}
         )
 
-    def _frame(self, frame: Any, parameter: Parameter) -> Any:
+    def _frame(self, frame: Any, parameter: PortParameter) -> Any:
         if parameter.takes("pandas.DataFrame"):
             return frame
         if parameter.takes("polars.DataFrame", "polars.LazyFrame"):
@@ -78,7 +81,7 @@ class Shaper:
             return frame.to_numpy()
         return frame.to_dict("list") if parameter.takes("dict") else frame
 
-    def _one_or_many(self, description: Any, parameter: Parameter, usage: Usage) -> Any:
+    def _one_or_many(self, description: Any, parameter: PortParameter, usage: Usage) -> Any:
         is_single = is_single_value(description)
         as_vector = not parameter.takes(*SCALARS) and (bool(parameter.wanted) or usage.is_vector)
         if description[0] == "vector":
@@ -95,13 +98,13 @@ class Shaper:
             return self._vector(("vector", [item], dtype, None, None, False), parameter)
         return _scalar(value, dtype, parameter, usage)
 
-    def _vector(self, description: Any, parameter: Parameter) -> Any:
+    def _vector(self, description: Any, parameter: PortParameter) -> Any:
         _, items, dtype, names, whole, _ = description
 
         def series() -> Any:
             return self._loaded(whole) if whole else import_module("pandas").Series(_array(items, dtype))
 
-        def listed(each: Parameter) -> list[Any]:
+        def listed(each: PortParameter) -> list[Any]:
             return [_scalar(item, dtype, each, Usage()) for item in items]
 
         if parameter.takes("pandas.Series"):
@@ -111,10 +114,10 @@ class Shaper:
         if parameter.takes("polars.Series"):
             return self._resolve("polars", series(), False)
         if parameter.takes("dict") and names:
-            return dict(zip(names, listed(Parameter())))
+            return dict(zip(names, listed(PortParameter())))
         for container in list, tuple, set:
             if parameter.takes(container.__name__):
-                return container(listed(Parameter(wanted=(parameter.item,) if parameter.item else ())))
+                return container(listed(PortParameter(wanted=(parameter.item,) if parameter.item else ())))
         if parameter.takes(*SCALARS):
             return OneAtATime(listed(parameter))
         if whole and is_installed("pandas"):
@@ -126,7 +129,7 @@ class CannotHand(Exception):
     """The port's Python cannot make an argument. Its text is in rtwin's words."""
 
 
-def _scalar(value: Any, dtype: str, parameter: Parameter, usage: Usage) -> Any:
+def _scalar(value: Any, dtype: str, parameter: PortParameter, usage: Usage) -> Any:
     if isinstance(value, datetime.datetime) and parameter.takes("date"):
         return value.date()
     if dtype.startswith(("datetime", "timedelta")) and is_installed("pandas"):

@@ -27,7 +27,7 @@ _BY_CLASS: tuple[tuple[Any, str], ...] = (
 SCALARS = frozenset(("bool", "int", "float", "complex", "str", "time", "date"))
 
 
-class Parameter(NamedTuple):
+class PortParameter(NamedTuple):
     name: str = ""
     kind: str = ""  # the name of inspect's kind
     default: str | None = None  # the name of the default's class; None if it is required
@@ -38,11 +38,11 @@ class Parameter(NamedTuple):
         return any(form in self.wanted for form in forms)
 
 
-def signature_of(function: Callable[..., Any]) -> list[Parameter]:
+def signature_of(function: Callable[..., Any]) -> list[PortParameter]:
     try:
         parameters = inspect.signature(function).parameters
     except (TypeError, ValueError):  # Some built-in functions have none.
-        return [Parameter("arguments", "VAR_POSITIONAL"), Parameter("keywords", "VAR_KEYWORD")]
+        return [PortParameter("arguments", "VAR_POSITIONAL"), PortParameter("keywords", "VAR_KEYWORD")]
     found = []
     for name, parameter in parameters.items():
         options = list(_options(_annotation(function, parameter)))
@@ -50,7 +50,7 @@ def signature_of(function: Callable[..., Any]) -> list[Parameter]:
         items = (_form(item) for option in options for item in typing.get_args(option) if item is not Any)
         default = None if parameter.default is parameter.empty else type(parameter.default).__name__
         item = next((form for form in items if form in SCALARS), None)
-        found.append(Parameter(name, parameter.kind.name, default, tuple(wanted), item))
+        found.append(PortParameter(name, parameter.kind.name, default, tuple(wanted), item))
     return found
 
 
@@ -117,7 +117,7 @@ def matched(names: Iterable[str], others: Iterable[str]) -> dict[str, str]:
 def parameter_map(
     r_parameters: Sequence[str],
     given: Iterable[str],
-    signature: Sequence[Parameter],
+    signature: Sequence[PortParameter],
     declared: Mapping[str, str],
 ) -> tuple[dict[str, str], dict[str, str]]:
     """The parameter for each of R's names, and those of them that only their position gave."""
