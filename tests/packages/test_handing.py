@@ -68,6 +68,7 @@ def handed(value, annotation=NONE, others=()):
         (DAY, dt.date, dt.date(2024, 2, 29)),
         (FRAME, NONE, FRAME),
         (FRAME, pl.DataFrame, pl.DataFrame({"a": [1.5]})),
+        (FRAME, Sequence[tuple[float]], [(1.5,)]),
         (FRAME, np.ndarray, np.array([[1.5]])),
         ({"w": WORDS}, NONE, {"w": np.array(["a", "b"])}),
     ],
@@ -100,7 +101,7 @@ def test_a_single_value_has_its_other_form_in_reserve_unless_it_is_annotated():
     assert dimensions == [[1, 0, 0, 0], [0, 0, 0, 0], [1, 1, 0, 0]]
     many = binding(port, ["x", "y"], [("x", VECTOR), ("y", FRAME)])
     kinds = [[*map(type, many.bound(None, form)[1].values())] for form in many.other_forms()]
-    assert kinds == [[np.ndarray, np.ndarray], [list, pd.DataFrame]]
+    assert kinds == [[np.ndarray, np.ndarray], [list, list]]
 
 
 def test_a_port_of_single_values_is_called_for_each():

@@ -29,8 +29,12 @@ class OptionGuess:
 
     overlooks: Message
     compare: Mapping[str, Any] = field(default_factory=dict)
-    arguments: Mapping[str, str] = field(default_factory=dict)
+    arguments: Mapping[str, str | bool] = field(default_factory=dict)
     name: str | None = None
+
+    @property
+    def only_renames(self) -> bool:
+        return self.compare.keys() <= {"rename"} and all(self.arguments.values())
 
     def added_to(self, options: FunctionOptions) -> FunctionOptions:
         compare = dict(options.compare)
@@ -56,8 +60,11 @@ def of_name(export: str, port: Port) -> OptionGuess | None:
 
 
 def of_arguments(judged: Sequence[Judged], port: Port, options: FunctionOptions) -> OptionGuess | None:
-    """For each argument that has no parameter, the free one with a similar name or in the same position."""
-    found: dict[str, str] = {}
+    """For each argument that has no parameter, the free one with a similar name or in the same position.
+
+    If there is none, the argument is omitted. The port then agrees only if it changes no result.
+    """
+    found: dict[str, str | bool] = {}
     for one in judged:
         if not (one.replayed and one.replayed.obstacle == "parameters"):
             continue
@@ -70,11 +77,12 @@ def of_arguments(judged: Sequence[Judged], port: Port, options: FunctionOptions)
                 *get_close_matches(argument, free, n=1, cutoff=_LIKENESS),
                 *(name for name in free if argument.lower() in name.lower().split("_")),
                 *(name for name in names[position : position + 1] if name in free),
-                *(free if len(free) == 1 else ()),
             ]
-            if candidates:
-                found[Name(argument)] = Name(candidates[0])
-    return OptionGuess(Message("the names of arguments"), arguments=found) if found else None
+            found[Name(argument)] = Name(candidates[0]) if candidates else False
+    overlooks = Message("the names of arguments")
+    if omitted := [Name(argument) for argument, parameter in found.items() if not parameter]:
+        overlooks = Message("that the port has no parameter {}", _listed(omitted))
+    return OptionGuess(overlooks, arguments=found) if found else None
 
 
 def of_values(judged: Sequence[Judged], port: Port, options: FunctionOptions) -> Iterator[OptionGuess]:

@@ -15,7 +15,9 @@ class FunctionOptions:
     """How one export maps to its port."""
 
     name: str | None = None  # in the port. A dotted name leads into a submodule or a class.
-    arguments: Mapping[str, str] = field(default_factory=dict)  # R's name: Python's name
+    arguments: Mapping[str, str | bool] = field(
+        default_factory=dict
+    )  # R's name: Python's, or False to omit it
     inner: bool = True  # whether calls that the package itself makes are judged
     compare: Mapping[str, Any] = field(default_factory=dict)  # keywords of `compare`
 
@@ -119,7 +121,10 @@ _PAIR_KEYS: dict[str, _Rule] = {
 }
 _FUNCTION_KEYS: dict[str, _Rule] = {
     "name": _TEXT,
-    "arguments": _RENAMES,
+    "arguments": (
+        'a table such as { r_name = "python_name", verbose = false }',
+        _table_of(lambda value: _is_text(value) or value is False),
+    ),
     "fields": _RENAMES,
     "rename": _RENAMES,
     "inner": _SWITCH,

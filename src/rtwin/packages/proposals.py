@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import Any
 
 from rtwin.message import Count, Message, Name, Words
@@ -40,10 +41,18 @@ class _Trial:
 
     @property
     def lines_up(self) -> bool:
-        """Whether some values agree, so that what still differs is worth reading."""
+        """Whether some values agree, so that an option has not merely left everything out."""
         comparisons = (one.comparison for one in self.deciding if one.comparison is not None)
         quantities = (quantity for one in comparisons for quantity in one.quantities)
         return any(one.status == "agrees" and one.field is not outcomes.FIELD for one in quantities)
+
+    @property
+    def is_close(self) -> bool:
+        """Whether most calls give values, and most fields agree."""
+        comparisons = [one.comparison for one in self.deciding if one.comparison is not None]
+        fields = [one.status == "agrees" for each in comparisons for one in each.quantities]
+        with_values = sum(map(outcomes.has_values, comparisons))
+        return 2 * with_values > len(comparisons) and 2 * sum(fields) > len(fields)
 
     def faults(self) -> int:
         counts = (
@@ -68,10 +77,16 @@ def proposals_for(
     found = {}
     for name, trial in trials.items():
         trial = _improved(trial, port)
-        # A tolerance is worth pasting only if it settles the function. A name is worth it for what it shows.
-        is_mapping = trial.options.name or trial.options.arguments or trial.options.compare.get("rename")
-        if trial.kept and (trial.agrees or (is_mapping and trial.lines_up)):
-            line = _line(name, trial.options)
+        # Names are worth pasting for what they uncover. Other options must settle the function.
+        if not trial.agrees:
+            trial.kept = (
+                list(takewhile(lambda guess: guess.only_renames, trial.kept)) if trial.is_close else []
+            )
+        if trial.kept:
+            options = port.options.get(name) or FunctionOptions()
+            for guess in trial.kept:
+                options = guess.added_to(options)
+            line = _line(name, options)
             overlooks = Message("; ").join(dict.fromkeys(guess.overlooks for guess in trial.kept))
             found[name] = Proposal(line, line, overlooks, trial.agrees)
     return found
@@ -123,16 +138,19 @@ def block(proposals: Mapping[str, Proposal], pair: PackagePair, package: str) ->
     """All the proposals, as lines for pyproject.toml."""
     if not proposals:
         return
-    agreeing = Count(sum(proposal.agrees for proposal in proposals.values()), "more function")
+    agreeing = sum(proposal.agrees for proposal in proposals.values())
+    gain = (
+        Message("{} would agree", Count(agreeing, "more function"))
+        if agreeing
+        else Message("more could be compared")
+    )
     if pair.name:
-        text = "With these lines, {} would agree. Put those that you accept under [tool.rtwin.pairs.{}]{}:"
+        text = "With these lines, {}. Put those that you accept under [tool.rtwin.pairs.{}]{}:"
         replacing = Message(", in place of any for the same function") if pair.functions else Message()
-        lines = [Message(text, agreeing, _key(pair.name), replacing)]
+        lines = [Message(text, gain, _key(pair.name), replacing)]
     else:
         lines = [
-            Message(
-                "With this table in pyproject.toml, {} would agree. Keep the lines that you accept:", agreeing
-            ),
+            Message("With this table in pyproject.toml, {}. Keep the lines that you accept:", gain),
             Message("[tool.rtwin.pairs.{}]", _key(package)),
             Message("r-package = {}", _value(Name(pair.r_package))),
             Message("python-module = {}", _value(Name(pair.python_module))),

@@ -23,9 +23,11 @@ class Binding:
         signature: Sequence[PortParameter],
         r_parameters: Sequence[str],
         arguments: Sequence[Any],
-        declared: Mapping[str, str],
+        declared: Mapping[str, Any],
     ) -> None:
         self._signature, self._r_parameters = signature, r_parameters
+        arguments = [one for one in arguments if declared.get(one[0]) is not False]
+        declared = {name: parameter for name, parameter in declared.items() if parameter}
         self._names, self.by_position = parameter_map(
             r_parameters, [one[0] for one in arguments], signature, declared
         )
@@ -110,7 +112,7 @@ class Binding:
         bare = [description for name, description, _ in self._arguments if not self._parameter(name).wanted]
         if any(one[0] == "frame" or (one[0] == "vector" and one[4]) for one in bare):
             yield Form("arrays")
-        if any(one[0] in ("vector", "matrix") for one in bare):
+        if any(one[0] in ("vector", "matrix", "frame") for one in bare):
             yield Form("lists")
 
 

@@ -79,7 +79,9 @@ class Shaper:
             return self._resolve("polars", frame, not parameter.takes("polars.DataFrame"))
         if parameter.takes("numpy.ndarray"):
             return frame.to_numpy()
-        return frame.to_dict("list") if parameter.takes("dict") else frame
+        if parameter.takes("dict"):
+            return frame.to_dict("list")
+        return list(frame.itertuples(index=False, name=None)) if parameter.takes("list") else frame
 
     def _one_or_many(self, description: Any, parameter: PortParameter, usage: Usage) -> Any:
         is_single = is_single_value(description)
