@@ -65,7 +65,7 @@ def _check_recordings(in_force: Settings) -> list[str]:
     for file in files:
         try:
             document.read(file)
-        except document.Unreadable as error:
+        except document.UnreadableRecording as error:
             problems.append(
                 f"The recording {in_force.relative(file)} {error}. Restore it, or record it again."
             )

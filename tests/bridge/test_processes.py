@@ -89,7 +89,7 @@ def test_a_call_leaves_no_process_and_no_file():
         "list(as.integer(system('setsid sleep 200 >/dev/null & echo $!', intern = TRUE)), getwd())"
     )
     assert not is_running(pid)
-    assert not Path(folder).exists()
+    eventually(lambda: not Path(folder).exists())  # The worker removes it once the reply has been read.
 
 
 def test_a_worker_that_died_is_replaced():

@@ -233,3 +233,8 @@ def test_a_trace_is_replayed_from_a_recording_that_git_ignores(trace, configure,
         assert [one.line for one in trace(in_r, in_python.format(edit))["a.csv"].trace.candidates[0]] == lines
         configure(mode="replay", r="/no/such/R")
     assert (tmp_path / "project/fixtures/recordings/local/.gitignore").read_text() == "*\n"
+
+
+def test_rtwins_own_files_are_not_among_rs_inputs(run):
+    checks = run("print(lm(mpg ~ wt, mtcars))", "print(1)")
+    assert "R read no file." in checks.overview.notes

@@ -9,7 +9,7 @@ from typing import Any
 from rtwin.bridge import live, messages
 from rtwin.bridge.codec.nodes import NULL
 from rtwin.bridge.recordings import drift, keys, store
-from rtwin.bridge.recordings.document import Unreadable
+from rtwin.bridge.recordings.document import UnreadableRecording
 from rtwin.bridge.reply import place_of
 from rtwin.bridge.request import Outcome, Request, digest
 from rtwin.errors import RtwinError, RWarning
@@ -135,7 +135,7 @@ def can_be_recorded(outcome: Outcome) -> bool:
 def _note_drift(file: Path, request: Request, outcome: Outcome, entry: Entry) -> None:
     try:
         recorded, changes = store.load(file, request)
-    except Unreadable as error:
+    except UnreadableRecording as error:
         _warn(message_of(error))
     else:
         entry.note(drift=None if changes else drift.between(recorded, outcome))

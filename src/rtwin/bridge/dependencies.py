@@ -28,6 +28,7 @@ _ASKS_THE_TIME = re.compile(r"""[mc]time\b|modification_time|["']-[no]t["']""")
 _ASKS_THE_SIZE = re.compile(r"size\b|file\.info")
 _MOST_PATHS_IN_AN_INPUT = 1000  # a longer vector of text is data
 _LARGEST_CONFIG = 100_000  # bytes; a larger file is data
+_RTWINS_OWN = Path(__file__).parents[1]  # A recorder reads the R files of the model families.
 _ADDED_TO_A_COPY = (".git", "renv")
 _PORTS_CODE = (".py", ".ipynb")
 
@@ -36,6 +37,7 @@ Marked = tuple[Path, str]  # a real path, and the mark that says what about it c
 
 def files(request: Request, copy: Copy | None, uses: PathUses, code: str) -> dict[str, str]:
     """The fingerprint of all that R read, listed or looked for, by marked name. `code` is all that ran."""
+    uses = [(use, path) for use, path in uses if not path.is_relative_to(_RTWINS_OWN)]
     outside = [(use, path) for use, path in uses if not (copy and path.is_relative_to(copy.target))]
     found = set(_outside_the_copy(request, copy, outside, code))
     if copy:

@@ -39,7 +39,7 @@ def _lay_out(
     folder: Path, request: Request, staging: Staging | None, large_files: LargeFiles
 ) -> tuple[Copy | None, Path]:
     """Write all that R needs. Returns the copy, if there is one, and the folder that R runs in."""
-    copy, top = staging and staging.workspace.copies[0], folder / "scratch" / "work"
+    copy, top = staging.workspace.copies[0] if staging else None, folder / "scratch" / "work"
     if request.layout and not copy:
         root = request.layout.root
         copy = Copy(

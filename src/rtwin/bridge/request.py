@@ -12,7 +12,7 @@ from rtwin.bridge.codec.nodes import NULL, Node, text
 from rtwin.message import Message
 from rtwin.rcode.documents import Document
 from rtwin.sandbox.commands import STARTUP_FILES, Command, Recorder
-from rtwin.sandbox.layout import Layout
+from rtwin.sandbox.layout import CopyLayout
 from rtwin.sandbox.workspace import Workspace
 from rtwin.settings import Settings
 
@@ -41,7 +41,7 @@ class Request:
     instead: str | None = None  # code of rtwin's, to run in place of the user's
     inputs: Mapping[str, Node] = field(default_factory=dict)
     keep: tuple[str, ...] | None = ()  # the variables wanted; None for all
-    layout: Layout | None = None  # what is copied and where R starts; None for an empty folder
+    layout: CopyLayout | None = None  # what is copied and where R starts; None for an empty folder
     keyed_settings: tuple[str, ...] = ()  # those set for this call alone that are part of its recording's key
     tidiers: Mapping[str, Tidier] = field(default_factory=dict)  # by R class
 
@@ -54,7 +54,7 @@ class Request:
 
     @property
     def folders(self) -> tuple[Path, ...]:
-        """The real folders in which the files that the code names may lie."""
+        """The real folders in which the files that the code names may be."""
         return (self.layout.start, *self.layout.also_from, self.layout.root) if self.layout else ()
 
     @cached_property

@@ -15,7 +15,7 @@ from rtwin.rcode import documents, source
 from rtwin.rcode.text import checked_code
 from rtwin.sandbox import layout, literals
 from rtwin.sandbox.commands import Command
-from rtwin.sandbox.layout import Layout
+from rtwin.sandbox.layout import CopyLayout
 from rtwin.settings import Settings
 
 __tracebackhide__ = True
@@ -45,7 +45,7 @@ class Requests:
             "code",
             code,
             inputs=to_nodes(in_force, inputs),
-            layout=Layout(folder, folder / workdir) if folder else None,
+            layout=CopyLayout(folder, folder / workdir) if folder else None,
             keyed_settings=tuple(name for name in ("r_version", "r_date") if name in self.changes),
             tidiers=models.tidiers(),
         )
@@ -62,7 +62,7 @@ class Requests:
             found = layout.of(script, code, request.settings)
         elif self.workdir is None and source.climbs(code) and script.is_relative_to(found.root):
             # From the top of the copy `../` is outside it, so such a script was written for its own folder.
-            found = Layout(found.root, script.parent)
+            found = CopyLayout(found.root, script.parent)
         return replace(request, kind="script", code=code, script=script, document=document, layout=found)
 
     def for_command(self, command: Command) -> Request:

@@ -7,7 +7,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from rtwin.sandbox.scratch import Contents
+from rtwin.sandbox.scratch import FolderContents
 
 
 def are_kept(folder: Path) -> bool:
@@ -26,7 +26,7 @@ def are_kept(folder: Path) -> bool:
 class AccessTimes:
     """Start it on a fresh copy, whose files have the access time 0. `aside` is a folder outside the copy."""
 
-    def __init__(self, contents: Contents, copy: Path, aside: Path) -> None:
+    def __init__(self, contents: FolderContents, copy: Path, aside: Path) -> None:
         self._folders, self._copy = list(contents.folders), copy
         aside = Path(tempfile.mkdtemp(prefix="links-", dir=aside))
         self.can_tell = are_kept(aside)

@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from rtwin.rcode.effects import effects_of
 from rtwin.sandbox.fingerprints import expanded
 from rtwin.sandbox.literals import String
-from rtwin.sandbox.scratch import Contents
+from rtwin.sandbox.scratch import FolderContents
 
 Parts = tuple[str, ...]
 
@@ -71,7 +71,7 @@ def _is_absolute(string: String, is_path: bool) -> bool:
     return bool(re.match(r"/\w", value)) and (is_whole or (starts_path and value.count("/") > 2))
 
 
-def has_a_better_rival(string: String, fits: dict[String, list[str]], contents: Contents) -> bool:
+def has_a_better_rival(string: String, fits: dict[String, list[str]], contents: FolderContents) -> bool:
     """Whether another path from the same machine fits the same file at least as well.
 
     2023/sales.csv and 2024/sales.csv were two files, so one file of the project cannot stand for both.
@@ -97,7 +97,7 @@ def _shared_tail(one: Parts, other: Parts) -> int:
 class Finder:
     """Looks among a project's files and folders, in any letter case. Each result is relative to its root."""
 
-    def __init__(self, contents: Contents) -> None:
+    def __init__(self, contents: FolderContents) -> None:
         def lowered(names: Iterable[str]) -> dict[str, Parts]:
             return {name: parts_of(f"{contents.source.name}/{name}".lower()) for name in names}
 

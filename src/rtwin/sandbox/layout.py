@@ -19,7 +19,7 @@ _MOVES_FROM_WHERE_IT_IS = re.compile(r"setwd\(.*getwd|root\.dir")
 
 
 @dataclass(frozen=True)
-class Layout:
+class CopyLayout:
     root: Path
     start: Path
     also_from: tuple[Path, ...] = ()  # folders from which a relative path is tried, if it is not at the start
@@ -37,10 +37,10 @@ class Layout:
         return "." if self.script_folder else self.start.relative_to(self.root).as_posix()
 
 
-def of(script: Path, code: str, settings: Settings, language: Language = "r") -> Layout:
+def of(script: Path, code: str, settings: Settings, language: Language = "r") -> CopyLayout:
     """The layout for a script whose user named no folder."""
     if project := project_to_start_in(script, settings):
-        return Layout(project, project)
+        return CopyLayout(project, project)
     beside = script.parent
     strings = list(literals.strings(code, language))
     marked = marked_root(beside)
@@ -51,16 +51,16 @@ def of(script: Path, code: str, settings: Settings, language: Language = "r") ->
         candidates += [one for one in _upwards(beside) if target.is_relative_to(one)][:1]
     root = min(candidates, key=lambda folder: len(folder.parts))
     if root == beside:
-        return Layout(beside, beside)
+        return CopyLayout(beside, beside)
     try:
         scratch.survey(root, settings).require(script)
     except scratch.CannotCopy as error:
         note = Message("Only the script's own folder was copied. {}", message_of(error))
-        return Layout(beside, beside, notes=(note,))
+        return CopyLayout(beside, beside, notes=(note,))
     if _MOVES_FROM_WHERE_IT_IS.search(code) or not _is_written_for(root, beside, strings):
-        return Layout(root, beside, (beside, root), script_folder=beside)
+        return CopyLayout(root, beside, (beside, root), script_folder=beside)
     note = Message("{} started in the project's root, where its paths work.", Name(settings.relative(script)))
-    return Layout(root, root, (beside, root), (note,), beside)
+    return CopyLayout(root, root, (beside, root), (note,), beside)
 
 
 def marked_root(folder: Path) -> Path | None:

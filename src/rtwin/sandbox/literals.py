@@ -18,7 +18,7 @@ class String:
     span: tuple[int, int]
     line: int
     calls: tuple[str, ...] = ()  # the functions whose arguments hold it, innermost first
-    is_first: bool = False  # it stands in the first argument
+    is_first: bool = False  # it is in the first argument
     rest: str = ""  # of an f-string: what follows the last folder that is written out
     is_appended: bool = False  # it is joined to the end of other text, as in folder + "/x.csv"
 
@@ -28,7 +28,7 @@ class String:
 
 
 def strings(code: str, language: Language) -> Iterator[String]:
-    """Each string that lies on one line."""
+    """Each string that is on one line."""
     calls: list[str] = []
     is_first: list[bool] = []
     tokens = [token for token in lexer.code_tokens(code, language) if token.text != "\\"]

@@ -15,7 +15,7 @@ from rtwin.sandbox import foreign_paths, literals, windows_paths
 from rtwin.sandbox.fingerprints import expanded
 from rtwin.sandbox.foreign_paths import Parts, parts_of
 from rtwin.sandbox.literals import String
-from rtwin.sandbox.scratch import Contents
+from rtwin.sandbox.scratch import FolderContents
 from rtwin.settings import Settings
 
 _MOST_LISTED = 6
@@ -52,7 +52,7 @@ class Redirection:
 class Redirector:
     """Knows what to use for each absolute path, given that `contents` has been copied to `copy`."""
 
-    def __init__(self, contents: Contents, copy: Path, settings: Settings) -> None:
+    def __init__(self, contents: FolderContents, copy: Path, settings: Settings) -> None:
         self._contents, self._copy, self._settings = contents, copy, settings
         self.redirections: dict[Redirection, None] = {}  # a set, in order
         self.originals: dict[str, str] = {}  # each new value of a string, and the old one
@@ -155,7 +155,7 @@ class Redirector:
         return homes or (["."] if foreign_paths.is_foreign_output(string) else [])
 
 
-def paths_to_redirect(settings: Settings, contents: Contents | None) -> list[tuple[str, Path]]:
+def paths_to_redirect(settings: Settings, contents: FolderContents | None) -> list[tuple[str, Path]]:
     """The entries of the setting `paths` that the copy itself does not apply, the longest first."""
     applied = contents.substitutes if contents else {}
     pairs = (pair for pair in settings.paths if settings.locate(pair[0]) not in applied)

@@ -26,7 +26,7 @@ class CannotCopy(RtwinError):
 
 
 @dataclass(frozen=True)
-class Contents:
+class FolderContents:
     """What a copy holds, by POSIX paths relative to `source`, which is itself the folder "."."""
 
     source: Path
@@ -97,7 +97,7 @@ def _split_entries(folder: Path, settings: Settings) -> tuple[list[os.DirEntry[s
     return [one for one, copied in verdicts if copied], [one.name for one, copied in verdicts if not copied]
 
 
-def survey(source: Path, settings: Settings) -> Contents:
+def survey(source: Path, settings: Settings) -> FolderContents:
     """What a copy of `source` would hold. Refuses as soon as a limit is passed."""
     folders: list[str] = []
     files: dict[str, os.stat_result] = {}
@@ -128,7 +128,7 @@ def survey(source: Path, settings: Settings) -> Contents:
             raise _too_large(source, Words(f"{settings.max_copy_mb:g} MB"), "max-copy-mb")
         if len(files) + len(folders) - 1 > settings.max_copy_files:
             raise _too_large(source, Count(settings.max_copy_files, "file"), "max-copy-files")
-    return Contents(source, tuple(folders), files, tuple(left_out), replacing)
+    return FolderContents(source, tuple(folders), files, tuple(left_out), replacing)
 
 
 def _too_large(source: Path, limit: Message, setting: str) -> CannotCopy:
@@ -152,7 +152,7 @@ def copy_folder(
     settings: Settings,
     large_files: LargeFiles | None,
     replaced: Mapping[Path, bytes],
-) -> Contents:
+) -> FolderContents:
     """Copy `source` to `target`, with times kept, every file writable, and no link left to write through.
 
     The copy of each real file in `replaced` gets those bytes instead of its own.

@@ -3,7 +3,7 @@
 import re
 
 from rtwin.sandbox import foreign_paths, literals
-from rtwin.sandbox.scratch import Contents
+from rtwin.sandbox.scratch import FolderContents
 
 _PART = r"(?:[\w .()&+-]|\{[^{}\\]*\})+"
 _PATH = re.compile(rf"(?:\\?{_PART})?(?:\\{_PART})*\\?")
@@ -13,7 +13,7 @@ _ESCAPE = re.compile(r"""\\[abfnrtvxuUN0-7"']""")
 _TAKES_A_PATTERN = re.compile(r"^re\.|(^|\.)(print|contains|extract|r?strip)$")
 
 
-def with_slashes(code: str, contents: Contents) -> str:
+def with_slashes(code: str, contents: FolderContents) -> str:
     """The code with slashes in each string that ends in a file's name, or names a folder of the project."""
     if "\\" not in code:
         return code

@@ -45,7 +45,7 @@ class PythonCommands:
         folders = [*(script.parent for script in self._code), cwd]
         roots = [one for one in dict.fromkeys(folders) if not set(one.parents) & set(folders)]
         for script, code in self._code.items() if self._plan.is_two_scripts else ():
-            # From the top of the copy `../` leads nowhere, so such a script was written for its own folder.
+            # From the top of the copy `../` is outside it, so such a script was written for its own folder.
             if script.is_relative_to(cwd) and re.search(r"""["']\.\.["'/]""", code):
                 return roots, script.parent
         return roots, cwd

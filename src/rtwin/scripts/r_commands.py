@@ -84,7 +84,8 @@ class RCommands:
         return SideOutcome(tuple(outcomes), used.written, read_files), error or used.error
 
     def _ran(self, side: SideOutcome, error: RtwinError | None, *, is_replayed: bool) -> Ran:
-        commands, calls, notes = [], [], []
+        commands, calls = [], []
+        notes: list[str] = []
         for position, (request, outcome) in enumerate(zip(self._requests, side.outcomes, strict=False)):
             command = self._plan.r[position]
             commands.append(

@@ -138,7 +138,7 @@ note_error <- function(e) {
 note_warning <- function(w) {
   level <- getOption("warn", 0L)
   if (level >= 2L) return()
-  # What a package could not keep for itself as it loaded is no write of the script's.
+  # What a package could not keep for itself as it loaded is not a write of the script's.
   is_refusal <- any(grepl("Permission denied", conditionMessage(w), fixed = TRUE, useBytes = TRUE))
   if (level >= 0L && !(is_refusal && is_loading_package())) {
     text <- paste0(state$place, ": ", printable(conditionMessage(w)))

@@ -21,7 +21,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ...sandbox import guard, supervisor
-from .protocol import START_FILE, Call, Line, Writable, preparation
+from .protocol import START_FILE, MessagePipe, WorkerCall, Writable, preparation
 
 MOST_PRELOADED = 4
 _SECONDS_UNTIL_IDLE = 0.05  # Between calls that come faster than this, more rehearsal would hold them up.
@@ -30,7 +30,7 @@ _SECONDS_UNTIL_IDLE = 0.05  # Between calls that come faster than this, more reh
 _SECONDS_TO_STEP_ASIDE = 0.0001
 
 
-class R:
+class EmbeddedR:
     """The embedded R, with rtwin's R files loaded where no script sees them."""
 
     def __init__(self) -> None:
@@ -58,7 +58,7 @@ class R:
     def call(self, function: str, *texts: list[str]) -> Any:
         return self._functions[function](*map(self._text, texts))
 
-    def run(self, call: Call) -> None:
+    def run(self, call: WorkerCall) -> None:
         folder = Path(call["folder"])
         os.dup2(os.open(folder / "stdin", os.O_RDONLY), 0)
         console = os.open(folder / "console", os.O_WRONLY | os.O_CREAT | os.O_APPEND)
@@ -92,58 +92,58 @@ def _finish(work: Callable[[], object]) -> NoReturn:
 class Parent:
     """An R that forks for each call. For each list of packages it keeps a fork that has loaded just those."""
 
-    def __init__(self, r: R, line: Line) -> None:
+    def __init__(self, r: EmbeddedR, pipe: MessagePipe) -> None:
         self.r = r
-        self.line = line
-        self.preloaded: dict[str, tuple[int, Line]] = {}
-        self.spare: tuple[int, Line] | None = None
+        self.pipe = pipe
+        self.preloaded: dict[str, tuple[int, MessagePipe]] = {}
+        self.spare: tuple[int, MessagePipe] | None = None
         self.spare_writable: Writable = {}
         self.unfit = {""}
         self.has_families = False
 
     def serve(self) -> None:
         supervisor.adopt_orphans()
-        for call in self.line.calls():
+        for call in self.pipe.calls():
             status = self._delegate(call)
-            self.line.send(self._run(call) if status is None else status)
+            self.pipe.send(self._run(call) if status is None else status)
             supervisor.kill_children([pid for pid, _ in self._waiting()])
 
-    def _waiting(self) -> list[tuple[int, Line]]:
+    def _waiting(self) -> list[tuple[int, MessagePipe]]:
         return [*self.preloaded.values(), *filter(None, [self.spare])]
 
-    def _fork(self, work: Callable[[Line], object]) -> tuple[int, Line]:
+    def _fork(self, work: Callable[[MessagePipe], object]) -> tuple[int, MessagePipe]:
         down, up = os.pipe(), os.pipe()
-        ours, theirs = Line(up[0], down[1]), Line(down[0], up[1])
+        parents_end, childs_end = MessagePipe(up[0], down[1]), MessagePipe(down[0], up[1])
         if pid := os.fork():
-            theirs.close()
-            return pid, ours
-        for line in (ours, self.line, *(line for _, line in self._waiting())):
-            line.close()
-        _finish(lambda: work(theirs))
+            childs_end.close()
+            return pid, parents_end
+        for pipe in (parents_end, self.pipe, *(pipe for _, pipe in self._waiting())):
+            pipe.close()
+        _finish(lambda: work(childs_end))
 
-    def _await_call(self, writable: Writable, line: Line) -> None:
+    def _await_call(self, writable: Writable, pipe: MessagePipe) -> None:
         supervisor.adopt_orphans()
         guard.confine(writable)
         self.r.call("rehearse")
-        if not select.select([line.reader], [], [], _SECONDS_UNTIL_IDLE)[0]:
+        if not select.select([pipe.reader], [], [], _SECONDS_UNTIL_IDLE)[0]:
             self.r.call("rehearse_a_model")
             supervisor.kill_children()
-        call = line.receive()
-        line.close()
+        call = pipe.receive()
+        pipe.close()
         if call:
             self.r.run(call)
             supervisor.kill_children()
             os.kill(os.getpid(), signal.SIGSTOP)  # Says "done" at once, where exiting would take a while.
 
-    def _run(self, call: Call) -> int:
+    def _run(self, call: WorkerCall) -> int:
         """Forking and exiting cost as much as a small call, so neither is done while the user waits."""
         wait = partial(self._await_call, call["writable"])
         if self.spare and call["writable"] != self.spare_writable:  # The guard cannot be lifted.
             self.spare[1].close()
             self.spare = None
-        pid, line = self.spare or self._fork(wait)
-        line.send(call)
-        line.close()
+        pid, pipe = self.spare or self._fork(wait)
+        pipe.send(call)
+        pipe.close()
         self.spare = None
         time.sleep(_SECONDS_TO_STEP_ASIDE)
         if not self.has_families:
@@ -163,7 +163,7 @@ class Parent:
         supervisor.remove(self.r.tempdir)
         self.r.tempdir.mkdir(0o700)
 
-    def _delegate(self, call: Call) -> int | None:
+    def _delegate(self, call: WorkerCall) -> int | None:
         """The call's status, or None if its packages cannot be loaded ahead."""
         key = preparation(call)
         if key in self.unfit:
@@ -182,19 +182,19 @@ class Parent:
             sys.exit("The R that held the call's packages was killed.")
         return status
 
-    def _preload(self, call: Call) -> tuple[int, Line] | None:
-        def load_and_serve(theirs: Line) -> None:
+    def _preload(self, call: WorkerCall) -> tuple[int, MessagePipe] | None:
+        def load_and_serve(childs_end: MessagePipe) -> None:
             _set_variables(call["libraries"])
             is_loaded = self.r.call("load_ahead", call["packages"])[0]
             # A thread does not survive a fork, and any lock that it held stays locked.
             if is_loaded and len(list(Path("/proc/self/task").iterdir())) == 1:
-                theirs.send(True)
-                Parent(self.r, theirs).serve()
+                childs_end.send(True)
+                Parent(self.r, childs_end).serve()
 
-        pid, ours = self._fork(load_and_serve)
-        if ours.receive():
-            return pid, ours
-        ours.close()
+        pid, parents_end = self._fork(load_and_serve)
+        if parents_end.receive():
+            return pid, parents_end
+        parents_end.close()
         return None
 
 
@@ -205,10 +205,10 @@ def _rpy2_version() -> str:
         return metadata.version("rpy2")
 
 
-def serve(line: Line) -> None:
-    line.receive()
-    r = R()
+def serve(pipe: MessagePipe) -> None:
+    pipe.receive()
+    r = EmbeddedR()
     r.call("fetch_functions", ["base", "compiler", "stats"])
     gc.disable()  # In a fork, a collection would copy every page that it visits.
-    line.send({"versions": {"rpy2": _rpy2_version()}})
-    Parent(r, line).serve()
+    pipe.send({"versions": {"rpy2": _rpy2_version()}})
+    Parent(r, pipe).serve()

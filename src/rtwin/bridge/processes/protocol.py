@@ -17,7 +17,7 @@ START_FILE = Path(__file__).parents[1] / "R" / "start.R"
 Writable = Mapping[str, int]
 
 
-class Call(TypedDict):
+class WorkerCall(TypedDict):
     folder: str
     packages: list[str]  # to load ahead of the code
     libraries: dict[str, str]  # the environment variables under which they are found
@@ -25,12 +25,12 @@ class Call(TypedDict):
     writable: Writable
 
 
-def preparation(call: Call) -> str:
+def preparation(call: WorkerCall) -> str:
     """Calls that have this in common can start from the same R, with their packages loaded."""
     return json.dumps([call["packages"], call["libraries"]]) if call["packages"] else ""
 
 
-class Line:
+class MessagePipe:
     """Messages both ways, each a line of JSON."""
 
     def __init__(self, reading: int, writing: int) -> None:
@@ -43,7 +43,7 @@ class Line:
     def receive(self) -> Any:
         return json.loads(self.reader.readline() or "null")
 
-    def calls(self) -> Iterator[Call]:
+    def calls(self) -> Iterator[WorkerCall]:
         """Each call that arrives. A message that is only a path asks for that folder to be removed."""
         while message := self.receive():
             if isinstance(message, str):

@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from ...sandbox import guard, supervisor
-from .protocol import START_FILE, Call, Line, Writable, preparation
+from .protocol import START_FILE, MessagePipe, WorkerCall, Writable, preparation
 
 _numbers = itertools.count()
 
@@ -34,7 +34,7 @@ def _setting(changes: Mapping[str, str | None]) -> str:
     return f"set_variables({_vector(values)}, {_vector(values.values())}, {_vector(unset)})"
 
 
-class R:
+class RscriptProcess:
     """An Rscript that reads its program from a pipe, and so waits at no cost to be told more."""
 
     def __init__(self, program: str, writable: Writable) -> None:
@@ -80,7 +80,7 @@ class R:
             time.sleep(min(0.001 + (time.monotonic() - began) / 100, 0.05))  # adds 1% to a long wait
         return True
 
-    def prepare(self, call: Call) -> None:
+    def prepare(self, call: WorkerCall) -> None:
         self.prepared_for = preparation(call)
         loading = f"load_ahead({_vector(call['packages'])})"
         self._do(_setting(call["libraries"]), self._mark("fit", loading), self._mark("prepared"))
@@ -88,7 +88,7 @@ class R:
     def is_fit(self) -> bool:
         return self.reaches("prepared") and (self.folder / "fit").exists()
 
-    def begin(self, call: Call) -> None:
+    def begin(self, call: WorkerCall) -> None:
         folder = Path(call["folder"])
         os.link(self.folder / "console", folder / "console")
         self._do(
@@ -104,7 +104,7 @@ class R:
             self._commands.write(b"\n")
         self._commands.close()
 
-    def finish(self, call: Call) -> int:
+    def finish(self, call: WorkerCall) -> int:
         status = 0 if self.reaches("ended") else self.process.wait()
         if not os.read(self._unread, 1):
             Path(call["folder"], "read-stdin").touch()
@@ -122,10 +122,10 @@ class Spares:
 
     def __init__(self, program: str) -> None:
         self.program = program
-        self.waiting: list[R] = []
+        self.waiting: list[RscriptProcess] = []
         self.unfit = {""}
 
-    def take(self, call: Call) -> R:
+    def take(self, call: WorkerCall) -> RscriptProcess:
         key = preparation(call)
         if key not in self.unfit:
             r = self._pop(key, call) or self._bare(call)
@@ -137,21 +137,21 @@ class Spares:
             r.discard()
         return self._bare(call)
 
-    def restock(self, call: Call) -> None:
+    def restock(self, call: WorkerCall) -> None:
         wanted = {"", preparation(call)} - (self.unfit - {""})
         for r in list(self.waiting):
             if r.prepared_for not in wanted or r.writable != call["writable"] or r.process.poll() is not None:
                 self.waiting.remove(r)
                 r.discard()
         for key in wanted - {r.prepared_for for r in self.waiting}:
-            self.waiting.append(R(self.program, call["writable"]))
+            self.waiting.append(RscriptProcess(self.program, call["writable"]))
             if key:
                 self.waiting[-1].prepare(call)
 
-    def _bare(self, call: Call) -> R:
-        return self._pop("", call) or R(self.program, call["writable"])
+    def _bare(self, call: WorkerCall) -> RscriptProcess:
+        return self._pop("", call) or RscriptProcess(self.program, call["writable"])
 
-    def _pop(self, key: str, call: Call) -> R | None:
+    def _pop(self, key: str, call: WorkerCall) -> RscriptProcess | None:
         for r in self.waiting:
             if (r.prepared_for, r.writable, r.process.poll()) == (key, call["writable"], None):
                 self.waiting.remove(r)
@@ -159,20 +159,20 @@ class Spares:
         return None
 
 
-def serve(line: Line, program: str) -> None:
-    writable = line.receive()
+def serve(pipe: MessagePipe, program: str) -> None:
+    writable = pipe.receive()
     supervisor.adopt_orphans()
     spares = Spares(program)
-    first = R(program, writable)
+    first = RscriptProcess(program, writable)
     if not first.reaches("started"):
         sys.exit((first.folder / "console").read_text("utf-8", errors="replace"))
     spares.waiting.append(first)
-    line.send({"versions": {}})
-    for call in line.calls():
+    pipe.send({"versions": {}})
+    for call in pipe.calls():
         r = spares.take(call)
         r.begin(call)
         spares.restock(call)
         status = r.finish(call)
         r.discard()
         supervisor.kill_children([spare.process.pid for spare in spares.waiting])
-        line.send(status)
+        pipe.send(status)

@@ -23,7 +23,7 @@ if __name__ == "__main__":
     sys.modules["_rtwin"] = types.ModuleType("_rtwin")
     sys.modules["_rtwin"].__path__ = [str(Path(__file__).parents[2])]
     engine = importlib.import_module(f"_rtwin.bridge.processes.{sys.argv[1]}")
-    # Held here, the line stays open until Python has printed why it stops. The user's process reads the log
-    # as soon as the line closes.
-    line = engine.Line(reading, writing)
-    engine.serve(line, *sys.argv[2:])
+    # Held here, the pipe stays open until Python has printed why it stops. The user's process reads the log
+    # as soon as the pipe closes.
+    pipe = engine.MessagePipe(reading, writing)
+    engine.serve(pipe, *sys.argv[2:])

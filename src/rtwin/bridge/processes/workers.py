@@ -16,7 +16,7 @@ from typing import Any
 
 from rtwin.bridge.installation.runtime import Runtime, inherited, locate
 from rtwin.bridge.installation.supply import Supply
-from rtwin.bridge.processes.protocol import Call, Writable
+from rtwin.bridge.processes.protocol import WorkerCall, Writable
 from rtwin.bridge.processes.watcher import Answer, Watcher
 from rtwin.errors import RtwinError
 from rtwin.message import Message, Name, Words
@@ -99,7 +99,7 @@ class Worker:
         """
         now, then = inherited(), self._environment
         changes = {name: now.get(name) for name in {*now, *then} if now.get(name) != then.get(name)}
-        call = Call(
+        call = WorkerCall(
             folder=str(folder),
             packages=list(supply.preload),
             libraries=supply.library.variables(),

@@ -22,8 +22,8 @@ def files(settings: Settings) -> list[Path]:
 
 def unused(settings: Settings, used: Iterable[str]) -> list[str]:
     """The recordings that are not among `used`. Both are relative to the root, as `RCall.recording` is."""
-    ours = filter(is_recording, files(settings))  # A file of the user's may have such a name too.
-    return sorted(set(map(settings.relative, ours)) - set(used))
+    written = filter(is_recording, files(settings))  # A file of the user's may have such a name too.
+    return sorted(set(map(settings.relative, written)) - set(used))
 
 
 def remove_unused(settings: Settings, used: Iterable[str]) -> list[str]:

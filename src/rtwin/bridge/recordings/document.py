@@ -18,7 +18,7 @@ _DRAFT = re.compile(r"\.[0-9a-f]{16}\.tmp")
 _ABANDONED_SECONDS = 60  # a younger draft may be another process's, which is about to put it in place
 
 
-class Unreadable(RtwinError):
+class UnreadableRecording(RtwinError):
     """A recording is damaged, or newer than this rtwin."""
 
 
@@ -67,20 +67,20 @@ def is_recording(file: Path) -> bool:
 
 
 def read(file: Path) -> dict[str, Any]:
-    """Raises Unreadable, with the end of a sentence about the file."""
+    """Raises UnreadableRecording, with the end of a sentence about the file."""
     try:
         content = json.loads(file.read_bytes())
     except (OSError, RecursionError, ValueError) as error:
         reason = getattr(error, "strerror", None) or "it is cut short, in a merge conflict, or not JSON"
-        raise Unreadable(Message("is damaged: {}", Words(reason))) from None
+        raise UnreadableRecording(Message("is damaged: {}", Words(reason))) from None
     if not isinstance(content, dict) or content.get("format") != FORMAT:
-        raise Unreadable(Message("is damaged: it does not start as a recording does"))
+        raise UnreadableRecording(Message("is damaged: it does not start as a recording does"))
     version = content.get("version")
     if isinstance(version, int) and version > VERSION:
         template = "is in format {}, from a newer rtwin; this one reads up to {}. Upgrade rtwin"
-        raise Unreadable(Message(template, Count(version), Count(VERSION)))
+        raise UnreadableRecording(Message(template, Count(version), Count(VERSION)))
     if content.pop("checksum", None) != checksum(content):
-        raise Unreadable(Message("is damaged: it has been edited, and only R may write a recording"))
+        raise UnreadableRecording(Message("is damaged: it has been edited, and only R may write a recording"))
     return _from_format_1(content) if version == 1 else content
 
 

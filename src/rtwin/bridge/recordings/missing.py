@@ -66,7 +66,7 @@ def _nearest(request: Request) -> tuple[Path, dict[str, Any]] | None:
     for group in (same_name, files):
         found = []
         for file in group:
-            with contextlib.suppress(document.Unreadable):
+            with contextlib.suppress(document.UnreadableRecording):
                 if apart := distance(document.read(file)):
                     found.append((apart, file))
         if found:

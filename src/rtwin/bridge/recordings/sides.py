@@ -105,7 +105,7 @@ class SideRecording:
                 is_fresh = not changes and content["recorders"] == self._recorders_digest()
                 if is_fresh and all(map(store.is_repeatable, outcomes, self._requests)):
                     return self._restored(content, outcomes)
-        except document.Unreadable:
+        except document.UnreadableRecording:
             supervisor.remove(self._tree.folder)
         return None
 
@@ -123,7 +123,7 @@ class SideRecording:
 
     def _outcomes(self, content: dict[str, Any]) -> tuple[tuple[Outcome, ...], list[str]]:
         if content["call"] != self._identity:
-            raise document.Unreadable(Message("holds another call than its name says"))
+            raise document.UnreadableRecording(Message("holds another call than its name says"))
         loaded = list(map(store.from_content, content["commands"], self._requests))
         changes = dict.fromkeys(change for _, some in loaded for change in some)
         return tuple(outcome for outcome, _ in loaded), list(changes)
@@ -166,7 +166,7 @@ class SideRecording:
     def _restore(self, file: Path, described: dict[str, Any], hidden: Mapping[str, str]) -> Path:
         file = Path(os.path.normpath(file))
         if not file.is_relative_to(self._tree.folder):
-            raise document.Unreadable(Message("names a file outside the scratch folder"))
+            raise document.UnreadableRecording(Message("names a file outside the scratch folder"))
         if "lines" in described:
             content = "\n".join(described["lines"]).encode()
         else:

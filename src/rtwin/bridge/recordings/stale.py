@@ -124,15 +124,15 @@ def _guessed_otherwise(depends: dict[str, Any], request: Request) -> list[str]:
         (one.file, one.path, *map(settings.relative, one.targets)) for one in redirector.redirections
     }
     sought = {parts_of(name.removesuffix(fingerprints.SOUGHT)) for name in missed}
-    return [
-        Message("{} no longer fits {} alone", Name(one[1]), Name(one[2]))
-        for one in depends["guesses"]
-        if tuple(one) not in redirected
-    ] + [
-        Message("{} now fits {}", Name(one.path), Name(settings.relative(one.targets[0])))
-        for one in redirector.redirections
-        if one.is_guess and parts_of(one.path) in sought and one.targets[0].exists()
+    found: list[str] = [
+        Message("{} no longer fits {} alone", Name(path), Name(target))
+        for file, path, target in depends["guesses"]
+        if (file, path, target) not in redirected
     ]
+    for one in redirector.redirections:
+        if one.is_guess and parts_of(one.path) in sought and one.targets[0].exists():
+            found.append(Message("{} now fits {}", Name(one.path), Name(settings.relative(one.targets[0]))))
+    return found
 
 
 def explain_stale(file: Path, request: Request, changes: list[str]) -> str:

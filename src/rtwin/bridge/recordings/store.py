@@ -80,7 +80,7 @@ def reusable(file: Path, request: Request) -> Outcome | None:
     """The recorded outcome, if R would give the same again."""
     try:
         outcome, changes = load(file, request)
-    except document.Unreadable:
+    except document.UnreadableRecording:
         return None
     return outcome if not changes and is_repeatable(outcome, request) else None
 
@@ -93,30 +93,32 @@ def is_repeatable(outcome: Outcome, request: Request) -> bool:
 
 
 def load(file: Path, request: Request) -> tuple[Outcome, list[str]]:
-    """The recorded outcome, and what has changed since. Raises Unreadable."""
+    """The recorded outcome, and what has changed since. Raises UnreadableRecording."""
     with reading(file, request.settings) as content:
         return from_content(content, request)
 
 
 @contextmanager
 def reading(file: Path, settings: Settings) -> Iterator[dict[str, Any]]:
-    """The file's content. Raises Unreadable, also for a part that the block finds malformed."""
+    """The file's content. Raises UnreadableRecording, also for a part that the block finds malformed."""
     try:
         yield document.read(file)
-    except document.Unreadable as error:
+    except document.UnreadableRecording as error:
         problem = message_of(error)
     except (AttributeError, LookupError, TypeError, ValueError, zlib.error):
         problem = Message("is damaged: a part of it is absent or malformed")
     else:
         return
     name = Name(settings.relative(file))
-    raise document.Unreadable(Message("The recording {} {}.\n{}", name, problem, stale.how_to_record()))
+    raise document.UnreadableRecording(
+        Message("The recording {} {}.\n{}", name, problem, stale.how_to_record())
+    )
 
 
 def from_content(content: dict[str, Any], request: Request) -> tuple[Outcome, list[str]]:
     identity = keys.identity(request)
     if content["call"] not in (identity, keys.without_paths(identity)):
-        raise document.Unreadable(Message("holds another call than its name says"))
+        raise document.UnreadableRecording(Message("holds another call than its name says"))
     hidden = environment.placeholders(environment.now(content["depends"]["environment"]))
     outcome = _outcome(content).with_text({placeholder: value for value, placeholder in hidden.items()})
     around = stale.changed_around(content, request) if request.settings.mode != "live" else []

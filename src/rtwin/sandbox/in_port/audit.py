@@ -77,7 +77,7 @@ class Audit:
 
 
 def _real(path: Any) -> Path | None:
-    """The file that a path leads to. None for a handle or a device."""
+    """The file that a path names, with links followed. None for a handle or a device."""
     if isinstance(path, int):
         return None
     name = os.fsdecode(path)
