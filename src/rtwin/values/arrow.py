@@ -48,17 +48,30 @@ def _from_polars(value: Any) -> Any:
     if not isinstance(value, polars.DataFrame):
         return value
     # Arrow would be handed the addresses of the objects.
-    objects = [name for name, dtype in value.schema.items() if dtype == polars.Object]
+    schema = value.schema
+    objects = [name for name, dtype in schema.items() if dtype == polars.Object]
     try:
-        converted = frame(value.drop(objects).to_arrow())
+        table = (value.drop(objects) if objects else value).to_arrow()
     except pa.ArrowException as error:
         raise RtwinError(Message("Cast the polars column whose type Arrow lacks: {}", error)) from None
-    for name, dtype in value.schema.items():
-        if dtype == polars.Enum:  # Older releases do not tell Arrow that it is ordered.
-            converted[name] = converted[name].cat.as_ordered()
-    for name in objects:
-        converted[name] = pd.Series(value[name].to_list(), dtype=object)
-    return converted[value.columns] if objects else converted
+    columns = {}
+    for name, dtype in schema.items():
+        if name in objects:
+            columns[name] = pd.Series(value[name].to_list(), dtype=object)
+        elif dtype == polars.Enum:  # Older releases do not tell Arrow that it is ordered.
+            columns[name] = series(table[name]).cat.as_ordered()
+        else:
+            columns[name] = _viewed(table[name])
+    return pd.DataFrame(columns, pd.RangeIndex(value.height), copy=False)
+
+
+def _viewed(column: pa.ChunkedArray) -> Any:
+    """As `series`, but plain numbers are a read-only view, which is much quicker to make."""
+    if column.null_count == 0 and (pa.types.is_integer(column.type) or column.type == pa.float64()):
+        numbers = column.to_numpy()
+        if numbers.dtype.kind != "f" or not np.isnan(numbers).any():
+            return numbers
+    return series(column)
 
 
 def frame(table: pa.Table, *, nan_is_missing: bool = False) -> pd.DataFrame:

@@ -12,6 +12,8 @@ from rtwin.agreement.forms.columns import Column
 from rtwin.labels import Positions
 from rtwin.labels.spelling import may_hold_intervals, spell, spell_interval
 
+_MOST_SPARSE = 8  # integers spread over more than this many times their number are hashed
+
 Codes = tuple[Positions, Positions, int]  # R's, Python's, and a number above them all
 
 
@@ -39,8 +41,12 @@ def _number_codes(r: Column, python: Column, allowance: Allowance | None) -> Any
     values = np.concatenate([r.values, python.values])
     if values.dtype.kind == "f" and (r.integer or python.integer) and (np.abs(values) >= WHOLE_LIMIT).any():
         values = np.concatenate([r.values.astype(object), python.values.astype(object)])
-    if values.dtype.kind == "i" and len(values) and int(values.max()) - int(values.min()) < 8 * len(values):
-        return values.astype(np.intp) - int(values.min())
+    if values.dtype.kind == "i" and len(values):
+        lowest = int(values.min())
+        if int(values.max()) - lowest < _MOST_SPARSE * len(values):
+            codes = values.astype(np.intp, copy=False)
+            codes -= lowest
+            return codes
     codes, distinct = pd.factorize(values, sort=values.dtype.kind == "f")
     if values.dtype.kind != "f" or len(distinct) < 2:
         return codes

@@ -271,9 +271,10 @@ def _contents(columns: Columns) -> tuple[Labeller, Labeller]:
 
 
 def _partners(r: Positions, python: Positions, size: int) -> Positions:
-    position = np.full(size, -1, dtype=np.intp)
-    position[python] = np.arange(len(python))
-    return position[r]
+    dtype = np.min_scalar_type(-len(python) - 1)  # a smaller table stays in the processor's cache
+    position = np.full(size, -1, dtype=dtype)
+    position[python] = np.arange(len(python), dtype=dtype)
+    return position[r].astype(np.intp)
 
 
 def _ranks_among_equals(codes: Positions, columns: list[Column]) -> Positions:

@@ -1,11 +1,13 @@
 """A run of values of one kind, whatever array or dtype it came in."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from rtwin.errors import RtwinError
@@ -165,6 +167,9 @@ def _numbers(array: Any, coded: bool) -> Column:
 
 
 def _from_objects(objects: NDArray[Any], coded: bool) -> Column:
+    if len(objects) and isinstance(objects[0], str) and pd.api.types.infer_dtype(objects) == "string":
+        with suppress(pa.ArrowException):  # it does not know every kind of missing value
+            return _text(pd.array(pa.array(objects, pa.large_string(), from_pandas=True), dtype=TEXT), coded)
     missing = pd.isna(objects)
     present = objects[~missing]
     if len(present) == 0:

@@ -1,11 +1,13 @@
 """Judge two array-likes: match the rows, apply any invariance, then judge each field's cells."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from rtwin.agreement.align import invariance
 from rtwin.agreement.align.conversions import harmonise, with_r_labels
@@ -19,6 +21,8 @@ from rtwin.agreement.judge.cells import Cells, Judge
 from rtwin.agreement.options import Options, Rules, Seconds
 from rtwin.message import Count, Message
 from rtwin.results.comparison import Alignment, Difference, NotCompared, Quantity
+
+_WORTH_THREADS = 50_000  # rows
 
 Inspect = Callable[..., Findings]  # of R's value, Python's and `rules`
 
@@ -102,9 +106,9 @@ class TableJudge:
 
     def _judge_cells(self, fields: list[TableField], rows: Rows) -> list[FailedColumn]:
         found, failed = self.found, []
-        aligned: Any = (_aligned(field, rows) for field in fields)  # one at a time, to spare memory
+        aligned = _aligned(fields, rows)
         if any(field.rules.up_to for field in fields):
-            aligned = invariance.apply(self.table.place.field, list(aligned), self.table.r.width, found)
+            aligned = invariance.apply(self.table.place.field, aligned, self.table.r.width, found)
         for whole, field in zip(fields, aligned, strict=True):
             name, differs = field.place.field, None
             if rows.length == 0 and rows.partial:
@@ -156,7 +160,13 @@ class TableJudge:
         return default_atol(whole.plain()) if whole.kind == "numbers" else 0.0
 
 
-def _aligned(field: TableField, rows: Rows) -> TableField:
+def _aligned(fields: list[TableField], rows: Rows) -> list[TableField]:
+    def align(field: TableField) -> TableField:
+        return TableField(field.place, field.rules, *rows.align(field.r, field.python), field.at)
+
     if rows.matching is None:
-        return field
-    return TableField(field.place, field.rules, *rows.align(field.r, field.python), field.at)
+        return fields
+    if rows.length < _WORTH_THREADS:
+        return list(map(align, fields))
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:  # gathering shuffled rows is most of a keyed comparison
+        return list(pool.map(align, fields))

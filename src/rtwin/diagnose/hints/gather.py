@@ -79,6 +79,8 @@ def _for_whole_table(failed: FailedTable) -> Hint | None:
         return first_hint(table_evidence(field, r, python, failed.family))
     if r.is_vector or failed.up_to is not None or not (failed.columns or failed.is_structural):
         return None
+    if table.key and not failed.is_structural and len(failed.columns) < len(table.pairs) - len(table.key):
+        return None  # the rows are paired, and some columns agree: no cause is common to the whole table
     # Rows and columns that found no partners may be each other's.
     aligned = None if failed.is_structural else failed.rows
     hint = first_hint(table_evidence(field, r, python, failed.family, aligned, table.pairs))

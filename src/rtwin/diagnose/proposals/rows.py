@@ -16,12 +16,13 @@ from rtwin.labels import AmbiguousLabels, match_terms
 from rtwin.message import Message, Name
 
 SAMPLE = 1000  # rows on which a key is tried before it is tried on all
+SAME_SUM = 1e-5  # relative: far above what a tolerance or another order of adding would leave
 MOST_CANDIDATES = 8  # columns; a key is among the first few that could be one
 _ROW_ORDER = Message("the order of the rows")
 
 
 def keys(attempt: Attempt) -> Iterator[Guess]:
-    found = {failed.table.place.field: _key_for(failed, attempt) for failed in attempt.plain_tables}
+    found = {failed.table.place.field: _key_for(failed) for failed in attempt.plain_tables}
     for mismatch in attempt.found.lone:
         if isinstance(attempt.root, Table) and _may_hold_labels(mismatch, attempt.root):
             found[attempt.root.place.field] = [Name(mismatch.place.path[-1])]
@@ -70,20 +71,21 @@ def _may_be_reordered(failed: FailedTable) -> bool:
     """Whether the rows went by position, and each column that differs holds the same values."""
     if failed.rows is None or failed.rows.matching is not None or not failed.columns:
         return False
-    # Numbers first, as they are the quickest to rule it out.
-    columns = sorted(failed.columns, key=lambda column: column.aligned[0].kind != "numbers")
-    return all(
-        (one := fingerprint(column.aligned[0])) is not None and one == fingerprint(column.aligned[1])
-        for column in columns
+    pairs = [column.aligned for column in failed.columns]
+    # A sum rules out most columns of numbers, at a fraction of the cost.
+    sums = (
+        (r.plain().sum(), python.plain().sum()) for r, python in pairs if r.kind == python.kind == "numbers"
     )
+    if any(abs(r - python) > SAME_SUM * max(abs(r), 1) for r, python in sums):
+        return False
+    return all((one := fingerprint(r)) is not None and one == fingerprint(python) for r, python in pairs)
 
 
 def _may_hold_labels(mismatch: Mismatch, table: Table) -> bool:
-    """Whether this is the only column without a partner, and the other side has row labels."""
+    """Whether this column, which has no partner, holds what the other side has as row labels."""
     assert mismatch.lone is not None
     other = table.python if mismatch.lone.language == "R" else table.r
-    is_only = len(table.children) - len(table.pairs) >= 1 and not table.key
-    if not is_only or other.rows is None or is_numbered(other.rows):
+    if table.key or other.rows is None or is_numbered(other.rows):
         return False
     return _share_values(list(mismatch.lone.value[:SAMPLE]), other.rows[:SAMPLE].tolist())
 
@@ -95,17 +97,15 @@ def _share_values(one: list[Any], other: list[Any]) -> bool:
         return False
 
 
-def _key_for(failed: FailedTable, attempt: Attempt) -> list[Message]:
+def _key_for(failed: FailedTable) -> list[Message]:
     table, rows = failed.table, failed.rows
     if table.has_given_key or not table.pairs or table.r.names is None or table.python.names is None:
         return []
+    is_reordered = rows is not None and rows.matching is not None and rows.matching.reordered
     if table.key:  # labels that became columns
-        is_reordered = rows is not None and rows.matching is not None and rows.matching.reordered
-        return [Name(pair.place.path[-1]) for pair in table.key] if is_reordered and not rows.partial else []
-    if rows is not None and not failed.columns:
-        is_reordered = any(one.kind == "order" for one in attempt.found.differences)
-        if not is_reordered:
-            return []
+        return [Name(pair.place.path[-1]) for pair in table.key] if is_reordered else []
+    if rows is not None and not (failed.columns or is_reordered):
+        return []
     key = _identifying(table)
     differing = {column.field for column in failed.columns}
     # If the key agrees row by row, then the rows are already paired as it would pair them.
