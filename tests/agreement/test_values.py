@@ -268,16 +268,16 @@ def test_unordered_items_are_paired_on_the_fields_wanted():
     assert not compare(in_r, in_python, up_to="order").agrees
 
 
-def test_labels_that_serve_as_fields_have_stand_ins():
+def test_labels_that_serve_as_fields_have_placeholders():
     pay = pd.Series({"Zelda": 1.5, "Quincy": 2.5, "Mary.Ann": 3.5, "Ulla": np.nan})
     other = {"Zelda": 9.0, "Mary_Ann": 3.5, "Bob": 2.0, "Ulla": np.nan}
     for sides in ((pay, other), (other, pay), ({"pay": pay}, {"pay": other})):
         found = compare(*sides)
         fields = {part.field for part in (*found.quantities, *found.differences, *found.not_compared)}
-        assert fields == dict(found.stand_ins).keys()
+        assert fields == dict(found.placeholders).keys()
         with pytest.raises(RtwinError) as error:
             compare(*sides, only="typo")
-        shown = f"{dict(found.stand_ins).values()} {error.value}"
+        shown = f"{dict(found.placeholders).values()} {error.value}"
         assert not any(name in shown for name in ("Zelda", "Quincy", "Mary", "Bob", "Ulla"))
 
 

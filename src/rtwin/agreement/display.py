@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rtwin.labels.spelling import is_missing, spell
+from rtwin.labels.normal_form import is_missing, normalise
 from rtwin.message import Message, Words
 
 EXAMPLES = 3  # of each difference
@@ -27,9 +27,9 @@ def show(value: Any, digits: int = 10, ascii_only: bool = False) -> str:
     if isinstance(value, str):
         return json.dumps(value, ensure_ascii=ascii_only)
     if isinstance(value, float | complex | np.inexact):
-        # The shortest spelling that reads back, where that is short enough: 0.1, not 0.10000000000000001.
+        # The shortest form that reads back, where that is short enough: 0.1, not 0.10000000000000001.
         return min(f"{value:.{digits}g}", str(value).removesuffix(".0"), key=len)
-    return " ".join((str(value) if isinstance(value, tuple) else spell(value)).split())
+    return " ".join((str(value) if isinstance(value, tuple) else normalise(value)).split())
 
 
 def show_pair(r: Any, python: Any) -> tuple[str, str]:
@@ -60,7 +60,7 @@ def full_label(value: Any) -> str:
         return ", ".join(map(full_label, value))
     if isinstance(value, str):
         return value if value.isprintable() and value.strip() == value != "" else show(value)
-    return "NA" if is_missing(value) else spell(value)
+    return "NA" if is_missing(value) else normalise(value)
 
 
 def clip(text: str, width: int = WIDTH) -> str:

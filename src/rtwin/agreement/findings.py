@@ -16,8 +16,8 @@ from rtwin.results.comparison import (
 )
 
 if TYPE_CHECKING:
+    from rtwin.agreement.align.matched_rows import MatchedRows
     from rtwin.agreement.align.nodes import Mismatch, Table
-    from rtwin.agreement.align.rows import Rows
     from rtwin.agreement.details import Detail
 
 
@@ -43,7 +43,7 @@ class FailedTable:
     """A pair of tables in which a difference was found."""
 
     table: "Table"
-    rows: "Rows | None"  # None if the shapes differ
+    rows: "MatchedRows | None"  # None if the shapes differ
     up_to: str | None
     first: str  # the field of its first difference
     columns: list[FailedColumn]
@@ -73,7 +73,7 @@ class Findings:
     not_compared: list[NotCompared] = field(default_factory=list)
     details: list["Detail"] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
-    stand_ins: list[tuple[str, str]] = field(default_factory=list)
+    placeholders: list[tuple[str, str]] = field(default_factory=list)
     rows: list[Message] = field(default_factory=list)  # how each table's rows were matched
     # For the diagnosis.
     tables: list[FailedTable] = field(default_factory=list)
@@ -93,6 +93,6 @@ class Findings:
             tuple(self.alignments),
             tuple(self.known),
             tuple(self.not_compared),
-            stand_ins=tuple(self.stand_ins),
+            placeholders=tuple(self.placeholders),
             details=tuple(self.details),
         )

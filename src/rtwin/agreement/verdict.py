@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtwin.agreement.align.nodes import Group, Paired, Place, Table, Unusable, descend
+from rtwin.agreement.align.nodes import Branch, Paired, Place, Table, Unusable, descend
 from rtwin.agreement.align.tree import TOO_DEEP, Aligner, PairModels
 from rtwin.agreement.findings import Findings
 from rtwin.agreement.judge import attributes, cells
 from rtwin.agreement.judge.walker import Walker
 from rtwin.agreement.options import Options
 from rtwin.errors import RtwinError
-from rtwin.labels.spelling import spell
+from rtwin.labels.normal_form import normalise
 from rtwin.message import Count, Gap, Message, Name, Words
 from rtwin.results.comparison import Comparison, Difference
 from rtwin.results.describe import BARE, WHOLE
@@ -85,7 +85,7 @@ def _check_names(root: Paired, options: Options) -> None:
     if not existing.issuperset(options.by_field["ignore"]):
         existing.update(name for place in attributes.places(nodes) for name in place.names())
     # A vector's labels may be data, which an error must not print.
-    vectors = (node for node in nodes if isinstance(node, Group) and node.labelled)
+    vectors = (node for node in nodes if isinstance(node, Branch) and node.labelled)
     labelled = {id(part) for node in vectors for child in node.children for part in descend(child)}
     fields = [node.place.field for node in nodes if id(node) not in labelled]
     options.require_fields(existing, fields[1:] or fields)
@@ -108,7 +108,7 @@ def _check_keys(nodes: list[Any], options: Options) -> None:
 
 def _check_renames(options: Options) -> None:
     for name, python_name in options.rename.items():
-        if spell(name) not in options.renames.used:
+        if normalise(name) not in options.renames.used:
             raise RtwinError(
                 Message(
                     "rename= pairs R's {!r} with Python's {!r}, but the two are not found side by side. "
@@ -123,7 +123,9 @@ def _judge_known(root: Paired, options: Options, found: Findings) -> None:
     for name, known in options.by_field["known"].items():
         named = (node for node in descend(root) if name in node.place.names())
         fields = {part.place.field for node in named for part in descend(node)}
-        if fields and fields.isdisjoint(one.field for one in (*found.known, *found.differences)):
+        if fields and fields.isdisjoint(
+            [k.field for k in found.known] + [d.field for d in found.differences]
+        ):
             summary = Message("the known difference is gone ({}); take it out of known=", Name(known.reason))
             found.differences.append(Difference(Name(name), "known", summary))
         entry = (known.measure, known.bound, known.reason)
@@ -140,7 +142,7 @@ def _scope(root: Paired, found: Findings) -> Message:
     """What was compared, such as "2 of 20 columns, 1,185 rows matched on id"."""
     values = Count(sum(quantity.cells for quantity in found.quantities), "value")
     has_columns = isinstance(root, Table) and bool(root.children and found.rows)
-    if not (has_columns or isinstance(root, Group)):
+    if not (has_columns or isinstance(root, Branch)):
         return values if found.quantities else Message("in structure")
     differing = {difference.field for difference in found.differences} - {root.place.field}
     fields = differing | {quantity.field for quantity in found.quantities}
@@ -151,6 +153,6 @@ def _scope(root: Paired, found: Findings) -> Message:
         scope = Message("{}, {}", Count(len(fields), "field"), values)
     if differing:
         scope = Message("{} of {}", Count(len(differing)), scope)
-    if isinstance(root, Group) and root.pairing:
+    if isinstance(root, Branch) and root.pairing:
         scope = Message("{}: {}", Words(root.pairing.family), scope)
     return scope

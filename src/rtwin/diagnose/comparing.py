@@ -11,7 +11,7 @@ from rtwin.agreement.options import Keys, Names, Tolerance, options_from
 from rtwin.agreement.verdict import conclude, examine
 from rtwin.diagnose.hints.gather import with_hints
 from rtwin.diagnose.proposals import propose
-from rtwin.diagnose.proposals.attempt import Attempt
+from rtwin.diagnose.proposals.strict_run import StrictRun
 from rtwin.errors import RtwinError
 from rtwin.results.comparison import Comparison, Difference
 from rtwin.results.proposal import NoVerdict
@@ -67,7 +67,7 @@ def compare_and_diagnose(in_r: Any, in_python: Any, **options: Any) -> Compariso
     if not (found.differences or found.doubts):
         return conclude(root, found, checked)
     with np.errstate(all="ignore"):
-        proposals, proposed = propose(Attempt(options, root, found), partial(_rerun, in_r, in_python))
+        proposals, proposed = propose(StrictRun(options, root, found), partial(_rerun, in_r, in_python))
         try:
             comparison = conclude(root, found, checked)
         except NoVerdict as error:
@@ -77,7 +77,7 @@ def compare_and_diagnose(in_r: Any, in_python: Any, **options: Any) -> Compariso
     return replace(comparison, differences=differences, proposals=proposals)
 
 
-def _with_lone_rows(difference: Difference, proposed: Attempt) -> Difference:
+def _with_lone_rows(difference: Difference, proposed: StrictRun) -> Difference:
     """Where the numbers of rows differ, name the rows that the proposed key leaves without a partner."""
     if difference.kind != "shape":
         return difference
@@ -86,7 +86,7 @@ def _with_lone_rows(difference: Difference, proposed: Attempt) -> Difference:
     return replace(difference, examples=examples) if examples else difference
 
 
-def _rerun(in_r: Any, in_python: Any, options: Mapping[str, Any]) -> Attempt | None:
+def _rerun(in_r: Any, in_python: Any, options: Mapping[str, Any]) -> StrictRun | None:
     try:
         checked = options_from(options)
         root, found = examine(in_r, in_python, checked, pair_models)
@@ -94,4 +94,4 @@ def _rerun(in_r: Any, in_python: Any, options: Mapping[str, Any]) -> Attempt | N
             conclude(root, found, checked)
     except RtwinError:
         return None
-    return Attempt(options, root, found)
+    return StrictRun(options, root, found)

@@ -94,7 +94,7 @@ def settle_types(r: Side, python: Side, renames: Renames) -> None:
 
 
 def _settle_first_lines(r: Side, python: Side) -> None:
-    """A line of numbers is the names if the other file has those names. Row counts are no evidence."""
+    """A line of numbers is the names if the other file has those names. Row counts do not decide."""
     lines = [side.value.first_line if isinstance(side.value, TextTable) else None for side in (r, python)]
     if all(lines):
         # 0, 1, 2 are pandas' names, and not R's.
@@ -143,7 +143,7 @@ def _read_as_durations(side: Side, at: int, other: Side, there: int) -> None:
 
 
 def _keep_as_text(side: Side, at: int, other: Side, there: int) -> None:
-    """pandas does not quote the text 1.10, so it takes the other file to show that it is no number."""
+    """pandas does not quote the text 1.10, so it takes the other file to show that it is not a number."""
     if side.kind(at) == "f" and other.kind(there) == "O":
         distinct = pc.unique(other.text(there))
         if some(pc.and_not(matches(distinct, NUMBER), matches(distinct, PRINTED_NUMBER))):

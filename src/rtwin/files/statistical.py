@@ -14,7 +14,7 @@ import pyreadstat
 
 from rtwin.files import variable_labels
 from rtwin.files.options import ReadOptions, UnreadableFile
-from rtwin.labels.spelling import spell
+from rtwin.labels.normal_form import normalise
 from rtwin.message import Count, Message, Words
 from rtwin.values import arrow
 
@@ -94,9 +94,9 @@ def _sas_labels(path: Path, about: Any, encoding: str | None) -> dict[str, dict[
 def _levels(column: pd.Series, labels: dict[Any, str]) -> tuple[list[Any], list[str]]:
     """The codes in their order, and the label of each. A code with no label stands for itself."""
     codes = sorted({*column.dropna(), *(code for code in labels if not _is_tagged_missing(code, column))})
-    names = {code: labels.get(code, spell(code)) for code in codes}
+    names = {code: labels.get(code, normalise(code)) for code in codes}
     uses = Counter(names.values())  # two codes that share a label are still two values
-    return codes, [f"{name} ({spell(code)})" if uses[name] > 1 else name for code, name in names.items()]
+    return codes, [f"{name} ({normalise(code)})" if uses[name] > 1 else name for code, name in names.items()]
 
 
 def _is_tagged_missing(code: Any, codes: pd.Series) -> bool:

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from rtwin.errors import RtwinError
 from rtwin.labels import terms
+from rtwin.labels.normal_form import normalise
 from rtwin.labels.renames import Renames
-from rtwin.labels.spelling import spell
 from rtwin.message import Message
 
 Positions = NDArray[np.intp]
@@ -71,7 +71,7 @@ def match_labels(
 
     With `names` false the labels are data, and must be equal. Raises AmbiguousLabels.
     """
-    search = _Search(r, python, renames)
+    search = _LabelSearch(r, python, renames)
     if names:
         search.pair_formula_spellings()
         search.pair_names()
@@ -80,7 +80,7 @@ def match_labels(
 
 def match_terms(r: Iterable[Any], python: Iterable[Any], renames: Renames | None = None) -> Matching:
     """As `match_labels`, for labels that are known to be a model's terms."""
-    search = _Search(r, python, renames)
+    search = _LabelSearch(r, python, renames)
     search.pair_formula_spellings()
     search.pair_names()
     search.pair_model_terms()
@@ -97,7 +97,7 @@ def match_row_labels(
     """
 
     def search(r: Iterable[Any], python: Iterable[Any]) -> Matching:
-        found = _Search(r, python, renames, as_text=as_key)
+        found = _LabelSearch(r, python, renames, as_text=as_key)
         found.pair_formula_spellings()
         if not as_key:
             found.pair_dotted_names()
@@ -121,7 +121,7 @@ def _can_hash(r: pd.Index, python: pd.Index, renames: Renames | None) -> bool:
     return r.inferred_type == python.inferred_type != "interval" and r.is_unique and python.is_unique
 
 
-class _Search:
+class _LabelSearch:
     """The partners found so far. It starts with the labels that are equal as values."""
 
     def __init__(
@@ -136,7 +136,7 @@ class _Search:
         self._pair_equal_text()
         if as_text:
             return
-        self._pair_by(spell, spell)
+        self._pair_by(normalise, normalise)
         self._pair_by(_on_text(_percent), lambda label: f"{label:.7g}" if isinstance(label, float) else None)
 
     @property
@@ -241,7 +241,11 @@ def _groups(labels: list[Any], places: list[int], key: Key) -> dict[Hashable, li
 
 
 def _same(one: Any, other: Any) -> bool:
-    return one == other if isinstance(one, str) and isinstance(other, str) else spell(one) == spell(other)
+    return (
+        one == other
+        if isinstance(one, str) and isinstance(other, str)
+        else normalise(one) == normalise(other)
+    )
 
 
 def _on_text(key: Callable[[str], Hashable]) -> Key:

@@ -9,40 +9,40 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from rtwin.labels.spelling import spell
+from rtwin.labels.normal_form import normalise
 
 
 @dataclass(frozen=True)
 class Renames:
-    python_name: Mapping[str, str]  # by R's name; both are spelled
+    python_name: Mapping[str, str]  # by R's name; both are normalised
     used: set[str] = field(default_factory=set)  # R's names that have paired something
 
     @classmethod
     def of(cls, names: Mapping[Any, Any] | None) -> "Renames":
         """From `{R's name: Python's name}`."""
-        return cls({spell(r): spell(python) for r, python in (names or {}).items()})
+        return cls({normalise(r): normalise(python) for r, python in (names or {}).items()})
 
     def __bool__(self) -> bool:
         return bool(self.python_name)
 
     def pairs(self, r: Any, python: Any) -> bool:
         """Whether the user paired just these two names."""
-        return bool(self.python_name) and self.python_name.get(spell(r)) == spell(python)
+        return bool(self.python_name) and self.python_name.get(normalise(r)) == normalise(python)
 
     def mentions(self, labels: pd.Index) -> NDArray[np.bool_]:
         """Which of these labels is a name on either side of some entry."""
-        texts = labels if labels.inferred_type == "string" else labels.map(spell)
+        texts = labels if labels.inferred_type == "string" else labels.map(normalise)
         return np.asarray(texts.isin([*self.python_name, *self.python_name.values()]))
 
     def translate(self, r_labels: list[Any], python_labels: list[Any]) -> list[Any]:
         """Python's labels under R's names. An entry applies only where R has the name."""
         r_parts = [part for label in r_labels for part in _parts(label)]
-        spelled = {spell(part): part for part in r_parts}
-        whole = {python: r for r, python in self.python_name.items() if r in spelled}
+        normalised = {normalise(part): part for part in r_parts}
+        whole = {python: r for r, python in self.python_name.items() if r in normalised}
         in_terms = {
             python: r
             for r, python in self.python_name.items()
-            if python.isidentifier() and any(r in name for name in spelled)
+            if python.isidentifier() and any(r in name for name in normalised)
         }
 
         def variable(found: re.Match[str]) -> str:
@@ -54,17 +54,17 @@ class Renames:
         def translated(label: Any) -> Any:
             if isinstance(label, tuple):
                 return tuple(map(translated, label))
-            if (name := whole.get(spell(label))) is not None:
+            if (name := whole.get(normalise(label))) is not None:
                 self.used.add(name)
-                return spelled[name]
+                return normalised[name]
             is_term = isinstance(label, str) and any(mark in label for mark in "([:")
             return re.sub(r"\w+", variable, label) if is_term else label
 
         labels = list(map(translated, python_labels))
         # R's name has been given away, so Python's own label of that name is left without a partner.
-        given = {spell(new) for new, old in zip(labels, python_labels, strict=True) if new is not old}
+        given = {normalise(new) for new, old in zip(labels, python_labels, strict=True) if new is not old}
         return [
-            f"\0{old}" if new is old and spell(old) in given else new
+            f"\0{old}" if new is old and normalise(old) in given else new
             for new, old in zip(labels, python_labels, strict=True)
         ]
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
-from rtwin.labels.spelling import spell
+from rtwin.labels.normal_form import normalise
 
 INTERCEPT = "(Intercept)"
 
@@ -87,7 +87,7 @@ def split_level(part: str) -> tuple[str, str]:
     level = ""
     start = next((at for at, char in _outermost(part) if char == "["), 0)
     if start and part.endswith("]"):
-        part, level = part[:start], spell(part[start + 1 : -1].removeprefix("T."))
+        part, level = part[:start], normalise(part[start + 1 : -1].removeprefix("T."))
     while wrapper := _WRAPPER.match(part):
         end = next((at for at, char in _outermost(part) if char == ")"), None)
         if end is None:
@@ -95,8 +95,8 @@ def split_level(part: str) -> tuple[str, str]:
         level = part[end + 1 :] + level
         part = _split(part[wrapper.end() : end], ",")[0]
     if not level and (interval := re.search(r"[(\[][^(\[]*,[^(\[]*[)\]]$", part)):
-        part = part[: interval.start()] + spell(interval.group())
-    return part, _POLYNOMIAL.get(level, spell(level))
+        part = part[: interval.start()] + normalise(interval.group())
+    return part, _POLYNOMIAL.get(level, normalise(level))
 
 
 def number_contrasts(labels: Iterable[str]) -> list[str]:

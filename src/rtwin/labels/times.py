@@ -28,12 +28,12 @@ def series_times(tsp: Sequence[float], length: int) -> pd.Index | None:
 
 
 def period_labels(times: pd.Index, frequency: float, index: pd.Index) -> tuple[pd.Index, pd.Index] | None:
-    """R's times and Python's index, spelled alike where they are one period. None if it holds no times."""
+    """R's times and Python's index, written alike where they are one period. None if it holds no times."""
     dated = could_be_years(times[:1])
     if index.nlevels == 1 and index.dtype.kind in "iuf":
         counted = index.name is not None and index.min() != 0 and not (dated or could_be_years(index))
         is_time = index.dtype.kind == "f" or counted or (dated and could_be_years(index))
-        labels = _spelled(index, frequency) if is_time else None
+        labels = _labelled(index, frequency) if is_time else None
     elif not dated:
         return None
     elif index.nlevels > 1:
@@ -41,20 +41,20 @@ def period_labels(times: pd.Index, frequency: float, index: pd.Index) -> tuple[p
     else:
         dates = _as_dates(index)
         labels = None if dates is None else _from_dates(dates, times, frequency)
-    return None if labels is None else (_spelled(times, frequency), labels)
+    return None if labels is None else (_labelled(times, frequency), labels)
 
 
 def _from_year_and_period(index: pd.Index, frequency: float) -> pd.Index | None:
     years, periods = index.get_level_values(0), index.get_level_values(1)
     fits = index.nlevels == 2 and years.dtype.kind == periods.dtype.kind == "i" and could_be_years(years)
-    return _spelled(years + (periods - 1) / frequency, frequency) if fits else None
+    return _labelled(years + (periods - 1) / frequency, frequency) if fits else None
 
 
 def _from_dates(dates: pd.DatetimeIndex, times: pd.Index, frequency: float) -> pd.Index | None:
     """The dates as R's periods or, where they are not such periods, as they stand."""
     if frequency < 1 or 12 % frequency == 0:
         period = (dates.month - 1) // (12 / frequency)
-        labels = _spelled(dates.year + period / frequency, frequency)
+        labels = _labelled(dates.year + period / frequency, frequency)
         return labels if labels.is_unique else dates
     step = _step(frequency)
     if step is None:
@@ -69,7 +69,7 @@ def _from_dates(dates: pd.DatetimeIndex, times: pd.Index, frequency: float) -> p
     # A week may be labelled by a day before the first of January. Any other period starts at R's time.
     lag = int(lag) if step > pd.Timedelta(days=1) else math.floor(lag)
     steps = lag + (dates - dates.min()) / step
-    return _spelled(times[0] + steps / frequency, frequency)
+    return _labelled(times[0] + steps / frequency, frequency)
 
 
 def _step(frequency: float) -> pd.Timedelta | None:
@@ -95,7 +95,7 @@ def _as_dates(index: pd.Index) -> pd.DatetimeIndex | None:
     return dates.tz_localize(None) if has_years else dates
 
 
-def _spelled(times: pd.Index, frequency: float) -> pd.Index:
+def _labelled(times: pd.Index, frequency: float) -> pd.Index:
     """As R's `start()` gives a time: the year and, if a year has several, the period in it."""
     steps = np.asarray(times, dtype=float) * frequency
     if frequency % 1 or (np.abs(steps - np.round(steps)) > 0.01).any():

@@ -1,7 +1,7 @@
 """The result of a comparison, as plain data that the terminal, the HTML and the JSON all render.
 
 Row-level values live only in `Quantity.shown`, `Difference.examples`, `Hint.detail`, `Alignment.detail`
-and `Comparison.details`, and in the names of the fields in `Comparison.stand_ins`.
+and `Comparison.details`, and in the names of the fields in `Comparison.placeholders`.
 """
 
 import math
@@ -122,7 +122,7 @@ class Comparison:
     known: tuple[KnownDifference, ...] = ()
     not_compared: tuple[NotCompared, ...] = ()
     statistical: bool = False
-    stand_ins: tuple[tuple[str, str], ...] = ()  # for each field named by a vector's label, its position
+    placeholders: tuple[tuple[str, str], ...] = ()  # a position for each field named by a label
     proposals: tuple[Proposal, ...] = ()  # only where the two differ
     details: tuple["Detail", ...] = field(default=(), compare=False)  # all the rows that differ
 

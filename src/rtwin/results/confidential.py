@@ -102,7 +102,7 @@ class _Filter:
 
     def _record(self, record: Any) -> Any:
         # A vector's labels are row labels, so they are data even where the code contains them.
-        self._positions = dict(getattr(record, "stand_ins", ())) or self._positions
+        self._positions = dict(getattr(record, "placeholders", ())) or self._positions
         fields = [one for one in dataclasses.fields(record) if one.init]
         fields.sort(key=lambda one: isinstance(getattr(record, one.name), str) and one.name != "field")
         return dataclasses.replace(record, **{one.name: self._field(record, one) for one in fields})
@@ -195,7 +195,7 @@ def _empty(field: "dataclasses.Field[Any]", value: Any) -> Any:
 
 
 # The exceptions to the general rule, each by the name of a field, or by `Class.field`.
-_VALUES = ("shown", "examples", "detail", "details", "stand_ins", "pairs", "options", "rows")
+_VALUES = ("shown", "examples", "detail", "details", "placeholders", "pairs", "options", "rows")
 _CODE = ("code", "then", "r_code", "python_code", "test", "traceback", "listings", "python")
 _DROPPED = frozenset((*_VALUES, *_CODE, "figures", "pictures"))  # the literals in code may be data
 _FIELDS_BY_RULE: dict[Callable[[_Filter, Any], Any], str] = {

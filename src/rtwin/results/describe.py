@@ -19,10 +19,6 @@ MOST_NOTE_LINES = 3
 PROVED = "rerun"  # the cause of a hint that was proved by running R again
 
 
-def count(number: int, noun: str) -> str:
-    return Count(number, noun)
-
-
 def describe(comparison: "Comparison", *, flags: bool = False) -> Message:
     """The verdict, the differences, what was done to compare, and the next step.
 
@@ -58,16 +54,6 @@ def headline(comparison: "Comparison") -> Message:
     elif comparison.agrees and comparison.digits is not None:
         line += Message(", to {}", Count(int(comparison.digits), "digit"))
     return _printable(line)
-
-
-def tally(comparison: "Comparison") -> str:
-    """How many fields were compared, converted and left out. Empty if none was converted or left out."""
-    converted = len(comparison.converted)
-    left_out = len({skipped.field for skipped in comparison.not_compared})
-    if not (converted or left_out):
-        return ""
-    compared = len({quantity.field for quantity in comparison.quantities})
-    return f"{compared:,} compared, {converted:,} converted, {left_out:,} left out"
 
 
 def sentence(difference: "Difference") -> Message:
@@ -178,7 +164,8 @@ def _wrapped(text: Message, first_indent: str, indent: str) -> list[Message]:
     """As `textwrap.wrap`, but the parts keep their types."""
     if len(text) + len(first_indent) <= WIDTH:
         return [Words(first_indent) + text]
-    lines, start = [], 0
+    lines: list[Message] = []
+    start = 0
     for line in textwrap.wrap(text, WIDTH - len(indent), expand_tabs=False, replace_whitespace=False):
         start = text.index(line, start)
         lines.append(Words(indent if lines else first_indent) + _slice(text, start, start + len(line)))

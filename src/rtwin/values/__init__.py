@@ -31,7 +31,7 @@ class RModel(Mapping[str, Any]):
 
     fields: the tidy fields alone. One that R gave as NULL does not apply, and is named in `inapplicable`.
     members: the R object's own elements or slots, if its family keeps them.
-    details: what the family's R function returned under `.details`. It helps to compare but is no result.
+    details: what the family's R function returned under `.details`. It helps to compare but is not a result.
     version: the family's version when R made the fields.
     renames: the user's `rename=`, while the model is being compared.
     """

@@ -53,14 +53,13 @@ def _values(values: pd.Series | pd.Index) -> list[str]:
     if not isinstance(dtype, pd.CategoricalDtype):
         return [_list(values), f"dtype={str(dtype)!r}"]
     levels = dtype.categories
-    spelled = (
+    written = (
         _list(levels)
         if len(levels) and levels.identical(pd.Index(list(map(str, levels))))
         else _index(levels)
     )
-    return [
-        _call("pd.Categorical", _list(values), f"categories={spelled}", *["ordered=True"] * dtype.ordered)
-    ]
+    ordered = ["ordered=True"] if dtype.ordered else []
+    return [_call("pd.Categorical", _list(values), f"categories={written}", *ordered)]
 
 
 def _list(values: pd.Series | pd.Index) -> str:

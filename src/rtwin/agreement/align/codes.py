@@ -10,7 +10,7 @@ from rtwin.agreement.equal import WHOLE_LIMIT, Allowance
 from rtwin.agreement.equal_times import time_codes
 from rtwin.agreement.forms.columns import Column
 from rtwin.labels import Positions
-from rtwin.labels.spelling import may_hold_intervals, spell, spell_interval
+from rtwin.labels.normal_form import may_hold_intervals, normalise, normalise_interval
 
 _MOST_SPARSE = 8  # integers spread over more than this many times their number are hashed
 
@@ -22,7 +22,9 @@ def shared_codes(r: Column, python: Column, allowance: Allowance | None = None) 
     if r.kind != python.kind or r.kind == "objects" or r.unread is not None or python.unread is not None:
         # Text is never a number here: `harmonise` has already read what could be.
         items = [side.item(at) for side in (r, python) for at in range(len(side))]
-        codes = pd.factorize(np.array([f"{isinstance(x, str)}{spell(x)}" for x in items], dtype=object))[0]
+        codes = pd.factorize(np.array([f"{isinstance(x, str)}{normalise(x)}" for x in items], dtype=object))[
+            0
+        ]
     elif r.kind == "numbers":
         codes = _number_codes(r, python, allowance)
     elif r.kind in ("times", "durations"):
@@ -31,7 +33,7 @@ def shared_codes(r: Column, python: Column, allowance: Allowance | None = None) 
         values = [pd.Series(side.words()) for side in (r, python)]
         codes, distinct = pd.factorize(pd.concat(values))
         if r.kind == "text" and may_hold_intervals(distinct):
-            codes = pd.factorize(distinct.map(spell_interval))[0][codes]
+            codes = pd.factorize(distinct.map(normalise_interval))[0][codes]
     size = int(codes.max(initial=0)) + 2
     codes[np.concatenate([r.absent, python.absent])] = size - 1
     return codes[: len(r)], codes[len(r) :], size

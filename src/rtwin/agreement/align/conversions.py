@@ -10,7 +10,7 @@ import pandas as pd
 
 from rtwin.agreement.forms.columns import Column, as_column, objects_of
 from rtwin.labels import AmbiguousLabels, Renames, match_row_labels
-from rtwin.labels.spelling import NUMBER, is_missing, spell
+from rtwin.labels.normal_form import NUMBER, is_missing, normalise
 from rtwin.message import Message, Words
 
 
@@ -62,7 +62,7 @@ def _is_read_as_labels(column: Column, other: Column) -> bool:
 def _labels(column: Column) -> Column:
     assert column.value_labels is not None
     codes, distinct = pd.factorize(column.plain())
-    texts = [column.value_labels.get(code, spell(code)) for code in distinct]
+    texts = [column.value_labels.get(code, normalise(code)) for code in distinct]
     return as_column(objects_of([*texts, None])).take(codes)
 
 

@@ -35,7 +35,7 @@ def apply(field: str, parts: list[TableField], width: int, found: Findings) -> l
 def relabels(rules: Rules, r: Column, python: Column) -> bool:
     if rules.up_to != "labels" or not (is_partition(r) and is_partition(python)):
         return False
-    # Among other fields, an identifier or a count is no set of groups, unless the user says so.
+    # Among other fields, an identifier or a count is not a set of groups, unless the user says so.
     return rules.has_own_up_to or len(set(r.plain().tolist())) < len(r)
 
 

@@ -36,7 +36,7 @@ def with_labels_as_columns(
 
     Returns both tables with such labels as columns, and their names if they identify the rows.
     """
-    sides, identifying = [r, python], []
+    sides, identifying = [r, python], list[Any]()
     for side in (0, 1):
         grid, other = sides[side], sides[1 - side]
         if grid.rows is None or is_numbered(grid.rows):
@@ -137,7 +137,7 @@ def _column(table: Table, name: str) -> ColumnPair:
         raise RtwinError(Message(text, found[0].place.field, Words(found[0].lone.language)))
     if len(found) > 1:
         raise RtwinError(Message("{}: several columns have the key's name.", field))
-    return found[0]  # type: ignore[no-any-return]
+    return found[0]
 
 
 def _named(parts: Sequence[Any], name: str) -> list[Any]:

@@ -147,7 +147,7 @@ class TableField(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Group:
+class Branch:
     """A named list, an unnamed list or a model."""
 
     place: Place
@@ -161,7 +161,7 @@ class Group:
     pairing: Pairing | None = None
 
 
-Paired = Mismatch | Unusable | Table | Group
+Paired = Mismatch | Unusable | Table | Branch
 
 
 def names_matched(
@@ -179,6 +179,6 @@ def names_matched(
 def descend(node: Paired | ColumnPair) -> Iterator[Paired | ColumnPair]:
     """The node, and all below it."""
     yield node
-    if isinstance(node, Group | Table):
+    if isinstance(node, Branch | Table):
         for child in node.children:
             yield from descend(child)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rtwin.agreement.align.nodes import Group, Lone, Mismatch, Paired, Place, Table, names_matched
+from rtwin.agreement.align.nodes import Branch, Lone, Mismatch, Paired, Place, Table, names_matched
 from rtwin.agreement.display import listing
 from rtwin.agreement.equal import default_atol
 from rtwin.agreement.forms.columns import as_column, objects_of
@@ -91,7 +91,7 @@ class Pooler:
             if matching is None or not (is_dict or len(matching.r) == max(map(len, names))):
                 yield from self._one_by_one(part)
                 continue
-            yield Group(part.place, (), names_matched(part.place, matching.renamed, renames))
+            yield Branch(part.place, (), names_matched(part.place, matching.renamed, renames))
             sides = zip(("R", "Python"), (part.r[0], part.python[0]), matching.unpaired(*names), strict=True)
             for language, first, lone in sides:
                 for name in lone:

@@ -3,18 +3,17 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from rtwin.agreement.align import row_order
 from rtwin.agreement.align.codes import combine, shared_codes
 from rtwin.agreement.align.conversions import harmonise, with_r_labels
+from rtwin.agreement.align.matched_rows import Labeller, MatchedRows
 from rtwin.agreement.align.nodes import ColumnPair, Table, TableField, names_matched
 from rtwin.agreement.align.row_labels import Labels, labels_of, may_be_row_numbers
 from rtwin.agreement.details import of_lone_rows
-from rtwin.agreement.display import EXAMPLES, WIDEST_PLACE, clip, full_label, listing, verb
+from rtwin.agreement.display import EXAMPLES, WIDEST_PLACE, clip, listing, verb
 from rtwin.agreement.equal import Allowance
 from rtwin.agreement.findings import Doubt, Findings
 from rtwin.agreement.forms.columns import Column
@@ -24,48 +23,7 @@ from rtwin.labels import AmbiguousLabels, Matching, Positions, match_row_labels
 from rtwin.message import Count, Message, Name, Words
 from rtwin.results.comparison import Alignment, Difference
 
-Labeller = Callable[[int], Any]
 Columns = Sequence[tuple[Column, Column]]
-
-
-class Rows(NamedTuple):
-    """The rows that have partners. `matching` is None where they already stand side by side."""
-
-    length: int
-    matching: Matching | None = None
-    how: Message = Message()
-    labels: tuple[Labeller, Labeller] | None = None  # of a row of R's and of Python's, by its own position
-    key: tuple[str, ...] = ()
-    partial: bool = False  # some rows found no partner
-
-    def align(self, r: Column, python: Column) -> tuple[Column, Column]:
-        if self.matching is None:
-            return r, python
-        return self.align_r(r), python.take(self.matching.python)
-
-    def align_r(self, r: Column) -> Column:
-        return r if self.matching is None or self.length == len(r) else r.take(self.matching.r)
-
-    def in_r(self, at: Any) -> Any:
-        return at if self.matching is None else self.matching.r[at]
-
-    def where(self, at: int) -> str:
-        if self.labels is None:
-            return f"[{self.in_r(at)}]" if self.length > 1 else ""
-        return self.name(0, self.in_r(at))
-
-    def keys(self, side: int, positions: Positions) -> pd.DataFrame:
-        assert self.labels is not None
-        return pd.DataFrame(list(map(self.labels[side], positions)), columns=list(map(str, self.key)))
-
-    def name(self, side: int, at: int) -> str:
-        assert self.labels is not None
-        found = self.labels[side](at)
-        if self.key:
-            return ", ".join(
-                f"{name}={full_label(value)}" for name, value in zip(self.key, found, strict=True)
-            )
-        return full_label(found)
 
 
 class CannotPair(Exception):
@@ -81,7 +39,9 @@ class RowMatcher:
     options: Options
     found: Findings
 
-    def match(self, fields: list[TableField], allowance: Callable[[TableField], Allowance]) -> Rows | None:
+    def match(
+        self, fields: list[TableField], allowance: Callable[[TableField], Allowance]
+    ) -> MatchedRows | None:
         """None if the rows go by position, and their numbers differ. Raises CannotPair."""
         table, any_order = self.table, self.rules.up_to == "order"
         if table.key:
@@ -105,26 +65,26 @@ class RowMatcher:
             raise CannotPair
         if table.r.length != table.python.length:
             return None
-        return self._by_position() if labels is None else Rows(table.r.length)
+        return self._by_position() if labels is None else MatchedRows(table.r.length)
 
     def _sentence(self, reason: Message) -> Message:
         if self.table.place.path:
             return Message("No verdict on {}: {}.", self.table.place.field, reason)
         return Message("No verdict: {}.", reason)
 
-    def _by_key(self) -> Rows:
+    def _by_key(self) -> MatchedRows:
         keys = list(map(self._key_columns, self.table.key))
         r, python, size = combine([shared_codes(*pair) for pair in keys])
         matching = Matching.of(_partners(r, python, size), len(python))
         # Only now is it worth looking for other spellings of a label: the usual key has none.
         if self.options.renames or (len(matching.only_r) and len(matching.only_python)):
-            respelled = self._with_r_labels(keys)
-            if any(new[1] is not old[1] for new, old in zip(respelled, keys, strict=True)):
-                r, python, size = combine([shared_codes(*pair) for pair in respelled])
+            relabelled = self._with_r_labels(keys)
+            if any(new[1] is not old[1] for new, old in zip(relabelled, keys, strict=True)):
+                r, python, size = combine([shared_codes(*pair) for pair in relabelled])
                 matching = Matching.of(_partners(r, python, size), len(python))
         names = tuple(pair.place.path[-1] for pair in self.table.key)
         how = Message("matched on {}", Message(", ").join(map(Name, names)))
-        rows = Rows(0, None, how, _contents(keys), names)
+        rows = MatchedRows(0, None, how, _contents(keys), names)
         if len(r) == len(python) and len(matching.only_python) == 0:  # then each row has a partner of its own
             return self._matched(rows, matching)
         return self._without_repeated_keys(rows, matching, (r, python), size)
@@ -146,16 +106,16 @@ class RowMatcher:
         return r, python
 
     def _with_r_labels(self, keys: Columns) -> Columns:
-        respelled = []
+        relabelled = []
         for pair, (r, python) in zip(self.table.key, keys, strict=True):
             python, renamed = with_r_labels(r, python, self.options.renames)
             self.found.alignments += names_matched(pair.place, renamed, self.options.renames)
-            respelled.append((r, python))
-        return respelled
+            relabelled.append((r, python))
+        return relabelled
 
     def _without_repeated_keys(
-        self, rows: Rows, matching: Matching, codes: tuple[Positions, Positions], size: int
-    ) -> Rows:
+        self, rows: MatchedRows, matching: Matching, codes: tuple[Positions, Positions], size: int
+    ) -> MatchedRows:
         r, python = codes
         counts = np.bincount(r, minlength=size), np.bincount(python, minlength=size)
         repeated = (counts[0] > 1) | (counts[1] > 1)
@@ -186,10 +146,10 @@ class RowMatcher:
             rows._replace(partial=True), replace(matching, only_r=only_r, only_python=only_python)
         )
 
-    def _by_label(self, labels: Labels) -> Rows:
+    def _by_label(self, labels: Labels) -> MatchedRows:
         r, python = labels
         place, renames = self.table.place, self.options.renames
-        rows = Rows(len(r), None, Message("matched by label"), (r.__getitem__, python.__getitem__))
+        rows = MatchedRows(len(r), None, Message("matched by label"), (r.__getitem__, python.__getitem__))
         if not renames and r.equals(python):
             return rows
         try:
@@ -203,7 +163,7 @@ class RowMatcher:
         self.found.alignments += names_matched(place, matching.renamed, renames)
         return self._matched(rows, matching)
 
-    def _by_content(self, columns: Columns, allowances: Sequence[Allowance]) -> Rows:
+    def _by_content(self, columns: Columns, allowances: Sequence[Allowance]) -> MatchedRows:
         """For `up_to="order"`. Values near a neighbour count as one; the cells are judged later."""
         codes = [shared_codes(*pair, allowance) for pair, allowance in zip(columns, allowances, strict=True)]
         r, python, size = combine(codes)
@@ -215,10 +175,10 @@ class RowMatcher:
         self.found.alignments.append(
             Alignment(self.table.place.field, "invariance", Message("compared up to order"))
         )
-        rows = Rows(0, None, Message("in any order"), _contents(columns))
+        rows = MatchedRows(0, None, Message("in any order"), _contents(columns))
         return self._matched(rows, Matching.of(_partners(*unique), len(python)))
 
-    def _by_position(self) -> Rows:
+    def _by_position(self) -> MatchedRows:
         r, python, length = self.table.r.rows, self.table.python.rows, self.table.r.length
         labelled = [index for index in (r, python) if index is not None and not may_be_row_numbers(index)]
         if self.rules.by_position and r is not None and python is not None:
@@ -228,11 +188,11 @@ class RowMatcher:
         elif r is not None and python is not None and not r.equals(python):
             note = Message("by position, as the index holds row numbers")
         else:
-            return Rows(length)
+            return MatchedRows(length)
         self.found.alignments.append(Alignment(self.table.place.field, "position", note))
-        return Rows(length, labels=(labelled[0].__getitem__,) * 2 if labelled else None)
+        return MatchedRows(length, labels=(labelled[0].__getitem__,) * 2 if labelled else None)
 
-    def _with_order_checked(self, rows: Rows) -> Rows:
+    def _with_order_checked(self, rows: MatchedRows) -> MatchedRows:
         if rows.matching is None or not rows.matching.reordered:
             return rows
         field = self.table.place.field
@@ -247,7 +207,7 @@ class RowMatcher:
         )
         return rows
 
-    def _matched(self, rows: Rows, matching: Matching) -> Rows:
+    def _matched(self, rows: MatchedRows, matching: Matching) -> MatchedRows:
         field = self.table.place.field
         for side, language, only in ((0, "R", matching.only_r), (1, "Python", matching.only_python)):
             if len(only):

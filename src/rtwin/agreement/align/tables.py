@@ -79,8 +79,8 @@ def _pair_by_name(
     aligned = names_matched(place, matching.renamed, options.renames)
     if matching.reordered:  # labels that became columns have no place among the others
         aligned += _column_order([pair for pair in pairs if set(labels).isdisjoint(_names(pair))], place)
-    children = (*(Mismatch.of_lone(place, one) for one in lone), *pairs)
-    return replace(table, children=children, alignments=aligned)
+    children: list[ColumnPair | Mismatch] = [Mismatch.of_lone(place, one) for one in lone]
+    return replace(table, children=(*children, *pairs), alignments=aligned)
 
 
 def _names(pair: ColumnPair) -> tuple[str, str]:

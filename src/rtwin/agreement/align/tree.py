@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rtwin.agreement.align import pooling
-from rtwin.agreement.align.nodes import Group, Lone, Mismatch, Paired, Place, Unusable, names_matched
+from rtwin.agreement.align.nodes import Branch, Lone, Mismatch, Paired, Place, Unusable, names_matched
 from rtwin.agreement.align.tables import pair_tables
 from rtwin.agreement.display import label, listing
 from rtwin.agreement.forms.grid import Grid, as_grid, is_list, is_numbered
@@ -62,7 +62,7 @@ class Aligner:
         if r is None and python is not None:
             if grid is None or 0 not in grid.shape:
                 return Mismatch(place, "type", Message("R has NULL, and Python has {}", _describe(python)))
-            return Group(place, ())
+            return Branch(place, ())
         by_name = grid is None or hasattr(type(python), "_fields") or self._option_names_a_cell(r, place)
         by_name = by_name or _is_row_beside_vector(r_grid, grid) or _is_row_beside_vector(grid, r_grid)
         if by_name and (group := self._pair_records(r, python, place, field)):
@@ -115,7 +115,7 @@ class Aligner:
             under_r_names = {name: in_python[other] for name, other in pairs}
             return as_series(in_r), as_series(under_r_names | {name: in_python[name] for name in only_python})
 
-        return Group(
+        return Branch(
             place,
             tuple(children),
             names_matched(place, matching.renamed, self.options.renames),
@@ -142,8 +142,8 @@ class Aligner:
             return Mismatch(place, "shape", summary)
         members = pooling.Pool(r, python, place.child(pooling.EVERY), place.item)
         if pooling.may_pool(len(r), (), self.options):
-            return Group(place, tuple(self._pair_members(members, None)))
-        return Group(place, tuple(self._pair_members(members, [None] * len(r))), items=(r, python))
+            return Branch(place, tuple(self._pair_members(members, None)))
+        return Branch(place, tuple(self._pair_members(members, [None] * len(r))), items=(r, python))
 
     def _pair_model_fields(self, pairing: Pairing, place: Place) -> Paired:
         fields = sorted(pairing.fields, key=lambda field: not field.decisive)
@@ -156,7 +156,7 @@ class Aligner:
             error = RtwinError(Message("{} cannot be compared: {}.", Words(name), why))
             children.append(Unusable(place.child(Words(name)), error, why))
         aligned = [Alignment(place.field, "invariance", one) for one in pairing.invariances]
-        return Group(place, tuple(children), tuple(aligned), pairing=pairing)
+        return Branch(place, tuple(children), tuple(aligned), pairing=pairing)
 
 
 def _is_row_beside_vector(frame: Grid | None, vector: Grid | None) -> bool:

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 
 from rtwin.errors import RtwinError
 from rtwin.labels import Positions
-from rtwin.labels.spelling import spell
+from rtwin.labels.normal_form import normalise
 from rtwin.message import Message
 
 Mask = NDArray[np.bool_]
 Kind = Literal["numbers", "text", "times", "durations", "objects", "nothing"]
 
-# Text in Arrow's memory, on every version of pandas. Before pandas 3, "str" would spell missing values out.
+# Text in Arrow's memory, in every pandas. Before pandas 3, "str" turns a missing value into "nan".
 TEXT = pd.StringDtype("pyarrow") if pd.Series([""]).dtype == object else pd.Series([""]).dtype
 
 
@@ -179,10 +179,10 @@ def _from_objects(objects: NDArray[Any], coded: bool) -> Column:
     if inferred == "string":
         return _text(_with_none(objects, missing), coded)
     if inferred == "time" and not any(time.tzinfo for time in present):
-        # A time of day is what R's hms is: the time since midnight. Its text spells it too.
+        # A time of day is what R's hms is: the time since midnight. It may also be given as text.
         return Column("durations", pd.to_timedelta(list(map(str, filled))).array, missing, coded=True)
     if inferred in ("interval", "period", "time"):
-        return _text(_with_none(objects_of(list(map(spell, filled))), missing), coded)
+        return _text(_with_none(objects_of(list(map(normalise, filled))), missing), coded)
     if (numbers := _as_numbers(filled, inferred)) is not None:
         column = Column("numbers", numbers, missing, coded)
         return _without(column, missing) if len(present) < len(objects) else column

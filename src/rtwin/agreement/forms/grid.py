@@ -40,7 +40,7 @@ class Grid:
     @property
     def tsp(self) -> Sequence[float]:
         """An R series' start, end and frequency."""
-        return self.attributes.get("tsp", ())  # type: ignore[no-any-return]
+        return self.attributes.get("tsp", ())
 
     @property
     def length(self) -> int:

@@ -11,7 +11,7 @@ from rtwin.agreement.display import label, listing
 from rtwin.agreement.findings import Findings
 from rtwin.agreement.forms.grid import Grid
 from rtwin.agreement.options import Options, Rules
-from rtwin.labels.spelling import spell
+from rtwin.labels.normal_form import normalise
 from rtwin.message import Message, Words
 from rtwin.results.comparison import Difference, NotCompared
 
@@ -67,7 +67,7 @@ class AttributeJudge:
                 self._add(self.table.place, name, (Message("an attribute differs"), example))
 
     def _judge_levels(self, pair: ColumnPair, r: pd.CategoricalDtype, python: Any) -> None:
-        profile, in_r = self.options.profile, _spelled(r.categories)
+        profile, in_r = self.options.profile, _normalised(r.categories)
         if not isinstance(python, pd.CategoricalDtype):
             if profile == "functions" and not _has_default_levels(self.table.r, pair.r):
                 self._add(
@@ -76,7 +76,7 @@ class AttributeJudge:
             elif r.ordered:
                 self._skip(pair.place, LEVELS, Message("Python's values have no order"))
             return
-        in_python = _spelled(python.categories)
+        in_python = _normalised(python.categories)
         example = f"R {_list(in_r)}; Python {_list(in_python)}"
         shared = set(in_r) & set(in_python)
         is_reordered = [x for x in in_r if x in shared] != [x for x in in_python if x in shared]
@@ -115,8 +115,8 @@ class AttributeJudge:
         self.found.not_compared.append(NotCompared(place.child(name).field, reason))
 
 
-def _spelled(levels: pd.Index) -> list[str]:
-    return [spell(level) for level in levels.tolist()]
+def _normalised(levels: pd.Index) -> list[str]:
+    return [normalise(level) for level in levels.tolist()]
 
 
 def _list(items: list[str]) -> str:
@@ -138,7 +138,7 @@ def _has_default_levels(grid: Grid, at: int) -> bool:
 def _other_labels(r: dict[Any, str], python: dict[Any, str]) -> Finding | None:
     # A code with no label stands for itself.
     in_r, in_python = (
-        {spell(c): text for c, text in side.items() if text != spell(c)} for side in (r, python)
+        {normalise(c): text for c, text in side.items() if text != normalise(c)} for side in (r, python)
     )
     for code in (*in_r, *in_python):
         if in_r.get(code) != in_python.get(code):

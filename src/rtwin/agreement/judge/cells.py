@@ -13,7 +13,7 @@ from rtwin.agreement.findings import Findings
 from rtwin.agreement.forms.columns import Column, Mask
 from rtwin.agreement.judge import measure
 from rtwin.agreement.judge.measure import Gaps, Inspect
-from rtwin.agreement.judge.shown import Shown
+from rtwin.agreement.judge.shown import ShownCells
 from rtwin.agreement.options import Known
 from rtwin.message import Count, Gap, Message, Name, Words
 from rtwin.results.comparison import Alignment, Cell, Difference, KnownDifference, NotCompared, Quantity
@@ -30,7 +30,7 @@ class Cells(NamedTuple):
     where: Callable[[int], str]
 
 
-class _Faults(NamedTuple):
+class _Differing(NamedTuple):
     """The cells that differ."""
 
     differs: Mask
@@ -45,49 +45,51 @@ Judge = Callable[[Cells, Allowance, Known | None, Inspect, Findings], Mask | Non
 def judge(
     cells: Cells, allowance: Allowance, known: Known | None, inspect: Inspect, found: Findings
 ) -> Mask | None:
-    """Add what the cells show to `found`. Returns the cells that differ, or None if that is no fault."""
+    """Add what the cells show to `found`. Returns the cells that differ, unless the difference is known."""
     r, python = cells.r, cells.python
     both = ~(r.missing | python.missing)
     present = int(np.count_nonzero(both))
     gaps = measure.gaps(r, python, both, allowance, inspect) if present else measure.exact_gaps(both)
-    if gaps.respelled:
+    if gaps.by_bounds:
         found.alignments.append(
             Alignment(cells.field, "conversion", Message("intervals matched by their bounds"))
         )
-    faults = _faults(cells, gaps, None if present == len(both) else both)
-    without_gap = faults.number - int(np.count_nonzero(gaps.differs)) if faults.number else 0
+    differing = _differing(cells, gaps, None if present == len(both) else both)
+    without_gap = differing.number - int(np.count_nonzero(gaps.differs)) if differing.number else 0
     if present + without_gap == gaps.empty:
         found.not_compared.append(NotCompared(cells.field, Message("no values on either side")))
         return None
-    shown = Shown((r, python), _positions(faults, gaps, both), cells.where, gaps.gauge, faults.differs)
+    shown = ShownCells(
+        (r, python), _positions(differing, gaps, both), cells.where, gaps.gauge, differing.differs
+    )
     quantity = Quantity(
         cells.field,
-        "differs" if faults.number else "agrees",
+        "differs" if differing.number else "agrees",
         present + without_gap - gaps.empty,
-        faults.number,
+        differing.number,
         gaps.by_atol,
         *(gaps.gauge.stated if gaps.gauge else (0.0, 0.0)),
         gaps.worst_gap,
         np.inf if without_gap else gaps.worst_relative_gap,
         shown,
     )
-    if not faults.number:
+    if not differing.number:
         found.quantities.append(quantity)
         return None
-    found.details.append(details.of_cells(cells.field, r, python, cells.where, faults.differs, gaps.gauge))
+    found.details.append(details.of_cells(cells.field, r, python, cells.where, differing.differs, gaps.gauge))
     if known is not None and _within(known, quantity, gaps, found):
         found.quantities.append(replace(quantity, status="known"))
         return None
     found.quantities.append(quantity)
-    found.details[-1].cells = details.DifferingCells((r, python), faults.differs)
+    found.details[-1].cells = details.DifferingCells((r, python), differing.differs)
     examples = EXAMPLES if len(found.differences) < MOST_EXEMPLIFIED else 1
     found.differences += _differences(
-        cells, faults, quantity.cells, shown, _remark(r, allowance, known), examples
+        cells, differing, quantity.cells, shown, _remark(r, allowance, known), examples
     )
-    return faults.differs
+    return differing.differs
 
 
-def _faults(cells: Cells, gaps: Gaps, both: Mask | None) -> _Faults:
+def _differing(cells: Cells, gaps: Gaps, both: Mask | None) -> _Differing:
     """`both` is None where no cell is missing."""
     differs, one_sided, unread = gaps.differs, None, []
     if both is not None:
@@ -96,15 +98,17 @@ def _faults(cells: Cells, gaps: Gaps, both: Mask | None) -> _Faults:
         unread = _first(~(both | r | python))
     number = int(np.count_nonzero(differs))
     wrong = [at for at in gaps.worst if gaps.differs[at]] + unread if number else []
-    return _Faults(differs, number, wrong, one_sided)
+    return _Differing(differs, number, wrong, one_sided)
 
 
-def _positions(faults: _Faults, gaps: Gaps, both: Mask) -> Any:
+def _positions(differing: _Differing, gaps: Gaps, both: Mask) -> Any:
     """The cells to show: all of a short field, and the worst of a long one."""
     if len(both) <= measure.SHORT:
         return np.arange(len(both))
-    if faults.number:
-        return np.array(faults.wrong + ([] if faults.one_sided is None else _first(faults.one_sided)))
+    if differing.number:
+        return np.array(
+            differing.wrong + ([] if differing.one_sided is None else _first(differing.one_sided))
+        )
     return np.array(gaps.worst or _first(both[:1000]), dtype=np.intp)
 
 
@@ -123,26 +127,26 @@ def _remark(r: Column, allowance: Allowance, known: Known | None) -> Message:
 
 
 def _differences(
-    cells: Cells, faults: _Faults, total: int, shown: Shown, remark: Message, examples: int
+    cells: Cells, differing: _Differing, total: int, shown: ShownCells, remark: Message, examples: int
 ) -> list[Difference]:
     r, python = cells.r, cells.python
 
     def difference(kind: Any, summary: Message, at: list[int]) -> Difference:
         return Difference(cells.field, kind, summary + remark, tuple(map(example, shown.pick(at[:examples]))))
 
-    missing = 0 if faults.one_sided is None else int(np.count_nonzero(faults.one_sided))
+    missing = 0 if differing.one_sided is None else int(np.count_nonzero(differing.one_sided))
     found = []
-    if faults.wrong and r.kind != python.kind:
+    if differing.wrong and r.kind != python.kind:
         summary = Message("R has {}, and Python has {}", Words(r.kind), Words(python.kind))
-        found.append(difference("type", summary, faults.wrong))
-    elif faults.wrong:
-        found.append(difference("values", values_differ(faults.number - missing, total), faults.wrong))
-    if faults.one_sided is not None and missing:
-        in_r = int(np.count_nonzero(r.absent & faults.one_sided))
+        found.append(difference("type", summary, differing.wrong))
+    elif differing.wrong:
+        found.append(difference("values", values_differ(differing.number - missing, total), differing.wrong))
+    if differing.one_sided is not None and missing:
+        in_r = int(np.count_nonzero(r.absent & differing.one_sided))
         side = Words({0: "only in Python", missing: "only in R"}.get(in_r, "on one side only"))
         subject = Count(missing, "value") if len(r) > 1 else Message("the value")
         summary = Message("{} {} NA {}", subject, verb(missing, "is"), side)
-        found.append(difference("missing", summary, _first(faults.one_sided)))
+        found.append(difference("missing", summary, _first(differing.one_sided)))
     return found
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from rtwin.agreement.align.nodes import Group, Paired
+from rtwin.agreement.align.nodes import Branch, Paired
 from rtwin.agreement.align.tree import Aligner
 from rtwin.agreement.findings import Findings
 from rtwin.agreement.options import Rules
@@ -17,7 +17,7 @@ _STOPPED_APART = Hint(
 
 
 def judge_fields(
-    model: Group, rules: Rules, aligner: Aligner, visit: Callable[[Paired], Findings]
+    model: Branch, rules: Rules, aligner: Aligner, visit: Callable[[Paired], Findings]
 ) -> Findings:
     """The findings on all the fields, with the causes that the model's family has proved."""
     pairing = model.pairing

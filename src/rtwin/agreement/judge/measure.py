@@ -11,7 +11,7 @@ from rtwin.agreement.equal import WHOLE_LIMIT, Allowance, Gauge, NumberGauge
 from rtwin.agreement.equal_times import TimeGauge, unequal_times
 from rtwin.agreement.findings import Findings
 from rtwin.agreement.forms.columns import Column, Mask, as_column
-from rtwin.labels.spelling import may_hold_intervals, spell_interval
+from rtwin.labels.normal_form import may_hold_intervals, normalise_interval
 
 SHORT = 20  # a field of up to this many cells is shown in full
 WORST = 5  # and of a longer one, this many
@@ -30,7 +30,7 @@ class Gaps(NamedTuple):
     by_atol: int = 0
     gauge: Gauge | None = None
     empty: int = 0  # cells of a list column that hold nothing on either side
-    respelled: bool = False  # intervals were matched by their bounds
+    by_bounds: bool = False  # intervals were matched by their bounds
 
 
 def gaps(r: Column, python: Column, both: Mask, allowance: Allowance, inspect: Inspect) -> Gaps:
@@ -143,12 +143,12 @@ def _text_gaps(r: Column, python: Column, both: Mask) -> Gaps:
     if not unequal.any() or not may_hold_intervals(getattr(r.values, "categories", r.values)):
         return exact_gaps(unequal)
     at = np.flatnonzero(unequal)
-    spelled = []
+    normalised = []
     for side in (r, python):
         codes, texts = pd.factorize(side.values.take(at))
-        spelled.append(np.array([spell_interval(text) for text in texts], dtype=object)[codes])
-    unequal[at] = spelled[0] != spelled[1]
-    return exact_gaps(unequal)._replace(respelled=not unequal[at].all())
+        normalised.append(np.array([normalise_interval(text) for text in texts], dtype=object)[codes])
+    unequal[at] = normalised[0] != normalised[1]
+    return exact_gaps(unequal)._replace(by_bounds=not unequal[at].all())
 
 
 def _object_gaps(r: Column, python: Column, both: Mask, allowance: Allowance, inspect: Inspect) -> Gaps:

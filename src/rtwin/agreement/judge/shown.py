@@ -13,7 +13,7 @@ from rtwin.labels import Positions
 from rtwin.results.comparison import Cell
 
 
-class Shown(Sequence[Cell]):
+class ShownCells(Sequence[Cell]):
     """Compares and pickles as the tuple of its cells."""
 
     def __init__(

@@ -11,8 +11,9 @@ import pyarrow as pa
 
 from rtwin.agreement.align import invariance
 from rtwin.agreement.align.conversions import harmonise, with_r_labels
+from rtwin.agreement.align.matched_rows import MatchedRows
 from rtwin.agreement.align.nodes import ColumnPair, Table, TableField
-from rtwin.agreement.align.rows import CannotPair, RowMatcher, Rows
+from rtwin.agreement.align.rows import CannotPair, RowMatcher
 from rtwin.agreement.equal import Allowance, allowance_for, default_atol
 from rtwin.agreement.equal_times import allowance_for_times
 from rtwin.agreement.findings import FailedColumn, FailedTable, Findings
@@ -42,7 +43,11 @@ class TableJudge:
         fields, failed = self._fields(columns), []
         matcher = RowMatcher(table, self.rules, self.options, found)
         try:
-            rows = None if fields is None else matcher.match(fields, partial(self._allowance, rows=Rows(0)))
+            rows = (
+                None
+                if fields is None
+                else matcher.match(fields, partial(self._allowance, rows=MatchedRows(0)))
+            )
         except CannotPair:
             found.not_compared.append(NotCompared(table.place.field, Message("its rows cannot be paired")))
             return
@@ -61,7 +66,7 @@ class TableJudge:
         if rows is not None:
             self._judge_attributes(columns)
 
-    def _count_keys(self, rows: Rows) -> None:
+    def _count_keys(self, rows: MatchedRows) -> None:
         """In a table that holds nothing but its key, the rows that found a partner are the evidence."""
         for pair in self.table.key if rows.length else ():
             self.found.quantities.append(Quantity(pair.place.field, "agrees", rows.length))
@@ -104,7 +109,7 @@ class TableJudge:
                 self.found.alignments.append(Alignment(pair.place.field, "conversion", note))
         return TableField(pair.place, rules, r, python, pair.r)
 
-    def _judge_cells(self, fields: list[TableField], rows: Rows) -> list[FailedColumn]:
+    def _judge_cells(self, fields: list[TableField], rows: MatchedRows) -> list[FailedColumn]:
         found, failed = self.found, []
         aligned = _aligned(fields, rows)
         if any(field.rules.up_to for field in fields):
@@ -123,13 +128,13 @@ class TableJudge:
                 failed.append(FailedColumn(name, (whole.r, whole.python), (field.r, field.python), differs))
         return failed
 
-    def _where(self, field: TableField, rows: Rows) -> Callable[[int], str]:
+    def _where(self, field: TableField, rows: MatchedRows) -> Callable[[int], str]:
         if field.at is not None:
             return self.table.where or rows.where
         shape = self.table.r.shape
         return lambda at: str(list(map(int, np.unravel_index(at, shape))))
 
-    def _allowance(self, field: TableField, rows: Rows) -> Allowance:
+    def _allowance(self, field: TableField, rows: MatchedRows) -> Allowance:
         table, rules = self.table, field.rules
         if field.r.kind in ("times", "durations"):
             is_own = rules.has_own_tolerance or not field.place.path
@@ -147,7 +152,7 @@ class TableJudge:
         plain = allowance_for(rules, None)
         return Allowance(rtol, atol, None, plain.exact_integers, field.r.integer and plain.exact_whole_floats)
 
-    def _for_cells(self, field: TableField, rows: Rows, floor: Any) -> Any:
+    def _for_cells(self, field: TableField, rows: MatchedRows, floor: Any) -> Any:
         """From an array that broadcasts to R's value, one entry for each cell that is compared."""
         floor = np.broadcast_to(floor, self.table.r.shape).reshape(self.table.r.length, -1)
         return floor.ravel() if field.at is None else floor[rows.in_r(slice(None)), field.at]
@@ -160,7 +165,7 @@ class TableJudge:
         return default_atol(whole.plain()) if whole.kind == "numbers" else 0.0
 
 
-def _aligned(fields: list[TableField], rows: Rows) -> list[TableField]:
+def _aligned(fields: list[TableField], rows: MatchedRows) -> list[TableField]:
     def align(field: TableField) -> TableField:
         return TableField(field.place, field.rules, *rows.align(field.r, field.python), field.at)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rtwin.agreement.align.nodes import ColumnPair, Group, Mismatch, Paired, Place, Table, Unusable, descend
+from rtwin.agreement.align.nodes import Branch, ColumnPair, Mismatch, Paired, Place, Table, Unusable, descend
 from rtwin.agreement.align.pooling import EVERY
 from rtwin.agreement.align.tree import Aligner
 from rtwin.agreement.findings import FailedVector, Findings
@@ -49,7 +49,7 @@ class Walker:
                 self.found.not_compared.append(NotCompared(node.place.field, node.excuse))
             case Table():
                 self._table(node, rules)
-            case Group():
+            case Branch():
                 self._group(node, rules)
 
     def apart(self, node: Paired, rules: Rules) -> Findings:
@@ -92,7 +92,7 @@ class Walker:
         if self.options.profile == "functions" and rules.up_to != "order":
             self.found.differences.append(Difference(place.field, "order", summary))
 
-    def _group(self, group: Group, rules: Rules) -> None:
+    def _group(self, group: Branch, rules: Rules) -> None:
         found, start = self.found, len(self.found.differences)
         found.alignments += group.alignments
         found.not_compared += group.not_compared
@@ -113,14 +113,14 @@ class Walker:
                 fields = [difference.field for difference in found.differences[start:]]
                 found.vectors.append(FailedVector(fields, lambda: self.inspect(*as_vectors(), rules)))
 
-    def _note_positions(self, group: Group) -> None:
+    def _note_positions(self, group: Branch) -> None:
         """A vector's labels may be data, so a confidential run calls its fields by their positions."""
-        outer = dict(self.found.stand_ins).get(group.place.field) if group.place.path else None
+        outer = dict(self.found.placeholders).get(group.place.field) if group.place.path else None
         for at, child in enumerate(group.children):
             fields = (node.place.field for node in descend(child) if EVERY not in node.place.path)
-            self.found.stand_ins += [(field, outer or group.place.item(at).field) for field in fields]
+            self.found.placeholders += [(field, outer or group.place.item(at).field) for field in fields]
 
-    def _as_whole(self, group: Group, rules: Rules) -> None:
+    def _as_whole(self, group: Branch, rules: Rules) -> None:
         """One sign serves a whole vector. Cell by cell, each would get its own."""
         assert group.as_vectors is not None
         if any(self.options.fields.intersection(child.place.names()) for child in group.children):
@@ -136,7 +136,7 @@ class Walker:
         else:
             self.visit(node, rules)
 
-    def _unordered(self, group: Group, rules: Rules) -> None:
+    def _unordered(self, group: Branch, rules: Rules) -> None:
         from scipy.optimize import linear_sum_assignment
 
         assert group.items is not None

@@ -20,7 +20,7 @@ RISK_OF_AGREEING = 0.05  # that a measure at the very edge of what is allowed is
 RISK_OF_DIFFERING = 0.01  # that it is called beyond it, shared among a field's cells
 SPREAD_FACTOR = 2.0
 NEARLY_ALL = 0.8
-ROUNDING = 1e-12  # relative variation up to this is no seed's doing
+ROUNDING = 1e-12  # relative variation up to this is not due to the seed
 
 Name = TypeVar("Name")
 

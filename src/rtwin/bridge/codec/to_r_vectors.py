@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from rtwin.bridge.codec import times
 from rtwin.bridge.codec.nodes import NA_INTEGER, NA_REAL, NAN_MARK, Node, Refusal, has_mark, text, vector
-from rtwin.labels.spelling import is_missing
+from rtwin.labels.normal_form import is_missing
 from rtwin.values import arrow
 
 _KINDS: tuple[tuple[Any, str], ...] = (

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rtwin.agreement.align.conversions import harmonise
+from rtwin.agreement.align.matched_rows import MatchedRows
 from rtwin.agreement.align.nodes import ColumnPair
-from rtwin.agreement.align.rows import Rows
 from rtwin.agreement.findings import FailedColumn, FailedTable, Findings
 from rtwin.agreement.forms.columns import Column, Mask
 from rtwin.agreement.forms.grid import Grid
@@ -110,7 +110,7 @@ def column_evidence(
     unaligned: tuple[Column, Column],
     aligned: tuple[Column, Column],
     differs: Mask,
-    rows: Rows,
+    rows: MatchedRows,
     family: str | None,
 ) -> Evidence | None:
     at = np.arange(0, len(differs), len(differs) // (MOST_ROWS // 2) + 1 if len(differs) > MOST_ROWS else 1)
@@ -147,7 +147,7 @@ def table_evidence(
     r: Grid,
     python: Grid,
     family: str | None,
-    rows: Rows | None = None,
+    rows: MatchedRows | None = None,
     pairs: Sequence[ColumnPair] = (),
 ) -> Evidence | None:
     """Two whole tables. Of a long frame, the first rows are too few to tell anything, so there is none."""

@@ -7,7 +7,7 @@ import pandas as pd
 
 from rtwin.diagnose.hints.evidence import Evidence
 from rtwin.diagnose.hints.registry import register_hint
-from rtwin.labels.spelling import is_missing
+from rtwin.labels.normal_form import is_missing
 from rtwin.message import Message, Words
 from rtwin.results.comparison import Hint
 

@@ -31,7 +31,7 @@ def rounded(evidence: Evidence) -> Hint | None:
         return None
     for language, short, full in (("Python", python, r), ("R", r, python)):
         places = decimals(short)
-        if places is None or (places < 3 and len(np.unique(short)) < 3):  # one price is no sign of rounding
+        if places is None or (places < 3 and len(np.unique(short)) < 3):  # one price does not show rounding
             continue
         if _is_rounding(short * 10**places, full * 10**places):
             return Hint(

@@ -8,7 +8,7 @@ import numpy as np
 
 from rtwin.diagnose.hints.evidence import Evidence, close, whole
 from rtwin.diagnose.hints.registry import register_hint
-from rtwin.labels.spelling import is_missing
+from rtwin.labels.normal_form import is_missing
 from rtwin.labels.terms import is_intercept, split_level, term_key
 from rtwin.message import Message, Name, Words
 from rtwin.results.comparison import Hint

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from rtwin.diagnose.proposals import names, rows, values
-from rtwin.diagnose.proposals.attempt import Attempt, Guess
+from rtwin.diagnose.proposals.strict_run import Guess, StrictRun
 from rtwin.message import Message
 from rtwin.results.proposal import Proposal
 
@@ -22,34 +22,34 @@ _GUESSERS = (
     values.group_names,
 )
 
-Rerun = Callable[[Mapping[str, Any]], Attempt | None]  # None if the options cannot serve
+Rerun = Callable[[Mapping[str, Any]], StrictRun | None]  # None if the options cannot serve
 
 
-def propose(first: Attempt, rerun: Rerun) -> tuple[tuple[Proposal, ...], Attempt]:
+def propose(first: StrictRun, rerun: Rerun) -> tuple[tuple[Proposal, ...], StrictRun]:
     """The options under which the two agree or, failing that, under which most of their cells do.
 
-    Also returns the attempt with those options, or the first if there are none.
+    Also returns the run with those options, or the first if there are none.
     """
     current, chosen, reruns = first, list[Guess](), 0
     guesses = _guesses(first)
     while reruns < MOST_RERUNS and (guess := next(guesses, None)) is not None:
         reruns += 1
-        attempt = rerun({**current.options, **guess.options})
-        if attempt is None:
+        run = rerun({**current.options, **guess.options})
+        if run is None:
             continue
-        if attempt.agrees:
-            return (_proposal([*chosen, guess], agrees=True),), attempt
-        if guess.is_step and (guess.is_sure or attempt.is_closer_than(current)):
-            current, chosen = attempt, [*chosen, guess]
-            guesses = _guesses(attempt)
+        if run.agrees:
+            return (_proposal([*chosen, guess], agrees=True),), run
+        if guess.is_step and (guess.is_sure or run.is_closer_than(current)):
+            current, chosen = run, [*chosen, guess]
+            guesses = _guesses(run)
     if chosen and current.lines_up:
         return (_proposal(chosen, agrees=False),), current
     return (), first
 
 
-def _guesses(attempt: Attempt) -> Iterator[Guess]:
+def _guesses(run: StrictRun) -> Iterator[Guess]:
     for guesser in _GUESSERS:
-        yield from guesser(attempt)
+        yield from guesser(run)
 
 
 def _proposal(guesses: list[Guess], agrees: bool) -> Proposal:

@@ -9,21 +9,21 @@ import pandas as pd
 from rtwin.agreement.findings import FailedTable
 from rtwin.agreement.forms.columns import Column
 from rtwin.agreement.forms.grid import as_grid
-from rtwin.diagnose.proposals.attempt import Attempt, Guess
+from rtwin.diagnose.proposals.strict_run import Guess, StrictRun
 from rtwin.labels import AmbiguousLabels, match_terms
 from rtwin.message import Message, Name
 
-MOST_RENAMES = 30  # a longer mapping is no use to paste
+MOST_RENAMES = 30  # a longer mapping is of little use
 MOST_LONE_ROWS = 2000  # whose labels are read; a few labels may account for many rows of a key
 
 Unpaired = dict[Any, Callable[[], Hashable]]  # each name, and a fingerprint of its values
 
 
-def renames(attempt: Attempt) -> Iterator[Guess]:
-    given = attempt.options.get("rename") or {}
+def renames(run: StrictRun) -> Iterator[Guess]:
+    given = run.options.get("rename") or {}
     pairs: dict[Any, Any] = {}
     is_sure = True
-    for in_r, in_python in (*_lone_fields(attempt), *_lone_labels(attempt)):
+    for in_r, in_python in (*_lone_fields(run), *_lone_labels(run)):
         in_r = {name: values for name, values in in_r.items() if name not in pairs and name not in given}
         taken = {*pairs.values(), *given.values()}
         in_python = {name: values for name, values in in_python.items() if name not in taken}
@@ -56,9 +56,9 @@ def _pair(r: Unpaired, python: Unpaired) -> tuple[dict[Any, Any], dict[Any, Any]
     return sure, dict(zip(*left, strict=True)) if len(left[0]) == len(left[1]) else {}
 
 
-def _lone_fields(attempt: Attempt) -> Iterator[tuple[Unpaired, Unpaired]]:
+def _lone_fields(run: StrictRun) -> Iterator[tuple[Unpaired, Unpaired]]:
     by_parent: dict[tuple[str, ...], dict[str, Unpaired]] = {}
-    for mismatch in attempt.found.lone:
+    for mismatch in run.found.lone:
         lone = mismatch.lone
         assert lone is not None
         name = lone.name if lone.is_label else Name(lone.name)
@@ -68,8 +68,8 @@ def _lone_fields(attempt: Attempt) -> Iterator[tuple[Unpaired, Unpaired]]:
     return ((sides["R"], sides["Python"]) for sides in by_parent.values())
 
 
-def _lone_labels(attempt: Attempt) -> Iterator[tuple[Unpaired, Unpaired]]:
-    for failed in attempt.found.tables:
+def _lone_labels(run: StrictRun) -> Iterator[tuple[Unpaired, Unpaired]]:
+    for failed in run.found.tables:
         rows = failed.rows
         if rows is None or rows.matching is None or rows.labels is None or failed.up_to == "order":
             continue

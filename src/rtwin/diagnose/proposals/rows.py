@@ -10,8 +10,8 @@ from rtwin.agreement.align.nodes import ColumnPair, Mismatch, Table
 from rtwin.agreement.findings import FailedTable
 from rtwin.agreement.forms.columns import Column
 from rtwin.agreement.forms.grid import is_numbered
-from rtwin.diagnose.proposals.attempt import Attempt, Guess
 from rtwin.diagnose.proposals.names import fingerprint
+from rtwin.diagnose.proposals.strict_run import Guess, StrictRun
 from rtwin.labels import AmbiguousLabels, match_terms
 from rtwin.message import Message, Name
 
@@ -21,41 +21,39 @@ MOST_CANDIDATES = 8  # columns; a key is among the first few that could be one
 _ROW_ORDER = Message("the order of the rows")
 
 
-def keys(attempt: Attempt) -> Iterator[Guess]:
-    found = {failed.table.place.field: _key_for(failed) for failed in attempt.plain_tables}
-    for mismatch in attempt.found.lone:
-        if isinstance(attempt.root, Table) and _may_hold_labels(mismatch, attempt.root):
-            found[attempt.root.place.field] = [Name(mismatch.place.path[-1])]
+def keys(run: StrictRun) -> Iterator[Guess]:
+    found = {failed.table.place.field: _key_for(failed) for failed in run.plain_tables}
+    for mismatch in run.found.lone:
+        if isinstance(run.root, Table) and _may_hold_labels(mismatch, run.root):
+            found[run.root.place.field] = [Name(mismatch.place.path[-1])]
             break
     entries = {field: key[0] if len(key) == 1 else key for field, key in found.items() if key}
-    if entries and (value := attempt.for_fields("key", entries)):
+    if entries and (value := run.for_fields("key", entries)):
         yield Guess({"key": value}, _ROW_ORDER, is_step=True)
 
 
-def any_order(attempt: Attempt) -> Iterator[Guess]:
-    found = attempt.found
+def any_order(run: StrictRun) -> Iterator[Guess]:
+    found = run.found
     fields = [doubt.field for doubt in found.doubts if doubt.kind == "set"]
     fields += [difference.field for difference in found.differences if difference.kind == "order"]
-    fields += [failed.table.place.field for failed in attempt.plain_tables if _may_be_reordered(failed)]
-    if fields and (value := attempt.for_fields("up_to", dict.fromkeys(fields, Message("order")))):
-        is_frame = isinstance(attempt.root, Table) and attempt.root.children
-        if attempt.options.get("profile") == "functions":
+    fields += [failed.table.place.field for failed in run.plain_tables if _may_be_reordered(failed)]
+    if fields and (value := run.for_fields("up_to", dict.fromkeys(fields, Message("order")))):
+        is_frame = isinstance(run.root, Table) and run.root.children
+        if run.options.get("profile") == "functions":
             yield Guess({"up_to": value}, Message("the order of the values, rows and columns"))
         else:
             yield Guess({"up_to": value}, _ROW_ORDER if is_frame else Message("the order of the values"))
 
 
-def by_position(attempt: Attempt) -> Iterator[Guess]:
-    if attempt.options.get("by_position") is True:
+def by_position(run: StrictRun) -> Iterator[Guess]:
+    if run.options.get("by_position") is True:
         return
-    doubted = [doubt.field for doubt in attempt.found.doubts if doubt.kind == "labels"]
-    fields = doubted + [
-        failed.table.place.field for failed in attempt.plain_tables if _has_other_labels(failed)
-    ]
+    doubted = [doubt.field for doubt in run.found.doubts if doubt.kind == "labels"]
+    fields = doubted + [failed.table.place.field for failed in run.plain_tables if _has_other_labels(failed)]
     if fields:
-        value = True if isinstance(attempt.root, Table) else attempt.with_names("by_position", fields)
-        if value != attempt.options.get("by_position"):
-            is_step = fields == doubted and not attempt.found.differences
+        value = True if isinstance(run.root, Table) else run.with_names("by_position", fields)
+        if value != run.options.get("by_position"):
+            is_step = fields == doubted and not run.found.differences
             yield Guess({"by_position": value}, Message("the labels of the rows"), is_step, is_step)
 
 

@@ -14,7 +14,7 @@ from rtwin.diagnose.trace.history import RecordedColumn, Rows, Version
 from rtwin.diagnose.trace.matcher import MODEL_RTOL, Matcher
 from rtwin.diagnose.trace.row_match import RowMatch
 from rtwin.diagnose.trace.vectors import Mask, Positions, Vector
-from rtwin.labels.spelling import MISSING, spell
+from rtwin.labels.normal_form import MISSING, normalise
 from rtwin.message import Count, Message, Words
 from rtwin.results.comparison import Alignment, Comparison, Difference
 from rtwin.strict import compare_strictly
@@ -59,7 +59,7 @@ def _only_in(language: str, rows: Rows, extra: Mask) -> Difference:
     at = np.flatnonzero(extra)[:_MOST_EXAMPLES]
     columns = [column for column in rows.columns.values() if column.vector][:_MOST_BESIDE]
     cells = [
-        [f"{one.name or one.version.name}={spell(cell)}" for cell in one.vector.values(at)]
+        [f"{one.name or one.version.name}={normalise(cell)}" for cell in one.vector.values(at)]
         for one in columns
         if one.vector
     ]

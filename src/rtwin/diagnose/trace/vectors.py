@@ -14,7 +14,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from rtwin.agreement.equal import equal_numbers
-from rtwin.labels.spelling import spell_interval
+from rtwin.labels.normal_form import normalise_interval
 
 Floats = NDArray[np.float64]
 Hashes = NDArray[np.uint64]
@@ -107,7 +107,7 @@ class Vector:
         labels = self.labels()
         is_few = len(labels) <= _FEW_LABELS
         if is_few:
-            labels = [spell_interval(label) for label in labels]
+            labels = [normalise_interval(label) for label in labels]
         texts = np.array(labels, dtype=object)
         cells = (pd.util.hash_array(texts, categorize=False) >> np.uint64(12)).astype(float)
         if not np.isnan(_parsed(texts[:_FEW_LABELS])).all():

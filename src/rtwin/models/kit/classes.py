@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from rtwin.labels import match_labels
-from rtwin.labels.spelling import spell
+from rtwin.labels.normal_form import normalise
 from rtwin.message import Message, Name
 from rtwin.models.kit.sheet import RECORD_AGAIN, Sheet
 from rtwin.values import RModel
@@ -13,7 +13,7 @@ from rtwin.values import RModel
 
 def as_levels(in_r: RModel, levels: Sequence[str], classes: Sequence[Any]) -> tuple[list[str], str | None]:
     """Python's classes under R's names, and a note if they were taken as codes. Others keep their own."""
-    levels, names = list(levels), [spell(label) for label in classes]
+    levels, names = list(levels), [normalise(label) for label in classes]
     matched = match_labels(levels, names, in_r.renames, names=False)
     count = len(levels)
     codes = (

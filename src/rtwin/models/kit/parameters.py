@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from rtwin.labels import match_terms
-from rtwin.labels.spelling import spell
+from rtwin.labels.normal_form import normalise
 from rtwin.labels.terms import is_intercept, split_level, term_key
 from rtwin.message import Message
 from rtwin.models.kit import thresholds
@@ -38,7 +38,7 @@ def as_in_r(sheet: Sheet, result: Any, table: pd.DataFrame, level: float) -> tup
 
 def _with_thresholds(result: Any, table: pd.DataFrame, terms: Sequence[str], level: float) -> pd.DataFrame:
     """Thresholds go by the levels beside them. Codes from 0 are R's levels in order."""
-    labels, in_r = list(map(spell, result.model.labels)), [term for term in terms if "|" in term]
+    labels, in_r = list(map(normalise, result.model.labels)), [term for term in terms if "|" in term]
     are_codes = labels == [str(code) for code in range(len(in_r) + 1)]
     cuts = in_r if are_codes else [f"{lower}|{upper}" for lower, upper in pairwise(labels)]
     slopes = list(table.index[: result.model.k_vars])

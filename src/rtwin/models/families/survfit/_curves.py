@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rtwin.labels import match_labels
-from rtwin.labels.spelling import spell
+from rtwin.labels.normal_form import normalise
 from rtwin.message import Message, Words
 from rtwin.models import RModel, Sheet, floats, is_a, kind, register_counterpart
 from rtwin.models.families.survfit import FAMILIES
@@ -76,7 +76,7 @@ def _keyed_by_label(in_r: RModel, curves: Sequence[Curve]) -> dict[Any, Curve]:
 
 def _with_r_labels(in_r: RModel, keys: Sequence[Any]) -> list[str]:
     """R's label for each key that holds a group's levels: `(1, True)` is "sex=1, treated=TRUE"."""
-    texts = [", ".join(map(spell, key if isinstance(key, tuple) else [key])) for key in keys]
+    texts = [", ".join(map(normalise, key if isinstance(key, tuple) else [key])) for key in keys]
     labels = in_r.details.get("labels", ())
     levels = [_VARIABLE.sub(r"\1", re.sub(" +, ", ", ", label).strip()) for label in labels]
     found = match_labels(levels, texts, in_r.renames, names=False)

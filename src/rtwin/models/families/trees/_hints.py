@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtwin.labels.spelling import spell
+from rtwin.labels.normal_form import normalise
 from rtwin.message import Count, Message, Words
 from rtwin.models.families.trees._nodes import PathNode, children
 from rtwin.models.kit.sheet import NOISE, Floats, Sheet, floats, largest
@@ -113,7 +113,7 @@ def _hint_at_ctree_tie(sheet: Sheet, nodes: Mapping[str, PathNode], variables: l
             continue
         if node.column is None or not np.isclose(statistic.get(path, np.nan), node.statistic or 0, 1e-8, 0):
             return
-        sides = [set(map(spell, side.get(path, ()))) for side in levels]
+        sides = [set(map(normalise, side.get(path, ()))) for side in levels]
         same = [
             (variables[column], cut) == (variable.get(path), point.get(path)) and set(left or ()) in sides
             for column, cut, left in [(node.column, node.point, node.levels), *node.rivals]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rtwin.errors import RtwinError
-from rtwin.labels.spelling import spell
+from rtwin.labels.normal_form import normalise
 from rtwin.message import Message
 from rtwin.models.kit.sheet import Floats, floats
 
@@ -58,8 +58,8 @@ def ctree_nodes(model: Any, r_right_levels: Mapping[str, Sequence[str]]) -> Iter
             yield path, PathNode(*summary)
             continue
         levels = _left_levels(split)
-        if levels and set(levels) == set(map(spell, r_right_levels.get(path, ()))):
-            levels, below = tuple(map(spell, split.right_levels)), below[::-1]
+        if levels and set(levels) == set(map(normalise, r_right_levels.get(path, ()))):
+            levels, below = tuple(map(normalise, split.right_levels)), below[::-1]
         test = node.tests[split.variable]
         tests = test.statistic, test.p_value, len(node.tests)
         rivals = tuple((rival.column, rival.point, _left_levels(rival)) for rival in split.rivals)
@@ -68,4 +68,4 @@ def ctree_nodes(model: Any, r_right_levels: Mapping[str, Sequence[str]]) -> Iter
 
 
 def _left_levels(split: Any) -> tuple[str, ...] | None:
-    return split.left_levels and tuple(map(spell, split.left_levels))
+    return split.left_levels and tuple(map(normalise, split.left_levels))

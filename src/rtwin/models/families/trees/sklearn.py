@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rtwin.labels import match_labels
-from rtwin.labels.spelling import spell
+from rtwin.labels.normal_form import normalise
 from rtwin.message import Message
 from rtwin.models.families.trees._hints import hint_at_tree
 from rtwin.models.families.trees._nodes import PathNode, cart_nodes, ctree_nodes
@@ -93,7 +93,7 @@ def _add_splits(sheet: Sheet, nodes: Mapping[str, PathNode], variables: list[str
     for path, node in nodes.items():
         if node.levels is not None:
             r_values = {
-                spell(level): level for level in (in_r.details.get("left_levels") or {}).get(path, ())
+                normalise(level): level for level in (in_r.details.get("left_levels") or {}).get(path, ())
             }
             in_order = [r_values[level] for level in r_values if level in node.levels]
             left[path] = ", ".join(in_order + [level for level in node.levels if level not in r_values])

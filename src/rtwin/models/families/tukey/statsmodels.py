@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtwin.labels.spelling import spell
+from rtwin.labels.normal_form import normalise
 from rtwin.message import Message
 from rtwin.models import RModel, Sheet, floats, register_counterpart
 from rtwin.models.families.tukey import FAMILIES
@@ -21,7 +21,7 @@ def pair_tukey(in_r: RModel, result: Any) -> Sheet:
     )
     if getattr(result, "use_var", "equal") != "equal":
         sheet.setting("variances", result.use_var, Message('pass use_var="equal"'), r="equal")
-    pairs = list(combinations(map(spell, result.groupsunique), 2))
+    pairs = list(combinations(map(normalise, result.groupsunique), 2))
     # A difference is the later group's mean less the earlier's, and R's levels may run the other way.
     turned = np.array([f"{first}-{second}" in in_r["estimate"].index for first, second in pairs])
     low, high = floats(result.confint).T

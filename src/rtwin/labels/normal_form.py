@@ -1,4 +1,4 @@
-"""One spelling for a value that the two languages print differently."""
+"""One form for a value that the two languages print differently."""
 
 import datetime
 import re
@@ -21,14 +21,14 @@ def is_missing(value: Any) -> bool:
     return value is None or (pd.api.types.is_scalar(value) and bool(pd.isna(value)))
 
 
-def spell(value: Any) -> str:
-    """`6`, `6.0` and `"6"` are spelled alike, as are `True` and `"TRUE"`, and a date and its ISO text."""
+def normalise(value: Any) -> str:
+    """`6`, `6.0` and `"6"` have one form, as have `True` and `"TRUE"`, and a date and its ISO text."""
     if isinstance(value, str):
         if re.fullmatch(NUMBER, value):
-            return value if value.lstrip("-").isdigit() else spell(float(value))
-        return value.upper() if value in ("True", "False") else spell_interval(value)
+            return value if value.lstrip("-").isdigit() else normalise(float(value))
+        return value.upper() if value in ("True", "False") else normalise_interval(value)
     if isinstance(value, tuple):
-        return "\0".join(map(spell, value))
+        return "\0".join(map(normalise, value))
     if is_missing(value):
         return MISSING
     if isinstance(value, bool | np.bool_):
@@ -38,14 +38,14 @@ def spell(value: Any) -> str:
         return str(int(value)) if float(value).is_integer() else f"{value:.15g}"
     if isinstance(value, datetime.date | np.datetime64):
         return str(pd.Timestamp(value).tz_localize(None)).removesuffix(" 00:00:00")
-    return spell_interval(str(value))
+    return normalise_interval(str(value))
 
 
 def may_hold_intervals(texts: Any) -> bool:
     return bool(pd.Series(texts, copy=False).str.startswith(("(", "["), na=False).any())
 
 
-def spell_interval(text: str) -> str:
+def normalise_interval(text: str) -> str:
     """`(18, 25.0]` as `(18,25]`. Other text is left as it is."""
     if found := _INTERVAL.fullmatch(text):
         opening, low, high, closing = found.groups()
@@ -54,4 +54,4 @@ def spell_interval(text: str) -> str:
         opening, closing = _BRACKETS[closed][0], _BRACKETS[closed][1]
     else:
         return text
-    return f"{opening}{spell(float(low))},{spell(float(high))}{closing}"
+    return f"{opening}{normalise(float(low))},{normalise(float(high))}{closing}"

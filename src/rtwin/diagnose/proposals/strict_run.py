@@ -17,7 +17,7 @@ class Guess(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Attempt:
+class StrictRun:
     options: Mapping[str, Any]
     root: Paired
     found: Findings
@@ -36,12 +36,12 @@ class Attempt:
         """Whether most of the cells agree, so that what still differs is worth reading."""
         return self._agreeing() > self._differing()
 
-    def is_closer_than(self, other: "Attempt") -> bool:
+    def is_closer_than(self, other: "StrictRun") -> bool:
         """Whether at least half of what was wrong is gone, or twice as much is right."""
         more = self._agreeing() > other._agreeing()
         return self.lines_up and (more or 2 * self._differing() < other._differing())
 
-    def for_fields(self, keyword: str, entries: Mapping[str, Any]) -> Any:
+    def for_fields(self, keyword: str, entries: Mapping[Any, Any]) -> Any:
         """The option's value that gives each field its entry. None if the user's is in the way."""
         given = self.options.get(keyword)
         if given is None:
