@@ -6,6 +6,7 @@ import pytest
 
 from rtwin import RtwinError, dataset, r, settings
 from rtwin.bridge import recordings
+from rtwin.bridge.recordings import keys
 
 
 @pytest.mark.parametrize(
@@ -56,3 +57,18 @@ def test_a_recording_under_another_calls_name_is_refused(record):
     first.write_bytes(second.read_bytes())
     with pytest.raises(RtwinError, match="holds another call"):
         r("1") + r("2")
+
+
+def test_a_recording_whose_key_lacks_paths_replays_under_those_paths_alone(project, record, monkeypatch):
+    """Earlier releases left the setting out of the key."""
+    project.write("a.R", 'x <- readLines("C:/old/x.txt")')
+    for folder in "one", "two":
+        project.write(f"{folder}/x.txt", f"{folder}\n")
+    one, two = (r.options(paths={"C:/old": folder}) for folder in ("one", "two"))
+    identity = keys.identity
+    with monkeypatch.context() as patch:
+        patch.setattr(keys, "identity", lambda request: keys.without_paths(identity(request)))
+        record(one.script, "a.R")
+    assert one.script("a.R")["x"] == "one"
+    with pytest.raises(RtwinError, match="the setting paths has changed"):
+        two.script("a.R")

@@ -238,3 +238,22 @@ def test_a_trace_is_replayed_from_a_recording_that_git_ignores(trace, configure,
 def test_rtwins_own_files_are_not_among_rs_inputs(run):
     checks = run("print(lm(mpg ~ wt, mtcars))", "print(1)")
     assert "R read no file." in checks.overview.notes
+
+
+def test_a_file_that_r_appends_to_is_never_replayed_stale(project, configure, write):
+    configure(mode="auto")
+    plan = Plan.of_commands(["""Rscript -e 'cat("new", file = "log.txt", append = TRUE)'"""], ["true"])
+    for old in "", "old ", "older ":
+        if old:
+            write(old, "project/log.txt")
+        with running.r_side(plan) as ran:
+            assert text_of(ran, "log.txt") == f"{old}new"
+
+
+def test_a_data_sets_place_need_not_exist(project):
+    line = "python -c \"import shutil; shutil.copy('raw/in/sales.csv', 'total.txt')\""
+    plan = replace(Plan.of_commands(["true"], [line]), data={"raw/in": "february"})
+    with running.python_side(plan) as ran:
+        assert text_of(ran) == "x\n10\n"
+    with pytest.raises(RtwinError, match="not in the scratch copy"):
+        running.python_side(replace(plan, replaced={project.parent / "outside.csv": b""})).__enter__()

@@ -63,6 +63,11 @@ def _inside_the_copy(request: Request, copy: Copy, uses: set[tuple[str, str]]) -
         read = [name for name in contents.files if name in used or not name.endswith(_PORTS_CODE)]
         tops = tuple("" if name == "." else f"{name}/" for use, name in uses if use == "list")
         listed = [name for name in contents.folders if f"{name}/".startswith(tops)]
+    if (
+        request.command
+    ):  # Its files are its results, so a file that it appends to counts, and so does its absence.
+        read = [*read, *copy.appended_to()]
+        uses |= {("read", name) for use, name in uses if use == "append"}
     if request.settings.mode != "live":
         _require_unchanged(copy, read)
     yield from ((name, READ) for name in read)

@@ -52,7 +52,11 @@ class AccessTimes:
 
     def files_read(self) -> list[str]:
         """Empty if the system cannot tell."""
-        return [name for name, link in self._links.items() if self._was_used(Path(link))]
+        return [name for name, link in self.links().items() if self._was_used(link)]
+
+    def links(self) -> dict[str, Path]:
+        """Each copied file that still counts, wherever the code has moved it."""
+        return {name: Path(link) for name, link in self._links.items()} if self.can_tell else {}
 
     def folders_listed(self) -> list[str]:
         return [name for name in self._folders if self._was_used(self._copy / name)]

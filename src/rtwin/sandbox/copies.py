@@ -12,6 +12,7 @@ from rtwin.sandbox.redirect import Redirection, Redirector
 from rtwin.settings import Settings
 
 _SUFFIXES = {"r": (".r",), "python": (".py",)}
+_BLOCK = 1 << 20
 _LARGEST_CODE = 2_000_000  # bytes; a larger file is data that was dumped as code
 
 
@@ -69,6 +70,15 @@ class Copy:
         """The user's files whose copies have been read."""
         return [self.contents.real(name) for name in self.access_times.files_read()]
 
+    def appended_to(self) -> list[str]:
+        """The names of the files that have grown, and still start with their old content."""
+        grown = (
+            (name, link)
+            for name, link in self.access_times.links().items()
+            if link.stat().st_size > self.contents.files[name].st_size and not self.is_code(name)
+        )
+        return [name for name, link in grown if _starts_with(link, self.contents.real(name))]
+
     def possibly_read(self) -> list[str]:
         """The names of the files that were read, or of all if the system cannot tell."""
         return self.access_times.files_read() if self.access_times.can_tell else list(self.contents.files)
@@ -79,3 +89,13 @@ class Copy:
             return list(self.redirector.redirections)
         ran = {*map(self._settings.relative, self.files_read()), *also}
         return list(self.redirector.redirections | {one: None for one in self._of_files if one.file in ran})
+
+
+def _starts_with(file: Path, start: Path) -> bool:
+    """Leaves the file's access time as it was, since that says whether the code read it."""
+    status = file.stat()
+    with file.open("rb") as whole, start.open("rb") as part:
+        blocks = iter(lambda: part.read(_BLOCK), b"")
+        found = all(block == whole.read(len(block)) for block in blocks)
+    os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
+    return found

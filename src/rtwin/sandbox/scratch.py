@@ -50,7 +50,7 @@ def substitutes(source: Path, settings: Settings) -> dict[Path, Path]:
     for written, target in settings.paths:
         place, real = settings.locate(written), settings.locate(target)
         is_in_project = not re.match(r"[/~]|[A-Za-z]:|.*\\", written) and source in place.parents
-        if is_in_project and place.parent.is_dir() and real.exists() and not place.is_relative_to(real):
+        if is_in_project and real.exists() and not place.is_relative_to(real):
             found[place] = real
     return found
 
@@ -108,13 +108,8 @@ def survey(source: Path, settings: Settings) -> FolderContents:
     while waiting:
         prefix, ancestors = waiting.pop()
         folders.append(prefix.rstrip("/") or ".")
-        try:
-            listed, others = _split_entries(substituted(source / prefix, replacing), settings)
-        except OSError as error:
-            raise _cannot_copy(source, error) from None
+        copied, others = _entries_to_copy(source, prefix, replacing, settings)
         left_out += [prefix + name for name in others]
-        copied: dict[str, os.DirEntry[str] | Path] = {entry.name: entry for entry in listed}
-        copied |= {place.name: real for place, real in replacing.items() if place.parent == source / prefix}
         for name, entry in copied.items():
             if entry.is_file():
                 files[prefix + name] = entry.stat()
@@ -129,6 +124,22 @@ def survey(source: Path, settings: Settings) -> FolderContents:
         if len(files) + len(folders) - 1 > settings.max_copy_files:
             raise _too_large(source, Count(settings.max_copy_files, "file"), "max-copy-files")
     return FolderContents(source, tuple(folders), files, tuple(left_out), replacing)
+
+
+def _entries_to_copy(
+    source: Path, prefix: str, replacing: Mapping[Path, Path], settings: Settings
+) -> tuple[dict[str, "os.DirEntry[str] | Path"], list[str]]:
+    """What one folder of the copy holds, by name, and the names that it leaves out."""
+    folder = source / prefix
+    # A substitute's place need not exist, and nor need the folders above it.
+    below = {place.relative_to(folder).parts[0] for place in replacing if folder in place.parents}
+    real = substituted(folder, replacing)
+    try:
+        listed, others = _split_entries(real, settings) if real.exists() or not below else ([], [])
+    except OSError as error:
+        raise _cannot_copy(source, error) from None
+    copied: dict[str, os.DirEntry[str] | Path] = {entry.name: entry for entry in listed}
+    return copied | {name: substituted(folder / name, replacing) for name in sorted(below)}, others
 
 
 def _too_large(source: Path, limit: Message, setting: str) -> CannotCopy:

@@ -96,6 +96,16 @@ class Workspace:
         self.copies = [
             Copy(root, self.inside(root), settings, folder, language, None, replaced) for root in roots
         ]
+        copied = (
+            {copy.contents.real(name) for copy in self.copies for name in copy.contents.files}
+            if replaced
+            else ()
+        )
+        for path in set(replaced or ()).difference(copied):
+            template = (
+                "{} cannot be changed for a run, since it is not in the scratch copy. Give a wider --cwd."
+            )
+            raise RtwinError(Message(template, Name(settings.shown(path))))
         self.code_climbs = climbs(code)
         named = self._folders_above(lexer.strings(code, language)) if self.code_climbs else ()
         self._placeholders = [real for real in named if not self.inside(real).exists()]

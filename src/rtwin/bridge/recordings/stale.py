@@ -51,10 +51,8 @@ def changed_since(content: dict[str, Any], files: Mapping[str, str], request: Re
         changes[Name(request.name)] = "has changed"
     for name, recorded in files.items():
         path, mark = fingerprints.located(request.base, name)
-        if (now := fingerprints.fingerprint(request.base, name, settings)) != recorded:
-            changes.setdefault(
-                Name(request.shown(path)), "is gone" if now in (None, "absent") else _HOW[mark]
-            )
+        if (now := fingerprints.fingerprint(request.base, name, settings) or "") != recorded:
+            changes.setdefault(Name(request.shown(path)), "is gone" if now in ("", "absent") else _HOW[mark])
     families = keys.family_digests(request, depends["families"])
     for r_class, recorded in depends["families"].items():
         if families[r_class] != recorded:
