@@ -3,6 +3,7 @@
 import io
 from datetime import date
 
+import pandas as pd
 import pyarrow as pa
 import pytest
 from pyarrow import parquet
@@ -11,7 +12,7 @@ from rtwin.search.arguments import Mutator, Parameter
 from rtwin.search.candidates import Vector, candidates
 from rtwin.search.edits import Edit, narrowed
 from rtwin.search.file_plan import Planner
-from rtwin.search.input_tables import open_table
+from rtwin.search.inputs import open_table
 from rtwin.search.literals import Literals
 from rtwin.search.reach import Probe
 
@@ -124,6 +125,18 @@ def test_parquet_keeps_its_schema(table):
     after = parquet.read_table(io.BytesIO(table(stream.getvalue(), "d.parquet").edited(edits)))
     assert after.schema == parquet.read_table(stream).schema
     assert (after["n"].to_pylist(), after["g"].to_pylist()) == ([9, 9, 2], ["a", "a", None])
+
+
+def test_a_workbook_changes_only_in_its_cells(table, tmp_path):
+    before = pd.DataFrame({"n": [1.5, 2.0], "g": ["a", "b"], "day": [date(2024, 1, 2)] * 2, "on": [True] * 2})
+    before.to_excel(tmp_path / "in.xlsx", index=False, startrow=1, startcol=25)
+    opened = table((tmp_path / "in.xlsx").read_bytes(), "d.xlsx")
+    values = 0.25, "<&>", date(2024, 2, 29), False
+    edits = [Edit(0, "set", 0, at, value) for at, value in enumerate(values)] + [Edit(0, "set", 1, 0, None)]
+    after = table(opened.edited(edits), "e.xlsx")
+    assert [column.values for column in after.columns] == list(
+        zip(values, (None, "b", date(2024, 1, 2), True), strict=True)
+    )
 
 
 def test_a_row_is_made_to_meet_a_whole_condition(table):

@@ -10,5 +10,5 @@ d["open"] = (d.amount - d.rebate - d.paid).clip(lower=0)
 charged = (d.days > 60) & (d.segment != "public")
 d["interest"] = np.where(charged, d.open * 0.01, 0)
 d.loc[d.days.isna() & (d.segment != "public"), "interest"] = np.nan
-d = d.sort_values(["invoice", "customer"], kind="stable")
+d = d.sort_values(["invoice", "customer", "open", "interest"])
 d[["invoice", "customer", "open", "interest"]].to_csv("open.csv", index=False)

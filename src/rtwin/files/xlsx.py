@@ -15,7 +15,7 @@ def misread_cells(path: Path, sheet: str, times_of_day: set[str]) -> Iterator[tu
     """Each such cell's address, and what is wrong with it. `times_of_day` are the cells that were read so."""
     with ZipFile(path) as archive:
         book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
-        content = archive.read(_part(archive, book, sheet))
+        content = archive.read(sheet_part(archive, book, sheet))
     if not (times_of_day or _FORMULA.search(content)):
         return
     # XlsxWriter stores 0 for every formula, and asks for all to be calculated when the file is opened.
@@ -29,7 +29,7 @@ def misread_cells(path: Path, sheet: str, times_of_day: set[str]) -> Iterator[tu
             yield address, _BEFORE_1900
 
 
-def _part(archive: ZipFile, book: ElementTree.Element, sheet: str) -> str:
+def sheet_part(archive: ZipFile, book: ElementTree.Element, sheet: str) -> str:
     """The name within the archive of the sheet's XML."""
     entry = next(one for one in book.iterfind(".//{*}sheet") if one.get("name") == sheet)
     link = next(value for name, value in entry.items() if name.endswith("}id"))

@@ -2,10 +2,10 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rtwin import progress, settings
 from rtwin.errors import RtwinError
@@ -18,7 +18,7 @@ from rtwin.packages.port import Port
 from rtwin.packages.vary_inputs import Base, bases_of, plan_for_r
 from rtwin.results.journal import Check
 from rtwin.search.arguments import Mutator, Variation, least_rows, main_rows
-from rtwin.search.edits import narrowed
+from rtwin.search.edits import Edit, narrowed
 from rtwin.search.literals import Literals
 
 _R_FILE = Path(__file__).with_name("R") / "vary.R"
@@ -195,37 +195,35 @@ class _Search:
         """The call with the fewest edits and rows that differs in the same way. This needs a live R."""
         if settings.current().mode == "replay":
             return judged
-        best, rounds = (variation, judged), iter(range(_MOST_ROUNDS))
-        kind = vary_rules.kind_of(judged)
+        kind, rounds = vary_rules.kind_of(judged), iter(range(_MOST_ROUNDS))
 
-        def first_failing(
-            make: Callable[[list[Any]], Variation], least: int, parts: list[list[Any]]
-        ) -> int | None:
-            nonlocal best
-            tried = {at: make(part) for at, part in enumerate(parts) if len(part) >= least}
+        def first_failing(smaller: list[Variation | None]) -> int | None:
+            nonlocal variation, judged
+            tried = list(dict.fromkeys(filter(None, smaller)))
             if not tried or next(rounds, None) is None:
                 return None
-            calls = self._in_r(list(dict.fromkeys(tried.values())), "live")
-            found = self._judged({one: call for one, call in calls.items() if vary_rules.is_fair(call)})
-            for at, one in tried.items():
+            found = self._judged(
+                {one: call for one, call in self._in_r(tried, "live").items() if vary_rules.is_fair(call)}
+            )
+            for one in tried:
                 differs = (
                     one in found and found[one].verdict == "differs" and not self._excuse(one, found[one])
                 )
                 if differs and vary_rules.kind_of(found[one]) == kind:
-                    best = one, found[one]
-                    return at
+                    variation, judged = one, found[one]
+                    return smaller.index(one)
             return None
 
+        def with_edits(edits: list[Edit]) -> Variation:
+            return replace(variation, edits=tuple(edits))
+
+        def with_rows(rows: list[int]) -> Variation | None:
+            return replace(variation, rows=tuple(rows)) if len(rows) >= least_rows(parameters) else None
+
         parameters = self._bases[variation.base].parameters
-        count = main_rows(parameters)
-        narrowed(
-            variation.edits,
-            lambda parts: first_failing(lambda part: replace(best[0], edits=tuple(part)), 1, parts),
-        )
-        narrowed(
-            variation.rows or range(count),
-            lambda parts: first_failing(
-                lambda part: replace(best[0], rows=tuple(part)), least_rows(parameters), parts
-            ),
-        )
-        return best[1]
+        if variation.rows is not None and len(variation.rows) >= main_rows(parameters):
+            first_failing([replace(variation, rows=None)])
+        narrowed(variation.edits, lambda parts: first_failing(list(map(with_edits, parts))))
+        rows = variation.rows or range(main_rows(parameters))
+        narrowed(rows, lambda parts: first_failing(list(map(with_rows, parts))))
+        return judged

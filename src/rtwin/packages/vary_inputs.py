@@ -17,7 +17,7 @@ from rtwin.search.edits import Edit
 _MOST_BASES = 8  # calls of one function that are varied
 _MOST_BYTES = 200_000  # of a call's arguments. Each variation is logged and replayed whole.
 _EPOCH = date(1970, 1, 1)
-_PLAIN_CLASSES = ([], ["Date"], ["factor"], ["ordered", "factor"], ["table"], ["ts"])
+_PLAIN_CLASSES = ([], ["Date"], ["POSIXct", "POSIXt"], ["factor"], ["ordered", "factor"], ["table"], ["ts"])
 
 
 class Base:
@@ -75,6 +75,8 @@ class Base:
             name = Message("{}${}", name, Name(parameter.columns[edit.column].name))
         if parameter.shape != "scalar":
             name = Message("{}[{}]", name, Count(edit.row + 1))
+        if isinstance(edit.value, float) and parameter.columns[edit.column].kind == "time":
+            return Message("{} = {} UTC", name, np.datetime64(round(edit.value), "s"))
         return Message("{} = {}", name, _in_r(edit.value))
 
 
@@ -181,6 +183,8 @@ def _vector(name: str, node: Node) -> Vector:
         is_usual = all(days is None or abs(days) < 100_000 for days in known)
         dates = (_EPOCH + timedelta(days) if is_usual and days is not None else None for days in known)
         return Vector(name, "date" if is_usual else "other", tuple(dates))
+    if "POSIXct" in classes:
+        return Vector(name, "time", tuple(known))
     if node.type == "logical":
         return Vector(name, "logical", tuple(None if value is None else bool(value) for value in known))
     return Vector(name, kinds[node.type], tuple(known))

@@ -20,7 +20,7 @@ from rtwin.scripts.options import RunOptions
 from rtwin.scripts.running import Both, Plan, Ran
 from rtwin.search.edits import Edit
 from rtwin.search.file_search import FileSearch, Finding, Trial, described
-from rtwin.search.input_tables import InputTable, open_table
+from rtwin.search.inputs import InputTable, open_table
 from rtwin.search.literals import Literals
 from rtwin.search.reach import Reach
 
@@ -141,8 +141,8 @@ def _tables(first: Both, literals: Literals) -> tuple[list[InputTable], list[Pat
     tables = [table for file in copied if (table := open_table(file, blank_text_is_missing=reads_blanks))]
     if not tables:
         template = (
-            "There is no input to vary. Both sides must read the same CSV, TSV, Parquet or Feather file, "
-            "inside the project and with named columns. Run without --vary to compare the data at hand."
+            "There is no input to vary. Both sides must read the same CSV, TSV, Parquet, Feather or "
+            ".xlsx file, inside the project and with named columns. Or else run without --vary."
         )
         raise RtwinError(Message(template))
     return tables, [file for file in shared if file not in {table.path for table in tables}]

@@ -2,19 +2,20 @@
 
 import math
 import random
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
-from typing import Any, Literal
+from typing import Literal
 
-from rtwin.search.candidates import NO_MISSING_VALUES, Cell, Vector, at_and_beside, candidates, month_end
+from rtwin.search.candidates import NO_MISSING_VALUES, Cell, Vector
+from rtwin.search.draws import LARGEST_NUMBER, Draws
 from rtwin.search.edits import Edit
 from rtwin.search.literals import Literals
 
 _LEAST_VALUES = 3  # A shorter vector is often a pair of limits.
 _LEAST_TABLE_ROWS = 5  # On a smaller table most statistics are degenerate.
 _MOST_ROWS = 30  # A longer input is mostly cut to this, so that calls are quick and an edit weighs.
-_LARGEST_NUMBER = 1e7  # It may be a length to allocate.
+_MOST_GROWN_ROWS = 100
+_SEPARATORS = (" ", "-", "_", ";", ",")  # which mean the same as a pattern and as text
 _LARGEST_COUNT = 20  # Whole numbers up to this are taken for counts or codes, and stay whole.
 _ROUNDING = ("ceiling", "floor", "round", "trunc", "as.integer")
 _ATTEMPTS = 3  # for each call that is wanted. A function of one switch has few distinct calls.
@@ -66,8 +67,13 @@ class Mutator:
     ) -> None:
         self._calls, self._literals, self._random = calls, literals, random.Random(seed)
         self._skipped = skipped
-        self._numbers = [number for number in literals.numbers() if abs(number) <= _LARGEST_NUMBER]
-        self._candidates: dict[int, dict[str, list[Cell]]] = {}
+        self._draws = Draws(literals, self._random)
+        self._lengths = [
+            int(limit) for limit in literals.limits() if _LEAST_VALUES < limit <= _MOST_GROWN_ROWS
+        ]
+        self._namesakes: dict[str, list[Vector]] = {}
+        for vector in (vector for call in calls for parameter in call for vector in parameter.columns):
+            self._namesakes.setdefault(vector.name, []).append(vector)
 
     def variations(self, count: int) -> list[Variation]:
         """Each call as it is, and then distinct variations."""
@@ -100,10 +106,14 @@ class Mutator:
             vector = call[at].columns[column]
             if vector.kind == "other" or not vector.values or edits.get((at, 0, 0)) == Edit(at, "omit"):
                 continue
-            row = self._position(call[at], vector, rows, main_rows(call))
-            value = self._value(call, at, vector, vector.values[row], edits)
-            if value != vector.values[row] and self._is_sensible(call[at], vector, value):
-                edits[at, column, row] = Edit(at, "set", row, column, value)
+            positions = self._positions(call[at], vector, rows, main_rows(call))
+            at_hand = self._at_hand(call, at, vector, edits.values())
+            value = self._draws.value(vector, vector.values[positions[0]], at_hand)
+            if isinstance(value, float) and (vector.kind == "integer" or self._is_count(vector)):
+                value = float(round(value))
+            for row in positions if self._is_sensible(call[at], vector, value) else ():
+                if value != vector.values[row]:
+                    edits[at, column, row] = Edit(at, "set", row, column, value)
         return Variation(base, tuple(edit for _, edit in sorted(edits.items())), rows)
 
     def _rows(self, call: Sequence[Parameter]) -> tuple[int, ...] | None:
@@ -122,15 +132,22 @@ class Mutator:
         if self._random.random() < 0.5:
             rows.sort()
         if self._random.random() < 0.4 and not any(parameter.has_labels for parameter in varied):
-            rows += self._random.choices(rows, k=self._random.randint(1, 4))
+            # The code may have a limit for the length itself, as in `if (n < 30)`.
+            lengths = [
+                size + self._random.randint(1, 4) for _ in range(len(self._lengths) + 1)
+            ] + self._lengths
+            rows += self._random.choices(rows, k=max(self._random.choice(lengths) - size, 0))
         return tuple(rows)
 
-    def _position(
+    def _positions(
         self, parameter: Parameter, vector: Vector, rows: tuple[int, ...] | None, count: int
-    ) -> int:
-        if rows is None or parameter.rows != count:
-            return self._random.randrange(len(vector.values))
-        return self._random.choice(rows) + count * self._random.randrange(len(vector.values) // count)
+    ) -> list[int]:
+        """Mostly one. Now and then two or all get the same value."""
+        positions = list(range(len(vector.values)))
+        if rows is not None and parameter.rows == count:
+            positions = [row + start for start in positions[::count] for row in dict.fromkeys(rows)]
+        [size] = self._random.choices((1, 2, len(positions)), (16, 3, 1))
+        return self._random.sample(positions, min(size, len(positions), _MOST_ROWS))
 
     def _options(self, parameter: Parameter, call: Sequence[Parameter]) -> list[Cell]:
         """The other values of a switch, of a choice between names, or of a column's name."""
@@ -145,6 +162,8 @@ class Mutator:
             or vector.levels
             or [one for one in dict.fromkeys(listed) if isinstance(one, str) and one]
         )
+        if not choices and vector.values[0] in _SEPARATORS:
+            choices = _SEPARATORS
         for table in (one for one in call if one.shape == "table"):
             kinds = {column.name: column.kind for column in table.columns}
             if vector.values[0] in kinds:
@@ -174,9 +193,9 @@ class Mutator:
             is_expected = is_data or self._literals.is_tested_for_missing(parameter.name)
             return is_expected and NO_MISSING_VALUES not in self._skipped
         if isinstance(value, float):
-            if not math.isfinite(value) or abs(value) > _LARGEST_NUMBER * max([1, *map(abs, vector.held)]):
+            if not math.isfinite(value) or abs(value) > LARGEST_NUMBER * max([1, *map(abs, vector.held)]):
                 return False
-            if self._is_count(vector) and not (value.is_integer() and self._may_count(parameter, value)):
+            if self._is_count(vector) and not self._may_count(parameter, value):
                 return False
         return vector.accepts(value)
 
@@ -189,87 +208,22 @@ class Mutator:
         return is_setting or bool(self._literals.limits_of(parameter.name))
 
     def _is_count(self, vector: Vector) -> bool:
-        is_small = vector.step == 1 and all(abs(value) <= _LARGEST_COUNT for value in vector.held)
+        is_small = (
+            vector.is_numeric
+            and vector.step == 1
+            and all(abs(value) <= _LARGEST_COUNT for value in vector.held)
+        )
         return is_small and not any(self._literals.are_near(vector.name, name) for name in _ROUNDING)
 
-    def _value(
-        self, call: Sequence[Parameter], at: int, vector: Vector, old: Any, edits: dict[Any, Edit]
-    ) -> Cell:
-        if id(vector) not in self._candidates:
-            by_reason = self._candidates[id(vector)] = {}
-            for reason, value in candidates(vector, self._literals):
-                by_reason.setdefault(reason, []).append(value)
-        if not vector.held or self._random.random() < 0.35:
-            return self._random.choice(self._random.choice(list(self._candidates[id(vector)].values())))
-        if old is None:
-            old = self._random.choice(vector.held)
-        at_hand = self._at_hand(call, at, vector, edits)
-        if vector.is_numeric:
-            return self._number(vector, old, at_hand)
-        if vector.kind == "date":
-            return self._date(old, at_hand)
-        if vector.kind == "text":
-            return self._random.choice(vector.levels) if vector.levels else self._text(old, at_hand)
-        return not old
-
-    def _at_hand(self, call: Sequence[Parameter], at: int, vector: Vector, edits: dict[Any, Edit]) -> Any:
-        """A value of the same kind: from this argument in any call, or from another argument as it now is."""
-        same = [c for other in self._calls for one in other for c in one.columns if c.name == vector.name]
-        others = [(position, c) for position, one in enumerate(call) if position != at for c in one.columns]
-        position, source = self._random.choice(
-            others if others and self._random.random() < 0.5 else [(at, column) for column in same]
-        )
-        edited = [edit.value for edit in edits.values() if edit.target == position and edit.value is not None]
-        value = self._random.choice(edited or source.held or [None])
-        return value if type(value) is type(vector.held[0]) else self._random.choice(vector.held)
-
-    def _number(self, vector: Vector, old: float, at_hand: float) -> Cell:
-        pick, step = self._random.choice, vector.step
-        literal = pick(self._numbers or [1.0])
-        ways: list[tuple[int, Callable[[], Any]]] = [
-            (4, lambda: pick((at_hand, *at_and_beside(vector, at_hand)))),
-            (4, lambda: pick((literal, *at_and_beside(vector, literal)))),
-            (1, lambda: pick((literal + at_hand, 2 * literal, literal * 1.25, literal - at_hand))),
-            (2, lambda: old + pick((-3, -2, -1, 1, 2, 3)) * step),
-            (2, lambda: old * pick((0.01, 0.1, 0.5, 2, 3, 10, 100))),
-            (
-                3,
-                lambda: (
-                    step
-                    * round(self._random.uniform(min(vector.held[0], 0), 2 * abs(vector.held[-1])) / step)
-                ),
-            ),
-            # Halves and eighths are exact in binary, so they are true ties when they are rounded.
-            (2, lambda: math.floor(old) + pick((0.5, 0.5, 0.25, 0.125, 0.625))),
+    def _at_hand(self, call: Sequence[Parameter], at: int, vector: Vector, edits: Iterable[Edit]) -> Cell:
+        """A value from this argument in any call, or from another argument or column as it now is."""
+        pick = self._random.choice
+        others = [
+            (place, one) for place in range(len(call)) for one in call[place].columns if one is not vector
         ]
-        [way] = self._random.choices([way for _, way in ways], [weight for weight, _ in ways])
-        value = round(float(way()), 12)
-        is_whole = vector.kind == "integer" or self._is_count(vector)
-        return float(round(value)) if is_whole else value
-
-    def _date(self, old: date, at_hand: date) -> date:
-        pick, between = self._random.choice, self._random.randint
-        start = pick((old, at_hand))
-        months = start.year * 12 + start.month - 1 + pick((0, between(-12, 12), 6 * between(-8, 100)))
-        first = date(min(max(months // 12, 1900), 2200), months % 12 + 1, 1)
-        same_day = first.replace(day=min(start.day, month_end(first).day))
-        anniversaries = same_day, same_day, same_day + timedelta(pick((-1, 1)))
-        edges = first, month_end(first), month_end(first) - timedelta(1)
-        nearby = old + timedelta(between(-7, 7)), old + timedelta(between(-400, 400))
-        return pick((at_hand, *anniversaries, *edges, *nearby))
-
-    def _text(self, old: str, at_hand: str) -> str:
-        cut = self._random.randint(0, len(old))
-        inserted = self._random.choice((" ", "  ", "1", "42", "-", "_", ".", "'", "é", "A"))
-        ways = (
-            at_hand,
-            at_hand,
-            "",
-            old.upper(),
-            old.lower(),
-            old.title(),
-            f" {old} ",
-            old[:1],
-            f"{old} {at_hand}",
-        )
-        return self._random.choice((*ways, *[old[:cut] + inserted + old[cut:]] * len(ways)))
+        if others and self._random.random() < 0.5:
+            at, source = pick(others)
+        else:
+            source = pick(self._namesakes[vector.name])
+        edited = [edit.value for edit in edits if edit.target == at and edit.value is not None]
+        return pick(edited or source.held or [None])

@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 from rtwin.search.literals import Constant, Literals
 
 Cell = float | str | bool | date | None
-Kind = Literal["integer", "number", "text", "date", "logical", "other"]
+Kind = Literal["integer", "number", "text", "date", "time", "logical", "other"]  # a time is in seconds
 # In the order of how often each finds a bug.
 Reason = Literal["limit", "sign", "level", "tie", "missing", "other limit", "extreme"]
 
@@ -67,7 +67,7 @@ class Vector:
         if self.levels:
             return value in self.levels
         if isinstance(value, float):
-            return self.kind == "number" or (
+            return self.kind in ("number", "time") or (
                 self.kind == "integer" and value.is_integer() and abs(value) < 2**31
             )
         return self.kind == {bool: "logical", str: "text", date: "date"}[type(value)]

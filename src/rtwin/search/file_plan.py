@@ -8,7 +8,7 @@ from typing import Literal, get_args
 
 from rtwin.search.candidates import NO_MISSING_VALUES, Cell, Reason, Vector, at_and_beside, candidates
 from rtwin.search.edits import Edit
-from rtwin.search.input_tables import InputTable
+from rtwin.search.inputs import InputTable
 from rtwin.search.literals import Condition, Literals
 from rtwin.search.reach import Probe
 
@@ -153,7 +153,9 @@ class Planner:
                 yield from (
                     Change(at, column, "sign", "beside column", None, other, steps) for steps in (0, 1)
                 )
-        if not any(vector.name in self._skipped and _is_key(vector) for vector in table.columns):
+        if table.can_repeat_rows and not any(
+            vector.name in self._skipped and _is_key(vector) for vector in table.columns
+        ):
             yield Change(at, -1, "tie", "repeat row")
 
     def _changes_of_column(self, at: int, column: int, vector: Vector) -> Iterator[Change]:
@@ -162,7 +164,7 @@ class Planner:
                 yield Change(at, column, reason, value=value)
         if len(vector.held) > _MOST_LEVELS or _is_key(vector):
             yield Change(at, column, "tie", "tie")
-        elif vector.kind == "text" and len(vector.held) > 1 and self._tables[at].is_whole:
+        elif vector.kind == "text" and len(vector.held) > 1 and self._tables[at].can_drop_levels:
             yield Change(at, column, "level", "drop level", self._random.choice(vector.held))
 
     def _are_related(self, vector: Vector, other: Vector) -> bool:

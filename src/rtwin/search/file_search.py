@@ -11,7 +11,7 @@ from rtwin.message import Count, Message, Name
 from rtwin.results.journal import Check
 from rtwin.search.edits import Edit, narrowed
 from rtwin.search.file_plan import Change, Placed, Planner
-from rtwin.search.input_tables import InputTable
+from rtwin.search.inputs import InputTable
 from rtwin.search.literals import Literals
 from rtwin.search.reach import Reach
 

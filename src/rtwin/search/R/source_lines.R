@@ -2,7 +2,7 @@
 # looks at the bodies of its own functions.
 
 BODY_READERS <- c("body", "functionBody", "fn_body", "Deriv")  # whichever function they get
-CODE_PRINTERS <- c("deparse", "deparse1", "dput", "dump", "as.list", "format", "identical", "all.equal", "digest", "hash")
+CODE_PRINTERS <- c("deparse", "deparse1", "dput", "dump", "as.list", "formals", "format", "identical", "all.equal", "digest", "hash")
 
 known_sources <- new.env()
 known_sources$reads_bodies <- FALSE
