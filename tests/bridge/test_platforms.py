@@ -8,7 +8,7 @@ from pathlib import Path, PureWindowsPath
 import pytest
 
 from rtwin import r, settings
-from rtwin.bridge.installation import runtime
+from rtwin.bridge.installation import managed, runtime, supply
 from rtwin.bridge.processes import rscript
 
 
@@ -32,6 +32,14 @@ def test_windows_finds_the_libraries_of_this_r_first(monkeypatch):
         patch.setattr(sys, "platform", "win32")
         folders = found.path(Path("layer")).split(os.pathsep)
     assert folders[1:4] == ["dlls", "layer", "users"]
+
+
+def test_make_gets_the_compilers_variables_which_name_the_sdk_on_macos(monkeypatch):
+    if settings.current().r != "managed":
+        pytest.skip("this is about the managed R")
+    layer = managed.Layer(Path("library"), variables={"SDKROOT": "/sdk"})
+    monkeypatch.setattr(managed.ManagedR, "compilers", lambda self: layer)
+    assert supply.Supply(settings.current()).answer([supply.COMPILERS])["SDKROOT"] == "/sdk"
 
 
 def test_a_path_on_another_drive_is_shown_whole(monkeypatch):

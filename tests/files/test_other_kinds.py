@@ -12,7 +12,7 @@ from rtwin import RtwinError, read
 TABLES = """
     CREATE TABLE "a ""b" (id BIGINT PRIMARY KEY, x DOUBLE, note TEXT);
     INSERT INTO "a ""b" VALUES {rows};
-    CREATE VIEW total AS SELECT sum(x) AS x FROM "a ""b";
+    CREATE VIEW total AS SELECT sum(x) AS x, sum(id % 5) AS n FROM "a ""b";
 """
 ROWS = ["(9007199254740993, 1.5, NULL)", "(1, 2, 'NA')"]
 

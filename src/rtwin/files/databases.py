@@ -95,9 +95,8 @@ def _duckdb(path: Path) -> Tables:
         with duckdb.connect(str(path), read_only=True, config=limits) as database:
             key_of = {(schema, name): key for schema, name, key in database.execute(keys).fetchall()}
             for catalog, schema, name in database.execute(listing).fetchall():
-                table = pa.table(
-                    database.sql(_query([catalog, schema, name], key_of.get((schema, name), ())))
-                )
+                rows = database.sql(_query([catalog, schema, name], key_of.get((schema, name), ())))
+                table = pa.table(rows.arrow())
                 yield (
                     name if schema == "main" else f"{schema}.{name}",
                     arrow.frame(table, nan_is_missing=True),

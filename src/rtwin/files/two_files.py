@@ -57,7 +57,7 @@ class TwoFiles:
                 Side(language, one.name, one.load())
                 for language, one in zip(LANGUAGES, self._files, strict=True)
             ]
-            self._labels = [variable_labels.of(side.value) for side in sides]
+            self._labels = variable_labels.of(sides[0].value), variable_labels.of(sides[1].value)
             pairs.settle(sides[0], sides[1], renames)
         except RtwinError as error:
             self._error = message_of(error)
@@ -105,7 +105,7 @@ class TwoFiles:
     def _size_if_identical(self) -> int:
         paths = [one.path for one in self._files]
         is_whole = all(path.is_file() and not databases.logs_of(path) for path in paths)
-        return paths[0].stat().st_size if is_whole and filecmp.cmp(*paths, shallow=False) else 0
+        return paths[0].stat().st_size if is_whole and filecmp.cmp(paths[0], paths[1], shallow=False) else 0
 
 
 def _is_prose(value: Any) -> bool:

@@ -15,7 +15,7 @@ Kind = Literal["comment", "string", "name", "number", "opening", "closing", "com
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 _RAW = "|".join(
     rf"""[rR](?P<quote{at}>["'])(?P<dashes{at}>-*)\{left}.*?\{right}(?P=dashes{at})(?P=quote{at})"""
-    for at, (left, right) in enumerate(("()", "[]", "{}"))
+    for at, (left, right) in enumerate((("(", ")"), ("[", "]"), ("{", "}")))
 )
 _TRIPLE_QUOTED = r'''"""(?:[^\\]|\\.)*?"""|''' + r"""'''(?:[^\\]|\\.)*?'''"""
 _PUNCTUATION = {"opening": r"[(\[{]", "closing": r"[)\]}]", "comma": ","}

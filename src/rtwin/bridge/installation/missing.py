@@ -33,7 +33,9 @@ def advice(packages: Sequence[str], library: Library) -> Message:
     template = (
         "The R package {} is not installed." if len(packages) == 1 else "The R packages {} are not installed."
     )
-    lines = [Words(" ").join([Message(template, Words(", ").join(map(Name, packages))), *_searched(library)])]
+    lines: list[str] = [
+        Words(" ").join([Message(template, Words(", ").join(map(Name, packages))), *_searched(library)])
+    ]
     lines += filter(None, (library.lacking.get(package) for package in packages))
     if not library.managed:
         template = (
@@ -62,7 +64,7 @@ def advice(packages: Sequence[str], library: Library) -> Message:
 
 def unmet_pins(pins: Mapping[str, str], library: Library) -> Message:
     template = "r-packages asks for {}{}, and this R has {} {}."
-    lines = [
+    lines: list[str] = [
         Message(template, Name(name), Words(pin), Name(name), Words(library.version(name) or ""))
         for name, pin in pins.items()
     ]

@@ -63,7 +63,7 @@ def section(values: dict[str, Any], *names: str) -> dict[str, Any]:
 def chunk_defaults(values: dict[str, Any]) -> dict[str, Any]:
     """The options that one header gives to every chunk. Those of its first format come last."""
     first_format = _mapping(next(iter(section(values, "format").values()), None))
-    direct = {name: first_format[name] for name in ("eval", "error") if name in first_format}
+    direct: dict[str, Any] = {name: first_format[name] for name in ("eval", "error") if name in first_format}
     return merged(
         [
             section(values, "knitr", "opts_chunk"),
