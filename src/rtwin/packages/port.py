@@ -36,6 +36,7 @@ class Replayed:
     form: Form = field(default_factory=Form)
     content: bytes = b""  # the value as it was sent. Equal bytes are equal values.
     is_plain: bool = True  # the value is not of one of the port's own classes
+    seconds: float = 0.0  # of processor time
 
 
 class Port:
@@ -187,14 +188,14 @@ class Port:
         if "obstacle" in message:
             return Replayed(None, message["obstacle"], message.get("reason", ""), signature)
         form, content = Form(*message.pop("form")), message.pop("content", b"")
-        is_plain = message.pop("is_plain", True)
+        is_plain, seconds = message.pop("is_plain", True), message.pop("seconds")
         if content:
             message["value"] = transfer.loads(content, self.process.box.python)
         if "traceback" in message:
             message["traceback"] = self.process.box.workspace.tree.with_real_paths(message["traceback"])
             real = self.process.box.workspace.real
             message["places"] = [(str(real(Path(file))), line) for file, line in message["places"]]
-        return Replayed(Answer(**message), None, "", signature, form, content, is_plain)
+        return Replayed(Answer(**message), None, "", signature, form, content, is_plain, seconds)
 
 
 def _needed(file: list[LoggedCall], judged: Collection[str], makers: Collection[int]) -> list[LoggedCall]:

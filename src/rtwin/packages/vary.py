@@ -22,12 +22,13 @@ from rtwin.search.edits import Edit, narrowed
 from rtwin.search.literals import Literals
 
 _R_FILE = Path(__file__).with_name("R") / "vary.R"
-# For a thousand calls of one function, so that eight functions take at most a minute.
-_SECONDS_FOR_R = 3.0  # of processor time
-_SECONDS_FOR_THE_PORT = 4.0
-_LONGEST_WAIT = 60.0  # seconds for R, whose own limits do not reach into compiled code
+# Processor time for a thousand calls of one function, so that eight functions take at most a minute, and a
+# busy machine makes the same calls.
+_SECONDS_FOR_R = 3.0
+_SECONDS_FOR_THE_PORT = 3.0
+_LONGEST_WAIT = 60.0  # seconds by the clock for either side, which may sleep, or hang in compiled code
 _SECONDS_FOR_A_CALL = 10.0  # of the port. R's limit is in R/vary.R.
-_FIRST_BATCH = 50  # calls for the port. Later batches are as large as there is time for.
+_FIRST_BATCH = 25  # calls for the port. Later batches are as large as there is time for.
 _MOST_KINDS = 3  # of difference that are shrunk and shown for one function
 _MOST_REASONS = 5  # lines on the calls that do not count
 _MOST_ROUNDS = 12  # of shrinking one call. Each is a request to R.
@@ -168,12 +169,14 @@ class _Search:
         """As many as the port has time for."""
         found: dict[Variation, Judged] = {}
         waiting, size, left = list(calls.items()), _FIRST_BATCH, _SECONDS_FOR_THE_PORT * self._scale
-        while waiting and left > 0:
+        deadline = time.monotonic() + _LONGEST_WAIT * self._scale
+        while waiting and left > 0 and time.monotonic() < deadline:
             batch, waiting = waiting[:size], waiting[size:]
-            log, started = Log(tuple(call for _, call in batch)), time.monotonic()
-            replays = self._port.replay(log, [self._export], _SECONDS_FOR_A_CALL)
-            taken = time.monotonic() - started
-            left -= taken
+            replays = self._port.replay(
+                Log(tuple(call for _, call in batch)), [self._export], _SECONDS_FOR_A_CALL
+            )
+            taken = sum(one.seconds for one in replays.values())
+            left = 0 if any(one.obstacle == "stopped" for one in replays.values()) else left - taken
             size = max(_FIRST_BATCH, min(4 * size, int(left * len(batch) / max(taken, 1e-3))))
             for variation, call in batch:
                 found[variation] = judging.judge(call, replays.get(call.number), self._port)

@@ -29,7 +29,8 @@ def is_fair(call: LoggedCall) -> bool:
     if outcome.warning or call.obstacle or call.not_compared:
         return False
     if outcome.error is not None:
-        return outcome.is_deliberate and outcome.error_call not in _SOLVERS
+        is_cut_short = "reached CPU time limit" in outcome.error
+        return outcome.is_deliberate and outcome.error_call not in _SOLVERS and not is_cut_short
     return outcome.value is not None and not any(map(_has_nan_or_inf, outcome.value.node.walk()))
 
 

@@ -19,7 +19,7 @@ run_variations <- function(fun, name, bases, plan, seconds) {
     call <- as.call(c(as.name(name), stats::setNames(lapply(variables, as.name), names(arguments))))
     home <- list2env(stats::setNames(list(fun), name), parent = globalenv())
     scope <- list2env(stats::setNames(arguments, variables), parent = home)
-    setTimeLimit(elapsed = SECONDS_FOR_A_CALL, transient = TRUE)
+    setTimeLimit(cpu = SECONDS_FOR_A_CALL, transient = TRUE)
     tryCatch(logged_as(as.character(number), eval(call, scope)), error = function(e) NULL)
     setTimeLimit()
     is_short <- lengths(lapply(arguments, unlist)) <= LONGEST_SHOWN

@@ -160,7 +160,10 @@ class Replay:
         _send(stream, {"is_ready": True})
         with Path(os.devnull).open("w") as nowhere, contextlib.redirect_stdout(nowhere):
             for call in calls:
+                started = time.process_time()
                 answer = self._answer(call)
+                if "obstacle" not in answer:
+                    answer["seconds"] = time.process_time() - started
                 if "value" in answer:
                     value = answer.pop("value")
                     if call["number"] in self._request["makers"]:
