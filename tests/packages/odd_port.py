@@ -38,6 +38,10 @@ def kind(rule):
     return "rule"
 
 
+def summed(x, first, more, *others):
+    return sum(g(x) for g in (first, *more, *others))
+
+
 def counter():
     counts = itertools.count(1)
     return lambda: next(counts)
@@ -189,6 +193,10 @@ def say(text):
 
 def reversed(f):
     return f.cat.reorder_categories(f.cat.categories[::-1])
+
+
+def absent(f):
+    return f.isna().sum()
 
 
 def tidied(d):

@@ -17,6 +17,7 @@ FAULTS = {
     "mapped": ("return g(x)\n", "return g(x)[::-1]\n"),
     "named": ('"apply": g}', '"apply": abs}'),
     "sorted": ("np.char.lower(x)", "x"),
+    "summed": ("*more, *others))", "*more))"),
     "counter": ("lambda: next(counts)", "lambda: 1"),
     "account": ("self.balance += amount\n        return self.balance", "return self.balance + amount"),
     "meanOf": ('split("~")[0]', 'split("~")[1]'),
@@ -83,7 +84,7 @@ def test_a_right_port(odd):
     assert "methods of other packages' generics: print.money." in found.summary
     assert "they are not functions: limit." in found.summary
     assert "calls may be missing, in: man/odd.Rd" in found.summary
-    assert "rest on a single call: area, booted," in found.summary
+    assert "rest on a single call: absent, area," in found.summary
 
 
 def test_each_fault_is_found_and_its_pasted_test_fails_until_it_is_fixed(odd, monkeypatch):

@@ -49,6 +49,8 @@ class Handing:
                 return "scalar", number
             case Data(numbers=list() as numbers):
                 return "vector", numbers, "float64", None, None, False
+            case Data(has_na_level=True):
+                return description_of(_without_na_level(argument.value))
             case Data():
                 return description_of(argument.value)
             case Code(text):
@@ -172,6 +174,16 @@ def _vector(series: pd.Series) -> Description:
         dumps(_with_periods(_with_float_gaps(series))) if is_rich else None,
         is_factor,
     )
+
+
+def _without_na_level(value: Any) -> Any:
+    """The codec writes that level as "<NA>". To a port, its values are missing."""
+    if isinstance(value, pd.DataFrame):
+        return value.assign(**{name: _without_na_level(column) for name, column in value.items()})
+    if isinstance(value, dict):
+        return {name: _without_na_level(member) for name, member in value.items()}
+    has_it = isinstance(value, pd.Series) and value.dtype == "category" and "<NA>" in value.cat.categories
+    return value.cat.remove_categories("<NA>") if has_it else value
 
 
 def _with_periods(table: Any) -> Any:

@@ -11,7 +11,7 @@ from rtwin.agreement.verdict import NothingToCompare
 from rtwin.errors import RtwinError
 from rtwin.message import Count, Message, Name, Words, message_of
 from rtwin.packages import outcomes
-from rtwin.packages.log import Data, Exported, LoggedCall, LoggedOutcome, Steps
+from rtwin.packages.log import Data, Exported, LinearFit, LoggedCall, LoggedOutcome, Steps
 from rtwin.packages.outcomes import Answer, Comparing, NoEvidence
 from rtwin.packages.pair import FunctionOptions
 from rtwin.packages.port import Port, Replayed
@@ -34,6 +34,7 @@ _FORMS = {
     "arrays": Message("the port stops on pandas objects, so it was given arrays"),
     "lists": Message("the port stops on arrays, so it was given lists"),
 }
+_FORMULA_ERRORS = ("PatsyError", "FactorEvaluationError")
 _FUNCTION = Message("R returns a function, which its calls check")
 
 
@@ -146,9 +147,16 @@ def _comparison(
     if in_python is None:
         return _obstacle(call, replayed, port, options)
     left_out = dict(left_out_of(call))
+    takes_fit = any(isinstance(argument, LinearFit) for _, argument in call.arguments)
+    if takes_fit and (in_python.error or "").startswith(_FORMULA_ERRORS):
+        raise RtwinError(
+            Message("the fit that the port got has R's design columns, and cannot read new data")
+        )
     if outcome.error is not None or in_python.error is not None:
         in_r = Answer(None, outcome.error, outcome.warning)
         return outcomes.compare_answers(in_r, in_python, tuple, {})
+    if _loses_na_level(call):
+        raise NoEvidence(Message("it takes a factor with NA as a level, which pandas cannot hold"))
     if () in left_out:
         raise NoEvidence(left_out[()])
     if (numbers := _identical_numbers(outcome, in_python)) and not options.compare:
@@ -162,6 +170,14 @@ def _comparison(
         comparing,
     )
     return outcomes.with_reasons(found, {field_at(path): reason for path, reason in left_out.items()})
+
+
+def _loses_na_level(call: LoggedCall) -> bool:
+    """Whether the result may show what the port could not be given."""
+    if not any(isinstance(value, Data) and value.has_na_level for _, value in call.arguments):
+        return False
+    assert call.outcome.value
+    return any(node.attributes.keys() & {"levels", "dimnames"} for node in call.outcome.value.node.walk())
 
 
 def _identical_numbers(in_r: LoggedOutcome, in_python: Answer) -> int:

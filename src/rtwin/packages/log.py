@@ -35,6 +35,11 @@ class Data:
         return values if values and not math.isnan(sum(values)) else None
 
     @cached_property
+    def has_na_level(self) -> bool:
+        """Whether it holds a factor of which NA is a level. pandas has no such thing."""
+        return any(None in node.attribute("levels") for node in self.node.walk())
+
+    @cached_property
     def value(self) -> Any:
         """As Python has it. Raises RtwinError if it cannot be converted."""
         return to_python(settings.current(), self.node, "a value")

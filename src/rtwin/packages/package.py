@@ -26,7 +26,17 @@ from rtwin.sandbox.in_port.package_signatures import matched
 from rtwin.search.reach import PROBE_FILES
 
 _R_FILES = Path(__file__).with_name("R")
-_MIRROR = ("state", "watched", "arguments", "fits", "outcomes", "hooks", "package_probes", "mirror")
+_MIRROR = (
+    "state",
+    "watched",
+    "arguments",
+    "callbacks",
+    "fits",
+    "outcomes",
+    "hooks",
+    "package_probes",
+    "mirror",
+)
 _FORMAT = 4  # of what the R files return. It is in the recordings' titles, so a change asks for new ones.
 _LOG = "log of the examples and tests"
 

@@ -71,17 +71,27 @@ class Paster:
     def _earlier(self, call: LoggedCall) -> list[LoggedCall]:
         """The calls that set up its state or made its arguments, in order."""
         position = self._order[call.number]
-        setters = (
-            one for one in self._setters if one.place == call.place and self._order[one.number] < position
-        )
-        waiting, found = [call, *filter(self._has_run, setters)], {}
-        while waiting:
-            one = waiting.pop()
-            if one.number not in found:
-                found[one.number] = one
-                waiting += (self.calls[handle.call] for handle in handles_in(one) if self._is_own(handle))
+        setters = [
+            one
+            for one in self._setters
+            if one.place == call.place and self._order[one.number] < position and self._has_run(one)
+        ]
+        found = self._with_makers([call, *(one for one in setters if isinstance(one.callee, Exported))])
+        # A method that changes an object matters only to the calls that use the object.
+        for one in setters:
+            if isinstance(one.callee, Handle) and one.callee.call in found:
+                found |= self._with_makers([one])
         del found[call.number]
         return sorted(found.values(), key=lambda one: self._order[one.number])
+
+    def _with_makers(self, waiting: list[LoggedCall]) -> dict[int, LoggedCall]:
+        found = {}
+        while waiting:
+            call = waiting.pop()
+            if call.number not in found:
+                found[call.number] = call
+                waiting += (self.calls[handle.call] for handle in handles_in(call) if self._is_own(handle))
+        return found
 
     def _has_run(self, call: LoggedCall) -> bool:
         replayed = self._replays.get(call.number)

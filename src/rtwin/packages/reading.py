@@ -36,6 +36,7 @@ LEFT_OUT = {
 }
 _NOT_COMPARED = {
     "interrupted": Message("the test interrupted it"),
+    "unlogged": Message("R's value could not be logged"),
     "argument": Message("R could not evaluate an argument"),
     "package": Message("it needs an R package that is not installed; add that to r-packages"),
 }

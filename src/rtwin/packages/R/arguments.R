@@ -28,6 +28,7 @@ given_arguments <- function(about, frame) {
       add(name, eval(call("substitute", symbol), frame), symbol, name %in% about$quoted, name)
     }
   }
+  given$reads_code <- any(given$variables == "") && any(c("substitute", "match.call") %in% all.names(body(about$fun)))
   if (any(given$variables == "") && !is.null(about$export)) matched_to_method(given, about) else given
 }
 
@@ -89,19 +90,19 @@ log_arguments <- function(given, frame) {
   for (at in seq_along(given$values)) {
     value <- given$values[[at]]
     described <- if (is.atomic(value) && !is.object(value) && !is.character(value)) NULL else describe(value, has_table)
-    if (identical(described$kind, "callback")) described <- watch_callback(value, given$variables[[at]], given$code[[at]], frame)
     if (!is.null(described$obstacle)) found$obstacle <- described$obstacle
     found$is_data[[at]] <- is.null(described)
     found$values[[at]] <- if (is.null(described$stored)) store_value(log$store, if (is.null(described)) value else described)
       else described$stored
   }
+  if (!all(found$is_data)) swap_callbacks(given, frame)
   found
 }
 
 # NULL for data that no logged call returned.
 describe <- function(value, has_table) {
   if (inherits(value, "rtwin_code")) return(list(kind = "code", text = code_text(value[[1L]])))
-  if (is.function(value)) return(if (is.null(callee <- hook_of(value)$callee)) list(kind = "callback") else callee)
+  if (is.function(value)) return(if (is.null(callee <- hook_of(value)$callee)) describe_callback(value) else callee)
   if (inherits(value, "formula")) {
     if (!has_table && reads_variables(value)) return(list(obstacle = "a formula that reads the test's variables"))
     return(list(kind = "code", text = code_text(value)))
@@ -118,7 +119,6 @@ describe <- function(value, has_table) {
 describe_members <- function(value, has_table) {
   members <- lapply(value, function(member) {
     described <- describe(member, has_table)
-    if (identical(described$kind, "callback")) described <- list(obstacle = "a function in a list")
     if (is.null(described)) list(kind = "data", data = member) else described[names(described) != "stored"]
   })
   obstacles <- unlist(lapply(members, `[[`, "obstacle"))
@@ -137,22 +137,6 @@ describe_file <- function(text) {
   if (dir.exists(text) || file.size(text) > LARGEST_FILE_BYTES) return(list(obstacle = "a folder or a large file"))
   name <- if (startsWith(text, tempdir())) sub("^[^.]*", "file", basename(text)) else basename(text)
   list(kind = "file", name = name, data = readBin(text, "raw", LARGEST_FILE_BYTES))
-}
-
-# Puts a hooked copy of the function in the argument's place, to note what it is asked and what it answers.
-watch_callback <- function(fun, variable, code, frame) {
-  answers <- hook_of(fun)$answers  # An inner call may be handed the callback of the outer one.
-  if (is.null(answers)) {
-    answers <- list2env(list(rows = list()))
-    answers$number <- append_to(log, "callbacks", answers)
-    copy <- hooked(fun, list(answers = answers))
-    if (nzchar(variable) && is.symbol(code)) {  # substitute() must still find the function's name
-      do.call(delayedAssign, list(variable, code, list2env(`names<-`(list(copy), as.character(code))), frame))
-    } else if (nzchar(variable)) {
-      assign(variable, copy, frame)
-    }
-  }
-  list(kind = "callback", number = answers$number)
 }
 
 object_key <- function(value) paste(class(value)[[1L]], if (typeof(value) == "list") length(unclass(value)))

@@ -6,7 +6,6 @@ MOST_CALLS <- 5000L
 MOST_INNER_CALLS <- 50L
 SAMPLE_GROWTH <- 1.05  # from the number of one sampled call to that of the next
 LARGEST_INNER_BYTES <- 1e6  # of an inner call's arguments
-MOST_ANSWERS <- 500L  # in the table of one callback
 
 # The log of the file that is running. `open` holds the calls that have begun and not yet ended.
 log <- new.env()
@@ -107,8 +106,10 @@ begin_call <- function(about, frame, depth, caller) {
   if (!has_room && is_inner) return(FALSE)
   # The arguments are evaluated before this call opens, so in f(g(x)) the call of g is not an inner one.
   given <- given_arguments(about, frame)
+  if (is.null(outer)) log$current_callbacks <- list()
   if (is_inner && utils::object.size(given$values) > LARGEST_INNER_BYTES) return(FALSE)
-  call <- list2env(c(log_arguments(given, frame), list(
+  logged <- tryCatch(log_arguments(given, frame), error = function(e) list(obstacle = "a value that could not be logged"))
+  call <- list2env(c(logged, list(
     about = about, frame = frame, depth = depth, caller = caller, given = given, is_inner = is_inner,
     has_room = has_room, code = short_code(sys.call(depth)), change = log$change
   )))
@@ -170,7 +171,9 @@ end_call <- function(call, value) {
     count_in(log$dropped, call$about$export)
     return(FALSE)
   }
-  outcome <- if (identical(value, NO_VALUE)) outcome_of_error(call) else outcome_of_value(call, value)
+  # An error here would take the place of the function's value.
+  outcome <- tryCatch(if (identical(value, NO_VALUE)) outcome_of_error(call) else outcome_of_value(call, value),
+                      error = function(e) list(not_compared = "unlogged"))
   fields <- c("number", "names", "values", "is_data", "is_inner", "changes_state", "code", "change", "obstacle",
               "surroundings", "warning", "reached")
   about <- list(export = call$about$export, callee = store_value(log$store, call$about$callee),
@@ -206,17 +209,4 @@ note_warning <- function(warning) {
   text <- paste(conditionMessage(warning), collapse = " ")
   if (grepl("restarting interrupted promise", text, fixed = TRUE)) invokeRestart("muffleWarning")  # from logging
   for (one in log$open) if (is.null(one$warning)) one$warning <- text
-}
-
-begin_callback <- function(about, frame, depth) {
-  if (length(about$answers$rows) >= MOST_ANSWERS) return(FALSE)
-  values <- given_arguments(about, frame)$values
-  log$open <- c(log$open, list2env(list(about = about, frame = frame, depth = depth, values = values)))
-  TRUE
-}
-
-note_answer <- function(answers, values, value) {
-  has_room <- length(answers$rows) < MOST_ANSWERS
-  if (has_room && is_data(values) && is_data(value)) append_to(answers, "rows", list(unname(values), value))
-  FALSE
 }

@@ -7,12 +7,14 @@ mirror <- function(package, is_source, own_files, skipped, seconds) {
   pages <- if (is_source) tools::Rd_db(dir = ".") else tools::Rd_db(package)
   has_examples <- function(page) "\\examples" %in% vapply(page, attr, "", "Rd_tag")
   pages <- Filter(has_examples, pages)
-  tests <- if (is_source) file.path("tests", setdiff(dir("tests", "[.][Rr]$"), "testthat.R"))
+  tests <- if (is_source) file.path("tests", dir("tests", "[.][Rr]$"))
   testthat <- if (is_source && exists("testthat_files")) testthat_files()
+  starters <- if (length(testthat)) Filter(starts_testthat, tests)
+  tests <- setdiff(tests, starters)
   runs <- c(
     stats::setNames(lapply(pages, function(page) function() run_examples(page)), sprintf("man/%s", names(pages))),
     lapply(stats::setNames(nm = tests), function(file) function() run_statements(parse_file(file), "tests")),
-    lapply(stats::setNames(nm = testthat), function(file) function() run_testthat_file(package, file)),
+    lapply(stats::setNames(nm = testthat), function(file) function() run_testthat_file(package, file, starters)),
     lapply(own_files, function(file) function() run_statements(parse_file(file), dirname(file), is_strict = TRUE))
   )
   is_skipped <- names(runs) %in% skipped | basename(as.character(names(runs))) %in% skipped
@@ -73,6 +75,9 @@ hook_package <- function(package) {
     value
   }
   exports <- own_exports(package)
+  methods <- getNamespaceInfo(home, "S3methods")
+  methods <- setdiff(intersect(unlist(methods[methods[, 1L] %in% exports, 3L]), names(home)), exports)
+  replace_functions(package, lapply(Filter(Negate(is.primitive), mget(as.character(methods), home)), swapping_callbacks))
   replace_functions(package, Map(with_hooks, mget(exports, home), exports, list(list())))
 }
 

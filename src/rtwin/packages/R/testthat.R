@@ -2,7 +2,12 @@
 
 testthat_files <- function() file.path("tests/testthat", dir("tests/testthat", "^test.*[.][Rr]$"))
 
-run_testthat_file <- function(package, file) {
+starts_testthat <- function(file) {
+  any(grepl("\\btest_(check|package)\\(", readLines(file, warn = FALSE), useBytes = TRUE))
+}
+
+# `starters` are the files that call test_check(), usually tests/testthat.R alone.
+run_testthat_file <- function(package, file, starters) {
   Sys.setenv(NOT_CRAN = "true", TESTTHAT_PARALLEL = "false")
   Sys.unsetenv("CI")  # or skip_on_ci() would make the log depend on the machine
   reporter <- R6::R6Class("ErrorReporter", inherit = testthat::Reporter, public = list(
@@ -20,7 +25,7 @@ run_testthat_file <- function(package, file) {
   parse(file)  # testthat would only report a syntax error
   # testthat would sort text as the C locale does. The port is to sort as the package's users see it.
   replace_function("local_collate", function(...) invisible(), "withr")
-  replace_function("test_check", run, "testthat")
-  if (file.exists("tests/testthat.R")) run_statements(parse_file("tests/testthat.R"), "tests")
+  for (name in c("test_check", "test_package")) replace_function(name, run, "testthat")
+  for (starter in utils::head(starters, 1L)) run_statements(parse_file(starter), "tests")
   run()
 }

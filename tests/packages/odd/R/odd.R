@@ -8,6 +8,8 @@ twice <- function(g, x) g(g(x)) + 1
 mapped <- function(x, g) vapply(x, g, 0)
 named <- function(g) list(name = "g", apply = structure(g, class = "rule"))
 kind <- function(rule) class(rule)
+summed <- function(x, ...) UseMethod("summed")
+summed.default <- function(x, first, more, ...) sum(vapply(c(first, more, list(...)), function(g) g(x), 0))
 counter <- function() { n <- 0; function() n <<- n + 1 }
 account <- function(balance) {
   self <- environment()
@@ -66,5 +68,6 @@ checked <- function(x) { if (x < 0) stop("negative"); sqrt(x) }
 optional <- function(x) { if (x > 1 && !requireNamespace("absent.package", quietly = TRUE)) stop("install it"); x }
 say <- function(text) cat(text)
 reversed <- function(f) factor(f, rev(levels(f)))
+absent <- function(f) sum(is.na(as.character(f)))
 tidied <- function(d) setNames(d, tolower(gsub(" ", "_", names(d))))
 limit <- 3
