@@ -227,6 +227,13 @@ def test_an_order_that_python_does_not_hold_is_listed(in_r):
     assert [skipped.field for skipped in compare(in_r["ordered"], GRADES).not_compared] == ["levels"]
 
 
+@pytest.mark.parametrize("name", ["term", "index"])
+def test_only_does_not_hide_labels_in_another_order(in_r, name):
+    right, wrong = (frame(terms, "estimate").reset_index(names=name) for terms in (TERMS, TERMS[::-1]))
+    assert verdict(in_r["tidy"], right, only="estimate")[0]
+    assert not verdict(in_r["tidy"], wrong, only="estimate")[0]
+
+
 def test_a_column_of_terms_that_is_ignored_labels_nothing(in_r):
     assert compare(in_r["tidy"], frame(["x0", "x1", "x2"], "estimate"), ignore="term").agrees
 

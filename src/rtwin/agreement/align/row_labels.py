@@ -11,7 +11,7 @@ from rtwin.labels.times import has_default_start, period_labels, series_times
 from rtwin.message import Message
 
 _OTHER_INTEGERS = Message(
-    "the rows are labelled with other integers in R than in Python, and these may be ids or only row numbers"
+    "R and Python label the rows with other integers, which may be ids or only row numbers"
 )
 _ONLY_NUMBERS = Message(
     "Python's rows have labels, and R's have integers that may be ids or only row numbers"

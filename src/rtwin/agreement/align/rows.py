@@ -3,8 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from rtwin.agreement.align import row_order
 from rtwin.agreement.align.codes import combine, shared_codes
@@ -50,7 +52,7 @@ class RowMatcher:
         if isinstance(labels, Labels):
             return self._with_order_checked(self._by_label(labels))
         if labels is not None:
-            self.found.doubts.append(Doubt(table.place.field, "labels", self._sentence(labels)))
+            self._doubt(labels)
         if not any_order and any(field.rules.up_to == "order" for field in fields):
             text = "up_to='order' moves whole rows: give it for {}, not for one of its columns."
             raise RtwinError(Message(text, table.place.field))
@@ -59,18 +61,38 @@ class RowMatcher:
                 [(field.r, field.python) for field in fields], list(map(allowance, fields))
             )
         if table.r.unordered or table.python.unordered:
-            self.found.doubts.append(
-                Doubt(table.place.field, "set", self._sentence(Message("a set has no order")))
-            )
+            self._doubt(Message("a set has no order"), "set")
             raise CannotPair
         if table.r.length != table.python.length:
             return None
+        if self._has_left_out_labels(fields):
+            self._doubt(Message("the first columns hold the same labels in another order; name them in key="))
         return self._by_position() if labels is None else MatchedRows(table.r.length)
 
-    def _sentence(self, reason: Message) -> Message:
-        if self.table.place.path:
-            return Message("No verdict on {}: {}.", self.table.place.field, reason)
-        return Message("No verdict: {}.", reason)
+    def _doubt(self, reason: Message, kind: Literal["labels", "set"] = "labels") -> None:
+        place = self.table.place
+        where = Message(" in {}", place.field) if place.path else Message()
+        sentence = Message("Cannot tell which row is which{}: {}.", where, reason)
+        self.found.doubts.append(Doubt(place.field, kind, sentence))
+
+    def _has_left_out_labels(self, fields: list[TableField]) -> bool:
+        """Whether `only=` passes over first columns that hold the same labels in another order."""
+        r, python = self.table.r, self.table.python
+        if self.rules.wanted or self.rules.by_position or not self.table.pairs or r.names is None:
+            return False
+        is_ignored = self.options.mentions("ignore", self.table.place.child(r.names[0]).names())
+        first = r.column(0), python.column(0)
+        if (
+            is_ignored
+            or any(field.at == 0 for field in fields)
+            or not first[0].kind == first[1].kind == "text"
+        ):
+            return False
+        try:
+            matching = match_row_labels(*(pd.Index(side.words()) for side in first), self.options.renames)
+        except AmbiguousLabels:
+            return False
+        return len(matching.only_r) == 0 and matching.reordered
 
     def _by_key(self) -> MatchedRows:
         keys = list(map(self._key_columns, self.table.key))
@@ -158,7 +180,7 @@ class RowMatcher:
             reason = Message(
                 "labels are repeated, or match in more than one way; make them unique, or pass key="
             )
-            self.found.doubts.append(Doubt(place.field, "labels", self._sentence(reason)))
+            self._doubt(reason)
             raise CannotPair from None
         self.found.alignments += names_matched(place, matching.renamed, renames)
         return self._matched(rows, matching)

@@ -20,7 +20,7 @@ ROUNDING = 1e-22, 1e-11
 
 def attributes(run: StrictRun) -> Iterator[Guess]:
     if fields := run.found.attributes:
-        overlooks = Message(", ").join(dict.fromkeys(fields))
+        overlooks = Message("the difference in {}", Message(", ").join(dict.fromkeys(fields)))
         yield Guess({"ignore": run.with_names("ignore", fields)}, overlooks, is_step=True, is_sure=True)
 
 
