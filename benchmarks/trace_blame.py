@@ -26,13 +26,15 @@ def plant(workload: Path, bug: dict | None, folder: Path) -> list[str]:
     return [next(folder.glob(pattern)).name for pattern in ("analysis.*", "port.*")]
 
 
-def traced(workload: Path, bug: dict | None) -> tuple[int, str]:
-    """The exit code, and results.json."""
-    printed = io.StringIO()
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        scripts = plant(workload, bug, Path(folder))
-        with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(io.StringIO()):
-            return cli.main(["trace", *scripts, "--json"]), printed.getvalue()
+def traced(workload: Path, bug: dict | None, folder: Path) -> tuple[int, str]:
+    """The exit code, and results.json. R runs once for all the bugs that are planted in one folder."""
+    printed, scripts = io.StringIO(), plant(workload, bug, folder)
+    with (
+        contextlib.chdir(folder),
+        contextlib.redirect_stdout(printed),
+        contextlib.redirect_stderr(io.StringIO()),
+    ):
+        return cli.main(["trace", *scripts, "--mode", "auto", "--json"]), printed.getvalue()
 
 
 def candidates(part: object) -> list:
@@ -54,17 +56,17 @@ def ranks(results: str, bug: dict) -> list[int | None]:
     return found
 
 
-def main(wanted: set[str]) -> None:
+def main(wanted: set[str], scratch: Path) -> None:
     from timing import header, row
 
     scores = defaultdict(list)
     for workload in sorted(path.parent for path in CASES.glob("*/bugs.json")):
         bugs = json.loads((workload / "bugs.json").read_text("utf-8"))
         bugs = [bug for bug in bugs if not wanted or wanted & {bug["set"], workload.name, bug["id"]}]
-        if bugs and (status := traced(workload, None)[0]):
+        if bugs and (status := traced(workload, None, scratch / workload.name)[0]):
             print(f"{workload.name}: the right port does not agree (exit code {status})")
         for bug in bugs:
-            status, message = traced(workload, bug)
+            status, message = traced(workload, bug, scratch / workload.name)
             found = ranks(message, bug)
             scores[bug["set"]].append(found)
             if found != [1, 1]:
@@ -77,4 +79,5 @@ def main(wanted: set[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(set(sys.argv[1:]))
+    with tempfile.TemporaryDirectory() as folder:
+        main(set(sys.argv[1:]), Path(folder))

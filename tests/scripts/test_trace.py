@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from rtwin import RtwinError, cli
+from rtwin import cli
 
 blame = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "trace_blame.py"))
 
@@ -68,21 +68,17 @@ def test_statements_are_marked_and_the_output_is_downstream(trace):
     assert [in_python.marks[line] for line in (2, 3, 4, 5)] == ["matched", "matched", "first", "downstream"]
 
 
-def test_scripts_that_write_no_files_are_compared_on_what_they_end_with(trace):
-    assert {name: check.passed for name, check in trace(IN_R, IN_PYTHON).items()} == {
-        "total and result": True
-    }
-    checks = trace(IN_R, IN_PYTHON + "result = result + 1\n")
-    assert not checks["total and result"].passed
+def test_a_variable_or_a_printed_value_is_traced(trace):
+    checks = trace(IN_R, IN_PYTHON + "result = result + 1\n", rename="total=result")
     assert first_lines(checks) == ["a.R:4", "a.py:6"]
-    with pytest.raises(RtwinError, match="Nothing to compare"):
-        trace("f <- function() 1", "pass")
+    checks = trace(IN_R + "print(total)", IN_PYTHON.replace("1.5", "1.25") + "print(result)")
+    assert first_lines(checks) == ["a.R:3", "a.py:4"]
 
 
 def test_a_port_that_is_half_written_does_not_agree(trace):
     *_, last = trace(IN_R, IN_PYTHON.rpartition("result")[0]).values()
-    assert "only R has it" in str(last.comparison)
-    assert last.notes[0] == "The two agree as far as a.R:3 and a.py:4."
+    assert last.no_verdict == "no partner"
+    assert last.notes[-1] == "The two agree as far as a.R:3 and a.py:4."
 
 
 def test_a_script_that_stops_says_how_far_the_two_agreed(trace):
