@@ -187,3 +187,19 @@ def test_the_search_follows_a_file_from_one_command_to_the_next():
     first = [*prepare, ('saveRDS(d, "work/sales.rds")',)]
     second = [('d <- readRDS("work/sales.rds")', "d", prepare[-1][2]), total]
     assert first_lines([first, second], [pipeline("python", rate=1.25)]) == ["r0:3", "python0:3"]
+
+
+def test_a_filter_that_kept_every_row_is_named_beside_one_that_went_straight_to_a_file():
+    def totals(sales):
+        return sales.groupby("region").amount.sum().reset_index()
+
+    first = [("d <- read.csv(f)", "d", SALES), ('saveRDS(d[d$amount > 0, ], "kept.rds")',)]
+    second = [
+        ('s <- aggregate(amount ~ region, readRDS("kept.rds"), sum)', "s", totals(SALES[SALES.amount > 0]))
+    ]
+    port = [
+        ("d = pd.read_csv(f)", "d", SALES),
+        ("d = d[d.amount != 0]",),
+        ("s = d.groupby('region').amount.sum()", "s", totals(SALES)),
+    ]
+    assert first_lines([first, second], [port]) == ["r0:2", "python0:2"]

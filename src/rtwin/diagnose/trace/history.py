@@ -36,6 +36,7 @@ class Step:
     inputs: list["RecordedTable"] = field(default_factory=list)
     inner: list["Step"] = field(default_factory=list)
     gathers: list["Step"] = field(default_factory=list)  # the loops that made the pieces which it combines
+    writers: list["Step"] = field(default_factory=list)  # those that wrote the files which it reads
     tables: list["RecordedTable"] = field(default_factory=list)  # those that it made or changed
     made: list["Version"] = field(default_factory=list)
 

@@ -97,8 +97,9 @@ class _LogReader:
         if code.has_effect(self.history.language, "write"):
             self._writers |= dict.fromkeys(code.file_names, step)
         elif code.has_effect(self.history.language, "read"):
-            for name in sorted(code.file_names & self._writers.keys()):
-                step.inputs += [one for one in self._writers[name].inputs if one not in step.inputs]
+            step.writers = [self._writers[name] for name in sorted(code.file_names & self._writers.keys())]
+            for writer in step.writers:
+                step.inputs += [one for one in writer.inputs if one not in step.inputs]
 
     def _statement(self, file: str, first: int, last: int, within: Iterable[int] = ()) -> Statement:
         if (file, first, last) not in self._statements:

@@ -36,10 +36,25 @@ def group_at(matcher: Matcher, divergence: Divergence, side: int) -> list[Suspec
     fed_by = [step for step in fed_by if not any(map(matcher.is_matched, step.made))]
     inner = fed_by + _cell_by_cell(steps + fed_by)
     conditions = _conditions(steps + inner)
-    statements = [*(step.statement for step in _idle(matcher, made) + _arranging(made) + inner), *conditions]
+    others = _idle(matcher, made) + _arranging(made) + inner + _unseen(matcher, steps, side)
+    statements = [*(step.statement for step in others), *conditions]
     constants = [_suspect(version, _FED_IT) for version in _constants(matcher, inner)]
     group += constants + [Suspect(one, one.code, _FED_IT) for one in statements]
     return [group[0], *(one for one in group[1:] if one.statement not in matcher.alike_in_every_run)]
+
+
+def _unseen(matcher: Matcher, steps: list[Step], side: int) -> list[Step]:
+    """Steps that prepared these steps' inputs, and left no new value in the log.
+
+    One wrote its result straight to a file, or was a filter that happened to keep every row.
+    """
+    found = [writer for step in steps for writer in step.writers]
+    history = matcher.histories[side].steps
+    for step in dict.fromkeys(steps):
+        for table in step.inputs:
+            between = history[table.step.order : step.order - 1] if table.kind == "frame" else []
+            found += [one for one in between if not one.tables and one.statement.code.defines(table.variable)]
+    return found
 
 
 def _conditions(steps: list[Step]) -> list[Statement]:
