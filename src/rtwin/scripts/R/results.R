@@ -37,7 +37,7 @@ quietly <- function(code) {
     recording$is_busy <- FALSE
     compiler::enableJIT(jit)
   })
-  code
+  unwatched(code)
 }
 
 is_recording <- function() !recording$is_busy && Sys.getpid() == recording$pid
