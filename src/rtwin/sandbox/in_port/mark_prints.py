@@ -32,6 +32,7 @@ class Mark(NamedTuple):
     line: int  # of the statement
     code: str
     names: tuple[str, ...]
+    origins: dict[str, str]  # for some of those names, the code that last assigns to it above this line
 
 
 def mark_prints(tree: ast.Module, file: str, source: str, marks: list[Mark]) -> ast.Module:
@@ -64,6 +65,7 @@ class _Marker(ast.NodeTransformer):
     def __init__(self, file: str, source: str, marks: list[Mark]) -> None:
         self._file, self._lines, self._marks = file, source.split("\n"), marks
         self._statement: Any = None
+        self._assigned: dict[str, str] = {}
         self._is_top_level = True  # outside any function or loop
         self._is_printed = False  # within the arguments of a call that prints
 
@@ -87,6 +89,14 @@ class _Marker(ast.NodeTransformer):
             # As a condition, the mark is not a statement that a trace would record.
             body = ast.Try(node.body[start:] or [ast.Pass()], [], [], [ast.If(its_locals, [ast.Pass()], [])])
             node.body[start:] = [ast.copy_location(body, node.body[0])]
+        return node
+
+    def visit_Assign(self, node: ast.Assign) -> Any:
+        self.generic_visit(node)
+        for target in node.targets:
+            for name in target.elts if isinstance(target, ast.Tuple) else [target]:
+                if isinstance(name, ast.Name):
+                    self._assigned[name.id] = self._code(node)
         return node
 
     def visit_Expr(self, node: ast.Expr) -> Any:
@@ -128,12 +138,15 @@ class _Marker(ast.NodeTransformer):
         is_logged = name in _LOG_METHODS and _last_name(getattr(call.func, "value", call)) in _LOGGERS
         return "log" if is_logged else None
 
+    def _code(self, statement: Any) -> str:
+        last = statement.lineno if hasattr(statement, "body") else statement.end_lineno
+        return "\n".join(self._lines[statement.lineno - 1 : last]).strip()
+
     def _marked(self, kind: str, node: ast.expr) -> ast.expr:
         statement = self._statement
-        first = statement.lineno
-        last = first if hasattr(statement, "body") else statement.end_lineno
-        names = (part.id for part in ast.walk(statement) if isinstance(part, ast.Name) and part.id != HOOK)
-        code = "\n".join(self._lines[first - 1 : last]).strip()
-        self._marks.append(Mark(kind, self._file, first, code, tuple(dict.fromkeys(names))))
+        found = (part.id for part in ast.walk(statement) if isinstance(part, ast.Name) and part.id != HOOK)
+        names = tuple(dict.fromkeys(found))
+        origins = {name: self._assigned[name] for name in names if name in self._assigned}
+        self._marks.append(Mark(kind, self._file, statement.lineno, self._code(statement), names, origins))
         call = ast.Call(ast.Name(HOOK, ast.Load()), [ast.Constant(len(self._marks) - 1), node], [])
         return ast.copy_location(call, node) if hasattr(node, "lineno") else call

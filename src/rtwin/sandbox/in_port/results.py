@@ -160,7 +160,7 @@ class ResultRecorder:
         place = mark.file, mark.line
         if place not in self._numbers:
             self._numbers[place] = len(self._numbers) + 1
-            about = {"file": mark.file, "line": mark.line, "code": mark.code}
+            about = {"file": mark.file, "line": mark.line, "code": mark.code, "origins": mark.origins}
             self._write({"statement": self._numbers[place], **about})
         return self._numbers[place]
 

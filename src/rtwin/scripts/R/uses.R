@@ -33,7 +33,15 @@ is_look <- function(code, frame) {
   if (!is.call(code) || length(code) < 2L) return(head_of(code) == "ls")
   subject <- code[[2L]]
   if (head_of(code) == "summary") return(is.name(subject) && is.data.frame(get0(as.character(subject), frame)))
-  head_of(code) %in% looks && (is.name(subject) || head_of(subject) == "$" || head_of(code) == "stopifnot")
+  is_first_rows <- is_selection(code) && head_of(code[[3L]]) == ":" && identical(code[[3L]][[2L]], 1)
+  is_variable <- is.name(subject) || head_of(subject) == "$" || is_selection(subject)
+  is_first_rows || head_of(code) == "stopifnot" || head_of(code) %in% looks && is_variable
+}
+
+# Whether it is d[1:8, ] or d[, c("a", "b")], which compute nothing.
+is_selection <- function(code) {
+  head_of(code) == "[" && length(code) == 4L && is.name(code[[2L]]) && length(all.vars(code)) == 1L &&
+    all(all.names(code[-2L]) %in% c("[", "c", ":")) && sum(all.names(code) == as.character(code[[2L]])) == 1L
 }
 
 # Whether the value is only read from a file, or written out in the code.

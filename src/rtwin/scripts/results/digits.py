@@ -15,6 +15,7 @@ from rtwin.rcode.lexer import CallSite, Language
 _FORMAT = re.compile(r"(?:%|:|^)[-+ #0<>^,_\d]*\.(\d+)([fFeEgG%}]|$)")
 _BARE_FORMAT = re.compile(r"(?:%|:)[-+ #0<>^,_\d]*([feg])\b")  # Six digits is the default of each.
 _DEFAULT_DIGITS = 6
+_FULL_LENGTH = 15  # characters, beyond which a number was not rounded
 _R_DIGITS = 7  # the significant digits of format()
 # These choose their own digits, so only the text can tell how many there are.
 _CHOOSES_DIGITS = {"formatC", "prettyNum", "format.pval", "percent", "comma", "dollar", "number"}
@@ -40,6 +41,8 @@ class Rounding:
         """
         mantissa, _, exponent = text.lower().replace(",", "").partition("e")
         decimals = len(mantissa.partition(".")[2]) - int(exponent or 0)
+        if len(mantissa) > _FULL_LENGTH:
+            return 0.0
         if exponent or (self.is_unknown and decimals):
             return _half_unit(decimals)
         return self._of(float(mantissa), decimals)

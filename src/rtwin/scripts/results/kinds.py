@@ -80,11 +80,19 @@ def simplified(value: Any) -> Any:
     return value.item() if isinstance(value, np.number | np.bool_) else value
 
 
+def without_row_numbers(value: Any) -> Any:
+    """R names the rows of many results "1", "2" and so on."""
+    if isinstance(value, pd.Series) and value.index.name is None and value.index.dtype.kind not in "iu":
+        is_numbered = all(label == str(at) for at, label in enumerate(value.index, start=1))
+        return value.reset_index(drop=True) if is_numbered else value
+    return value
+
+
 def contents_of(value: Any) -> Contents:
     numbers, labels = [np.empty(0)], set()
     for found in _walk(value, depth=3):
         if isinstance(found, str):
-            name = normalised_name(found)
+            name = normalised_name(found.replace("np.", ""))
             labels.add("intercept" if name in _INTERCEPTS else name)
         else:
             numbers.append(found)

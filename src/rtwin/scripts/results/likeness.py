@@ -24,6 +24,8 @@ _SAME_QUANTITY = 1e-5
 _NEAR = 0.15
 # A number with fewer significant digits may turn up in a table by chance.
 _DISTINCTIVE_DIGITS = 3
+# Code has many words that say little, so a rival's must be closer by this much.
+_CLEARLY_CLOSER = 0.25
 _SAMPLE = 200
 
 
@@ -40,6 +42,8 @@ class Likeness:
 def likeness(in_r: Sequence[Item], in_python: Sequence[Item], judge: Judge) -> Likeness:
     shape = len(in_r), len(in_python)
     words = _similarities([one.words for one in in_r], [one.words for one in in_python])
+    origins = _similarities([one.origin_words for one in in_r], [one.origin_words for one in in_python])
+    words = np.maximum(words, origins)
     names = _similarities([one.name_words for one in in_r], [one.name_words for one in in_python])
     agrees, strength, is_comparable = np.zeros(shape, bool), np.zeros(shape), np.zeros(shape, bool)
 
@@ -66,9 +70,17 @@ def likeness(in_r: Sequence[Item], in_python: Sequence[Item], judge: Judge) -> L
                 strength[row, column] = found[2] + 0.4 * words[row, column]
 
     # Values under each other's names, as when the lower and the upper limit are swapped, are no pair.
-    rivals = names * is_comparable
-    is_crossed = (rivals.max(axis=1, initial=0)[:, None] > names) & (rivals.max(axis=0, initial=0) > names)
+    is_crossed = _is_crossed(names * is_comparable, 0) | _is_crossed(words * is_comparable, _CLEARLY_CLOSER)
     return Likeness(agrees & ~is_crossed, signs, strength * ~is_crossed, is_comparable & ~is_crossed)
+
+
+def _is_crossed(similarities: Matrix, margin: float) -> Mask:
+    """Whether each of the two is more like some other item than like each other."""
+    needed = similarities + margin
+    found: Mask = (similarities.max(axis=1, initial=0)[:, None] > needed) & (
+        similarities.max(axis=0, initial=0) > needed
+    )
+    return found
 
 
 def _similarities(in_r: list[WordSet], in_python: list[WordSet]) -> Matrix:
@@ -144,12 +156,16 @@ def _objects(in_r: Item, in_python: Item, judge: Judge) -> tuple[bool, float, fl
     both_ways = min(found, _share_found(in_python, in_r)) if is_distinctive(in_r) else 0.0
     is_near = has_same_shape and _are_near(in_r, in_python)
     # The same labels alone say little of a vector: a mean and a count by group have the same.
-    is_table = isinstance(in_r.value, pd.DataFrame) or in_r.kind == "list"
+    is_table = isinstance(in_r.value, pd.DataFrame) or in_r.kind == "list" or _is_estimate(in_r)
     return (
         False,
         labels,
         both_ways + labels * (0.7 if is_table else 0.35) + 0.35 * is_near + 0.1 * has_same_shape,
     )
+
+
+def _is_estimate(item: Item) -> bool:
+    return item.whole is not None and item.whole.kind == "model" and item.is_required
 
 
 def _models(comparison: Comparison | None) -> tuple[bool, float, float] | None:

@@ -44,17 +44,20 @@ class Partners:
 
     def search(self) -> None:
         self._pair_by_name()
-        self._pair_agreeing(self._left(), self._python)
-        self._pair_repeats()
+        # Of a test, the port may print half the p-value. So what it prints comes before the test behind it.
+        printed = [item for item in self._python if not _is_test_behind(item)]
+        self._pair_agreeing(self._left(), printed)
+        self._pair_repeats(self._left())
         if not self._left():
             return
-        offered = [part for item in self._python for part in _with_parts(item)]
-        self._pair_related(self._left(), self._python, rivals=offered)
+        offered = [part for item in printed for part in _with_parts(item)]
+        self._pair_related(self._left(), printed, rivals=offered)
         self._pair_agreeing(self._left(), offered)
         for split in parts.members, parts.cells:
             self._pair_parts(split, offered)
-        self._pair_repeats()
-        self._pair_related(self._left(), offered)
+        self._pair_repeats(self._left())
+        self._pair_agreeing(self._left(), self._python)
+        self._pair_related(self._left(), [*offered, *filter(_is_test_behind, self._python)])
         self._pair_by_order()
 
     def _left(self) -> list[Item]:
@@ -134,13 +137,13 @@ class Partners:
                     self.found[rows[row]] = columns[column]
         return pairs
 
-    def _pair_repeats(self) -> None:
+    def _pair_repeats(self, in_r: list[Item]) -> None:
         """R may show one thing twice, as a fit and then its summary, where the port shows it once."""
-        for item in self._left()[:_WINDOW]:
+        for item in in_r[:_WINDOW]:
             for other, partner in self.found.items() if is_distinctive(item) else ():
                 if other.kind == item.kind and np.array_equal(other.contents.numbers, item.contents.numbers):
                     # If the port printed something else in this place, that is still to be compared.
-                    if not self._has_candidate(item):
+                    if item.whole is not None or not self._has_candidate(item):
                         self.found[item] = partner
                     break
 
@@ -157,7 +160,10 @@ class Partners:
             before = dict(self.found)
             allowed = [one for one in offered if not self._is_its_like(item, one.root)]
             self._pair_agreeing(pieces, allowed)
+            self._pair_repeats([one for one in pieces if one not in self.found])
             agreeing = [one for one in pieces if one in self.found]
+            if any(map(is_distinctive, agreeing)) and all(one.is_required for one in pieces):
+                self._pair_neighbours(pieces, allowed)
             self._pair_related([one for one in pieces if one not in self.found], allowed)
             required = [one for one in pieces if one.is_required]
             paired = [one for one in required if one in self.found]
@@ -166,6 +172,22 @@ class Partners:
                 self.pieces[item] = pieces
             else:
                 self.found = before
+
+    def _pair_neighbours(self, pieces: list[Item], offered: list[Item]) -> None:
+        """If those that agree are printed in a row, the others belong with the rest of that row."""
+        numbers = [item for item in offered if item.kind == "number"]
+        at = {item: position for position, item in enumerate(numbers)}
+        starts = {
+            at.get(self.found[one], -1) - place for place, one in enumerate(pieces) if one in self.found
+        }
+        start = starts.pop()
+        row = numbers[start : start + len(pieces)] if start >= 0 and not starts else []
+        taken = set(self.found.values())
+        rest = [(piece, other) for piece, other in zip(pieces, row, strict=False) if piece not in self.found]
+        if len(row) == len(pieces) and taken.isdisjoint(other for _, other in rest):
+            alike = likeness([piece for piece, _ in rest], [other for _, other in rest], self._judge)
+            if alike.is_comparable.diagonal().all():
+                self.found.update(rest)
 
     def _is_its_like(self, item: Item, other: Item) -> bool:
         """Whether the two must be compared as wholes. Their parts could agree though one has more rows."""
@@ -183,15 +205,19 @@ class Partners:
 
     def _pair_by_order(self) -> None:
         touched = {item.root for item in self.found.values()}
-        rows = [item for item in self._left() if item.kind != "other"][:_WINDOW]
+        left = [item for item in self._left() if item.kind != "other"][:_WINDOW]
         columns = [item for item in self._python if item not in touched and item.is_shown][:_WINDOW]
-        if not rows or not columns:
+        if not left or not columns:
             return
+        # The port may print one by one what R prints as a vector.
+        has_arrays = any(item.kind != "number" for item in columns)
+        pieces = {item: parts.cells(item) for item in left if item.kind == "array" and not has_arrays}
+        rows = [one for item in left for one in pieces.get(item) or [item]]
         alike = likeness(rows, columns, self._judge)
         gaps = defaultdict(list)
         for row, allowed in enumerate(self._may_pair(rows, columns)):
             gaps[tuple(allowed.nonzero()[0])].append(row)
-        is_all = len(rows) == len(columns) == len(self._left())
+        is_all = len(rows) == len(columns) and len(left) == len(self._left())
         for in_gap, gap_rows in gaps.items():
             pairs = list(zip(gap_rows, in_gap, strict=False))
             if len(gap_rows) != len(in_gap) or not all(alike.is_comparable[pair] for pair in pairs):
@@ -203,6 +229,9 @@ class Partners:
                     alike.strength[row, column] >= RELATED / 2 or (is_all and is_printed)
                 ) and not is_elsewhere:
                     self.found[rows[row]] = columns[column]
+        self.pieces |= {
+            item: cells for item, cells in pieces.items() if not self.found.keys().isdisjoint(cells)
+        }
 
     def _may_pair(self, rows: Sequence[Item], columns: Sequence[Item]) -> Mask:
         """Whether the two stand between the same partners. Partners that are out of order do not count."""
@@ -215,6 +244,10 @@ class Partners:
         highest = bounds[r_fixed.searchsorted(r_at, "right") + 1]
         allowed: Mask = (lowest[:, None] <= python_at) & (python_at <= highest[:, None])
         return allowed
+
+
+def _is_test_behind(item: Item) -> bool:
+    return item.is_behind and item.kind == "model" and hasattr(item.value, "pvalue")
 
 
 def _with_parts(item: Item) -> list[Item]:

@@ -63,6 +63,7 @@ def cells(item: Item) -> list[Item]:
     if value.size > _MOST_CELLS:
         return []
     table = _with_row_labels(value if isinstance(value, pd.DataFrame) else value.to_frame(""))
+    table = table.reset_index(drop=True) if _is_numbered(table.index) else table
     own = item.label if item.whole else ""
     found = []
     for at, row in enumerate(table.index):
@@ -104,6 +105,10 @@ def _with_row_labels(table: pd.DataFrame) -> pd.DataFrame:
     if not first or not table.columns.is_unique:
         return table
     return table.set_index(list(table.columns[:first]))
+
+
+def _is_numbered(index: pd.Index) -> bool:
+    return isinstance(kinds.without_row_numbers(pd.Series(0, index)).index, pd.RangeIndex)
 
 
 def _label(label: Any) -> str:

@@ -1,6 +1,5 @@
 """What to say of a result that has no partner, and which of the port's values may be meant."""
 
-import textwrap
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -53,7 +52,8 @@ class Spare:
             reason = Message("The port prints nothing that fits, and has no such value named {}.", name)
         else:
             assert first.statement
-            code = textwrap.shorten(first.statement.code, _MOST_CODE, placeholder=" ...")
+            code = " ".join(first.statement.code.split())
+            code = code if len(code) <= _MOST_CODE else f"{code[:_MOST_CODE]}..."
             reason = Message("The port prints nothing that fits {}", code)
         proposals = () if among or len(alone) > 1 else self._proposals(name, first)
         return Check(name, None, Message("{}\n{}", reason, how), no_verdict="no partner", proposals=proposals)

@@ -4,7 +4,7 @@ The file `followed` lists the user's files of code that the recorders saw. The f
 object to a line:
 
 - `code` alone: one of Python's modules.
-- `statement`: a number for the `code` at a `line` of a `file`.
+- `statement`: a number for the `code` at a `line` of a `file`. Python gives the `origins` of its variables.
 - `printed`: that statement printed, at a `time` that counts up. It printed `text`, a list of strings and
   numbers, or a `value`. R gives the `fit` with a summary, and says if a `by_package` printed it. Python says
   if the value is only the fit `behind` what was printed, or comes from a `bare` expression.
@@ -16,7 +16,7 @@ length in 8 bytes, and then what `transfer.dumps` made of it.
 """
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -31,6 +31,7 @@ from rtwin.rcode import effects, notebooks
 from rtwin.rcode.lexer import Language
 from rtwin.sandbox import transfer
 from rtwin.sandbox.commands import Recorder
+from rtwin.scripts.results.words import names_in
 from rtwin.values import ROpaque
 
 # A loop that prints more often than this is a log, and keeping all of it would slow the script down.
@@ -59,6 +60,7 @@ class SourceStatement:
     line: int
     code: str
     language: Language
+    origins: Mapping[str, str] = field(default_factory=dict, compare=False)
 
     @cached_property
     def place(self) -> Message:
@@ -110,6 +112,15 @@ class SideRecord:
     too_many: set[SourceStatement] = field(default_factory=set)
     code: list[str] = field(default_factory=list)
 
+    def origins(self, printed: Printed) -> Mapping[str, str]:
+        """The code that made each variable that the statement mentions, where that is known."""
+        if self.language == "python":
+            return printed.statement.origins
+        mentioned = filter(None, map(self.variables.get, names_in(printed.statement.code, "r")))
+        return {
+            one.name: one.statement.code for one in mentioned if one.statement and one.time < printed.time
+        }
+
 
 def read_record(
     folders: Iterable[Path], language: Language, real: Callable[[str], Path], python: Path | None = None
@@ -145,8 +156,8 @@ def _read(record: SideRecord, folder: Path, command: int, real: Callable[[str], 
         if "code" in line:
             record.code.append(line["code"])
         if "statement" in line:
-            found = SourceStatement(real(line["file"]), line["line"], line["code"], record.language)
-            statements[line["statement"]] = found
+            place = real(line["file"]), line["line"], line["code"]
+            statements[line["statement"]] = SourceStatement(*place, record.language, line.get("origins", {}))
         elif "too_many" in line:
             record.too_many.add(statements[line["too_many"]])
         elif "printed" in line:

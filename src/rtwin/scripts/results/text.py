@@ -65,9 +65,10 @@ class TextReader:
         titles = (one for one in literals if re.search(r"\d", one) and re.search(r"[^\W\d]{2}", one))
         self._titles = tuple(dict.fromkeys(titles))
 
-    def read(self, pieces: Sequence[str | float], statement: SourceStatement, heading: str = "") -> Line:
-        """`heading` labels the first number if nothing else does."""
-        own = rounding_in(statement.code, statement.language)
+    def read(
+        self, pieces: Sequence[str | float], statement: SourceStatement, own: Rounding, heading: str
+    ) -> Line:
+        """`own` is the statement's rounding. `heading` labels the first number if nothing else does."""
         numbers: list[PrintedNumber] = []
         label: list[str] = []
         words: list[str] = []

@@ -4,16 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from rtwin.files.scope import Scope
 from rtwin.message import Count, Message, Name
 from rtwin.results.comparison import Difference
 from rtwin.results.journal import Check
 from rtwin.scripts.results import proposals
-from rtwin.scripts.results.items import Item, has_same_words, printed_items, variable_item
+from rtwin.scripts.results.items import Item, has_same_words, variable_item
 from rtwin.scripts.results.judging import Judge
 from rtwin.scripts.results.partners import Partners
+from rtwin.scripts.results.printed import printed_items
 from rtwin.scripts.results.record import MOST_PRINTS, FinalVariable, SideRecord, SourceStatement
 from rtwin.scripts.results.result import Result
 from rtwin.scripts.results.words import normalised_name, text_words
@@ -113,12 +112,8 @@ def _r_results(record: SideRecord) -> list[RResult]:
     by_statement: dict[SourceStatement, dict[object, list[Item]]] = defaultdict(lambda: defaultdict(list))
     for item in printed_items(record):
         assert item.statement
-        if (
-            item.variable
-            and record.variables[item.variable].role == "input"
-            and not (item.line and item.label)
-        ):
-            continue  # a look at the input
+        if _is_look_at_input(item, record):
+            continue
         by_statement[item.statement][item.source].append(item)
     by_place: dict[str, list[list[Item]]] = defaultdict(list)
     for statement, prints in by_statement.items():
@@ -137,6 +132,13 @@ def _r_results(record: SideRecord) -> list[RResult]:
             item = variable_item(variable)
             found.append(RResult((Name(variable.name),), (item,), variable.role == "result"))
     return sorted(found, key=lambda one: one.items[0].source.time)
+
+
+def _is_look_at_input(item: Item, record: SideRecord) -> bool:
+    variable = record.variables.get(item.variable)
+    if variable is None or variable.role != "input" or (item.line and item.label):
+        return False
+    return item.is_value_of(variable_item(variable))
 
 
 def _named_partners(
@@ -227,14 +229,7 @@ def _repeats_a_variable(
     namesake = next((partner for one, partner in named.items() if one.source is variable), None)
     partner = partners.get(item)
     is_same = partner is None or (namesake is not None and partner.variable == namesake.variable)
-    return namesake is not None and is_same and _shows_last_value(partner, namesake)
-
-
-def _shows_last_value(printed: Item | None, variable: Item) -> bool:
-    if printed is None or printed.kind in ("number", "text"):
-        return True  # It was taken for the variable because it has that value.
-    is_same_class = type(printed.value).__name__ == type(variable.value).__name__
-    return is_same_class and np.array_equal(printed.contents.numbers, variable.contents.numbers)
+    return namesake is not None and is_same and (partner is None or partner.is_value_of(namesake))
 
 
 def _result(

@@ -35,11 +35,14 @@ lower lo low lwr
 upper hi high upr
 table crosstab counts
 ttest t
+chisq chi2
 lm ols
 confint ci conf
 unique nunique distinct
 """
 _STANDS_FOR = {word: row.split()[0] for row in _SYNONYMS.strip().splitlines() for word in row.split()}
+_DISTRIBUTION = re.compile(r"^([pqd])(norm|t|chisq|f|binom|pois|beta|gamma)$")
+_AS_IN_SCIPY = {"p": "cdf", "q": "ppf", "d": "pdf"}
 # These say nothing of what a value is.
 _FILLER = {"the", "of", "is", "are", "was", "for", "in", "and", "with", "to", "value", "values"}
 _FILLER_IN_CODE = """
@@ -76,7 +79,16 @@ def names_in(code: str, language: Language) -> tuple[str, ...]:
 def code_words(code: str, language: Language) -> WordSet:
     """The words of the names in the code, and of strings that are one name, as a column's is."""
     quoted = (text for text in lexer.strings(code, language) if text.isidentifier())
-    return words_of(" ".join((*names_in(code, language), *quoted))).difference(_FILLER_IN_CODE.split())
+    names = (
+        _DISTRIBUTION.sub(lambda found: f"{found[2]} {_AS_IN_SCIPY[found[1]]}", name)
+        for name in names_in(code, language)
+    )
+    # A constant such as 0.975 says much. 0 and 1 are everywhere, and 2 is as often a number of digits.
+    numbers = (
+        token.text.lstrip("0") for token in lexer.code_tokens(code, language) if token.kind == "number"
+    )
+    words = words_of(" ".join((*names, *quoted))).difference(_FILLER_IN_CODE.split())
+    return words | (set(numbers) - {"", "1", "2"})
 
 
 def similarity(one: Iterable[str], other: Iterable[str]) -> float:
