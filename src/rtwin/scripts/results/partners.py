@@ -102,10 +102,7 @@ class Partners:
         strength = alike.strength * (~alike.agrees.any(axis=1)[:, None] & ~alike.agrees.any(axis=0))
         needed = np.maximum.outer(
             [RELATED if one.is_required else _UNMISTAKABLE for one in rows],
-            [
-                RELATED if (one.whole is None and one.is_shown) or one.is_behind else _UNMISTAKABLE
-                for one in columns
-            ],
+            [RELATED if _stands_for_a_result(one) else _UNMISTAKABLE for one in columns],
         )
         pairs = self._pair(rows, columns, strength * (strength >= needed), strength >= _UNMISTAKABLE)
         free_parts = [one for one in rivals if one.whole is not None and one not in taken][:_WINDOW]
@@ -244,6 +241,11 @@ class Partners:
         highest = bounds[r_fixed.searchsorted(r_at, "right") + 1]
         allowed: Mask = (lowest[:, None] <= python_at) & (python_at <= highest[:, None])
         return allowed
+
+
+def _stands_for_a_result(item: Item) -> bool:
+    """False for a part of an object, and for a table at which the port only looked."""
+    return item.whole is None and (item.is_shown or item.kind == "model")
 
 
 def _is_test_behind(item: Item) -> bool:

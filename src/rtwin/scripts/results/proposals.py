@@ -49,12 +49,12 @@ class Spare:
                 template, Count(len(alone)), Count(among, "value"), Message(": " if labels else ""), labels
             )
         elif isinstance(first.source, FinalVariable):
-            reason = Message("The port prints nothing that fits, and has no such value named {}.", name)
+            reason = Message("The port has no such value named {}, and prints none that fits.", name)
         else:
             assert first.statement
             code = " ".join(first.statement.code.split())
             code = code if len(code) <= _MOST_CODE else f"{code[:_MOST_CODE]}..."
-            reason = Message("The port prints nothing that fits {}", code)
+            reason = Message("The port prints no value that fits {}", code)
         proposals = () if among or len(alone) > 1 else self._proposals(name, first)
         return Check(name, None, Message("{}\n{}", reason, how), no_verdict="no partner", proposals=proposals)
 
@@ -76,11 +76,11 @@ class Spare:
         if comparison is None:
             return ()
         if isinstance(partner.source, FinalVariable):
-            overlooks = Message("that the port does not print it, so it may be only a step to its result")
+            overlooks = Message("the difference in names")
         elif partner.is_seen:
             overlooks = Message("the order of printing")
         else:
-            overlooks = Message("that the port computes it there, but does not print it")
+            overlooks = Message("that the port does not print it")
         options = {"rename": {name: names_of(partner, self._shown)[0]}}
         return (Proposal.of(options, overlooks, agrees=comparison.agrees),)
 
