@@ -112,6 +112,16 @@ TABLES = {
         'swapped = smf.ols("y ~ x + w", d.rename(columns={"x": "w", "w": "x"})).fit()',
         {"a.R:2": "agrees", "a.R:4": "agrees", "model": "differs", "a.R:7": "agrees", "swapped": "differs"},
     ),
+    "a model that the port prints as a table, and half a p-value": (
+        "summary(lm(y ~ x + log(z), d))\nt.test(d$x, d$y, alternative = 'less')\nt.test(d$z, d$w)\n"
+        "out <- d[order(-d$y), ]",
+        SMF + "import numpy as np; from scipy import stats\nfit = smf.ols('y ~ x + np.log(z)', d).fit()\n"
+        "table = pd.DataFrame({'b': fit.params, 'se': fit.bse}).round(4)\nprint(table)\n"
+        "for a, b in (d.x, d.y), (d.z, d.w):\n    res = stats.ttest_ind(a, b, equal_var=False)\n"
+        "    print(f'p-value: {res.pvalue / 2:.4f}')\nranked = d.sort_values('y')[::-1]\n"
+        "print(ranked.head(2))",
+        {"a.R:2": "agrees", "a.R:3": "agrees", "a.R:4": "differs", "out": "agrees"},
+    ),
     "tests": (
         "t.test(d$x, d$y)\ncor.test(d$x, d$y)\nt.test(d$x, d$z)\nshapiro.test(d$y)$p.value",
         "from scipy import stats\nprint(stats.ttest_ind(d.x, d.y, equal_var=False))\n"
@@ -189,6 +199,22 @@ NUMBERS = {
         "from calendar import month_name\nprint('Best month', month_name[5], max(x))\n"
         "print('The worst is', month_name[1])\nprint('not significant')",
         {"a.R:3": "differs", "a.R:4": "agrees", "a.R:5": "no partner"},
+    ),
+    "a long loop with one wrong line": (
+        'for (i in 1:900) cat("i", i, "v", sqrt(i), "\\n")',
+        'for i in range(1, 901): print(i, f"{(i + (i == 800)) ** 0.5:.4f}")',
+        {"a.R:2": "differs"},
+    ),
+    "dates, constants and a loop's variable": (
+        'n <- length(x)\nas.Date("2024-03-01") + n\ncat("Step", 2, "\\n")',
+        "import datetime\nfor n in range(3): pass\nprint(datetime.date(2024, 3, 1 + len(x)))",
+        {"a.R:3": "agrees"},
+    ),
+    "the code that made a variable tells whose partner it is": (
+        "pnorm(x[1])\n1 - pchisq(x[3], 2)\nmean(x) + c(-1.96, 1.96)",
+        "from math import erf, exp\nprint((1 + erf(x[0] / 2**0.5)) / 2)\nchisq = exp(-x[2] / 3)\n"
+        "print('p:', chisq)\nprint('from', mean(x) - 1.96)\nprint('to', mean(x) + 2.96)",
+        {"a.R:2": "agrees", "a.R:3": "differs", "a.R:4": "differs"},
     ),
     "unrelated values are not blamed": (
         "length(x)\nmean(x)",
@@ -282,6 +308,25 @@ def test_trace_starts_from_a_printed_result(with_table, trace):
         trace,
     )
     assert [place.line for place in checks["a.R:3"].trace.candidates[0]] == [2, 2]
+
+
+def test_rows_in_another_order_get_a_proposal_and_no_rerun(with_table, trace):
+    [check] = with_table(
+        'd$seen <- as.Date("2024-01-01") + d$w\nwrite.csv(d[order(-d$x), ], "o.csv", row.names = FALSE)',
+        'd["seen"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(d.w, "D")\nd.to_csv("o.csv", index=False)',
+        trace,
+        explain=True,
+    ).values()
+    assert check.comparison.proposals[0].flags in ("--key id", "--key o:id")
+    assert "not rerun" not in str(check.notes)
+
+
+def test_a_document_prints_as_a_script_does(run):
+    fence = "`" * 3
+    document = f"Text.\n\n{fence}{{r}}\n{X_IN_R}sd(x)\nknitr::kable(data.frame(v = x / 3))\n{fence}\n"
+    python_code = X_IN_PYTHON + "print(pstdev(x))\nfor v in x: print(v / 3)"
+    checks = run(document, python_code, scripts=("project/a.Rmd", "project/a.py"))
+    assert verdicts(checks) == {"a.Rmd:5": "differs", "a.Rmd:6": "agrees"}
 
 
 def test_no_printed_value_is_shown_under_confidential(with_numbers, configure, tmp_path, monkeypatch, capsys):

@@ -25,6 +25,7 @@ class Mark(NamedTuple):
     print, log: the function in a call that prints. as_text: a method that makes a table into text.
     expression: a bare expression at the top level. formatted: a value in an f-string.
     summarised: what `.summary` is asked of. main: the local variables of main(), as it ends.
+    counters: no expression; its `names` are the variables that the module's loops leave behind.
     """
 
     kind: str
@@ -37,7 +38,9 @@ class Mark(NamedTuple):
 
 def mark_prints(tree: ast.Module, file: str, source: str, marks: list[Mark]) -> ast.Module:
     """The tree with its marks, which are also appended to `marks`."""
-    marked: ast.Module = _Marker(file, source, marks).visit(tree)
+    marker = _Marker(file, source, marks)
+    marked: ast.Module = marker.visit(tree)
+    marks.append(Mark("counters", file, 0, "", tuple(marker.counters), {}))
     return with_builtins(marked, HOOK)
 
 
@@ -66,6 +69,8 @@ class _Marker(ast.NodeTransformer):
         self._file, self._lines, self._marks = file, source.split("\n"), marks
         self._statement: Any = None
         self._assigned: dict[str, str] = {}
+        self.counters: set[str] = set()
+        self._is_kept = True  # outside any function but main()
         self._is_top_level = True  # outside any function or loop
         self._is_printed = False  # within the arguments of a call that prints
 
@@ -82,7 +87,9 @@ class _Marker(ast.NodeTransformer):
     def visit_FunctionDef(self, node: ast.FunctionDef) -> Any:
         if is_compiled(node):
             return node
+        was_kept, self._is_kept = self._is_kept, node.name == "main"
         self.generic_visit(node)
+        self._is_kept = was_kept
         if node.name == "main":
             start = int(ast.get_docstring(node) is not None)
             its_locals = self._marked("main", ast.Call(ast.Name("locals", ast.Load()), [], []))
@@ -97,7 +104,14 @@ class _Marker(ast.NodeTransformer):
             for name in target.elts if isinstance(target, ast.Tuple) else [target]:
                 if isinstance(name, ast.Name):
                     self._assigned[name.id] = self._code(node)
+                    if self._is_kept:
+                        self.counters.discard(name.id)
         return node
+
+    def visit_For(self, node: ast.For) -> Any:
+        if self._is_kept:
+            self.counters.update(part.id for part in ast.walk(node.target) if isinstance(part, ast.Name))
+        return self.generic_visit(node)
 
     def visit_Expr(self, node: ast.Expr) -> Any:
         is_call = isinstance(node.value, ast.Call)

@@ -83,8 +83,11 @@ class ResultRecorder:
         return value
 
     def finish(self, main_globals: dict[str, Any]) -> None:
+        files = main_globals.get("__file__"), *(mark.file for mark in self._marks if mark.kind == "main")
+        loops = (mark for mark in self._marks if mark.kind == "counters" and mark.file in files)
+        counters = {name for mark in loops for name in mark.names}
         for name, value in {**main_globals, **self._main_locals}.items():
-            if not name.startswith("_") and _is_data(value):
+            if not name.startswith("_") and name not in counters and _is_data(value):
                 self._write({"variable": name, "value": self._save(value)})
 
     def _printer(self, number: int, function: Callable[..., Any], frame: Any) -> Callable[..., Any]:

@@ -84,6 +84,11 @@ class Item:
         return self.name_words | code_words(statement.code, statement.language)
 
     @cached_property
+    def text_words(self) -> tuple[str, ...]:
+        """Of a value that is text, a truth value or a date."""
+        return text_words(str(self.value).removesuffix(" 00:00:00"))
+
+    @cached_property
     def origin_words(self) -> WordSet:
         """Of the code that computed it. That is an earlier statement, if a variable was printed."""
         return (
@@ -115,7 +120,7 @@ def half_unit_of(value: Any, rounding: Rounding) -> float:
 
 def has_same_words(in_r: Item, in_python: Item) -> bool:
     """Whether each side's text has the words that the other's took from a value."""
-    r_all, python_all = (text_words(str(one.value)) for one in (in_r, in_python))
+    r_all, python_all = (one.text_words for one in (in_r, in_python))
     r_data = in_r.line.data_words if in_r.line else r_all
     python_data = in_python.line.data_words if in_python.line else python_all
     if not r_data:  # R chose among fixed words, and "significant" is a part of "not significant".

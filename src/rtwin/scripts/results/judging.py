@@ -19,7 +19,6 @@ from rtwin.scripts.results import kinds
 from rtwin.scripts.results.items import Item, has_same_words
 from rtwin.scripts.results.record import FinalVariable
 from rtwin.scripts.results.result import Result, with_flags_for
-from rtwin.scripts.results.words import text_words
 from rtwin.strict import compare_strictly
 
 # R's summary() of a vector, and pandas' describe().
@@ -120,8 +119,7 @@ def _values(in_r: Item, in_python: Item) -> tuple[Any, Any]:
             return (r, r) if r_unit >= python_unit else (python, python)
     elif in_r.kind == in_python.kind == "text" and (in_r.line or in_python.line):
         r, python = (
-            " ".join((one.line and one.line.data_words) or text_words(str(one.value)))
-            for one in (in_r, in_python)
+            " ".join((one.line and one.line.data_words) or one.text_words) for one in (in_r, in_python)
         )
         return (r, r) if has_same_words(in_r, in_python) else (r, python)
     elif _has_labels(r, _DESCRIBED) and _has_labels(python, _DESCRIBED.values()):

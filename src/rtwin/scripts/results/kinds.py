@@ -71,12 +71,15 @@ def members_of(value: Any) -> dict[str, Any]:
 
 
 def simplified(value: Any) -> Any:
-    """polars and Arrow as pandas, and an array of one number as that number."""
+    """polars and Arrow as pandas, and an array of one number, word or time as that cell."""
     if hasattr(type(value), "to_pandas"):
         value = value.to_pandas()
     if isinstance(value, np.ndarray | pd.Series) and value.size == 1 and value.dtype.kind in "fiu":
         cell = np.asarray(value).ravel()[0]
         return cell.item() if isinstance(cell, np.generic) else np.nan
+    is_one_cell = isinstance(value, pd.Series) and len(value) == 1 and isinstance(value.index, pd.RangeIndex)
+    if is_one_cell and isinstance(value.iloc[0], str | date) and value.iloc[0] is not pd.NaT:
+        return value.iloc[0]
     return value.item() if isinstance(value, np.number | np.bool_) else value
 
 

@@ -3,7 +3,7 @@
 Printed values have no names, so this is the one place where alignment looks at the values. Each step sees
 only what the steps before it left:
 
-1. Items with the same label or variable name.
+1. Items with the same label or variable name, and those of two loops that print equally many.
 2. Items that agree, in the order of printing.
 3. Items that differ, but stand between the same partners and show signs of being the same thing.
 4. The same for the parts of objects, since one side may print a test and the other its p-value.
@@ -26,6 +26,8 @@ from rtwin.scripts.results.words import similarity
 
 # So many of each side's items are weighed against each other at a time, which bounds the memory.
 _WINDOW = 1500
+# A statement that prints so many numbers is in a loop, and so many do not match by chance.
+_LONG_RUN = 20
 # Signs this strong are needed to call two items different out of order, or if one is a part of an object.
 _UNMISTAKABLE = 0.9
 # Two tables that share so many labels are meant to be the same table, and must agree as a whole.
@@ -44,6 +46,7 @@ class Partners:
 
     def search(self) -> None:
         self._pair_by_name()
+        self._pair_loops()
         # Of a test, the port may print half the p-value. So what it prints comes before the test behind it.
         printed = [item for item in self._python if not _is_test_behind(item)]
         self._pair_agreeing(self._left(), printed)
@@ -75,6 +78,18 @@ class Partners:
             if len(in_r) == len(in_python) and taken.isdisjoint((*in_r, *in_python)):
                 self.found.update(zip(in_r, in_python, strict=True))
                 taken.update(in_r, in_python)
+
+    def _pair_loops(self) -> None:
+        """Two statements that print equally many numbers, most of them the same, pair one by one."""
+        taken = {*self.found, *self.found.values()}
+        r_runs, python_runs = (_long_runs(side, taken) for side in (self._r, self._python))
+        for in_r in r_runs:
+            for in_python in (run for run in python_runs if len(run) == len(in_r)):
+                first = likeness(in_r[:_LONG_RUN], in_python[:_LONG_RUN], self._judge)
+                if first.agrees.diagonal().mean() > 0.5:
+                    self.found.update(zip(in_r, in_python, strict=True))
+                    python_runs.remove(in_python)
+                    break
 
     def _pair_agreeing(self, in_r: list[Item], in_python: Sequence[Item]) -> None:
         taken = set(self.found.values())
@@ -241,6 +256,14 @@ class Partners:
         highest = bounds[r_fixed.searchsorted(r_at, "right") + 1]
         allowed: Mask = (lowest[:, None] <= python_at) & (python_at <= highest[:, None])
         return allowed
+
+
+def _long_runs(items: Sequence[Item], taken: set[Item]) -> list[list[Item]]:
+    by_statement = defaultdict(list)
+    for item in items:
+        if item.kind == "number" and item not in taken:
+            by_statement[item.statement].append(item)
+    return [run for run in by_statement.values() if len(run) >= _LONG_RUN]
 
 
 def _stands_for_a_result(item: Item) -> bool:

@@ -104,7 +104,7 @@ class TextReader:
         unseen = [*_literals(statement.code, statement.language), *self._titles]
         for piece in pieces:
             if not isinstance(piece, str):
-                yield "exact", piece, False
+                yield "exact", piece, piece in _numbers_as_written(statement.code, statement.language)
                 continue
             piece, spans = _NUMPY_WRAPPER.sub("", piece), []
             for literal in [one for one in unseen if one in piece]:
@@ -133,6 +133,16 @@ def _pieces(template: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def _literals(code: str, language: Language) -> tuple[str, ...]:
     return tuple(piece for text in lexer.strings(code, language) for piece in _pieces(text))
+
+
+@lru_cache(maxsize=4096)
+def _numbers_as_written(code: str, language: Language) -> set[float]:
+    """Those of a statement that prints only constants, as cat("Step", 1) does."""
+    calls = [call for call in lexer.calls(code, language) if call.name in ("cat", "message")]
+    tokens = [token for call in calls for one in call.arguments for token in one.tokens]
+    if any(token.kind not in ("string", "number") for token in tokens):
+        return set()
+    return {float(token.text) for token in tokens if re.fullmatch(r"[\d.]+", token.text)}
 
 
 @lru_cache(maxsize=4096)
