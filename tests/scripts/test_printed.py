@@ -216,6 +216,11 @@ NUMBERS = {
         "print('p:', chisq)\nprint('from', mean(x) - 1.96)\nprint('to', mean(x) + 2.96)",
         {"a.R:2": "agrees", "a.R:3": "differs", "a.R:4": "differs"},
     ),
+    "a local variable with the name of a global one": (
+        "m <- mean(x)\nf <- function(m) print(m)\nf(x / m)\nsummary(x / 2)\nx / 3\nrev(x / 3)",
+        "m = mean(x)\nprint([v / 3 for v in x])\nfor k, v in dict(n=6, top=20).items(): print(k, v)",
+        {"m": "agrees", "a.R:6": "agrees"} | dict.fromkeys(["a.R:3", "a.R:5", "a.R:7"], "no partner"),
+    ),
     "unrelated values are not blamed": (
         "length(x)\nmean(x)",
         "print(mean(x))\nprint('R squared', 0.93)",
@@ -317,7 +322,7 @@ def test_rows_in_another_order_get_a_proposal_and_no_rerun(with_table, trace):
         trace,
         explain=True,
     ).values()
-    assert check.comparison.proposals[0].flags in ("--key id", "--key o:id")
+    assert check.comparison.proposals[0].flags == "--key id"
     assert "not rerun" not in str(check.notes)
 
 

@@ -29,9 +29,19 @@ def traced(plan: Plan, both: Both, results: list[Result], options: RunOptions) -
     histories = _history(both.r, "r"), _history(both.python, "python")
     confidential.learn(*histories[0].sources, *histories[1].sources)
     stopped = next((at for at, side in enumerate(both.sides) if side.error), None)
-    rerun = both.r.commands[0].request if options.explain and can_be_rerun(plan) else None
+    is_wanted = options.explain and not all(map(_is_settled, results))
+    rerun = both.r.commands[0].request if is_wanted and can_be_rerun(plan) else None
     subjects = [Subject(result.check, result.sources) for result in results]
     return locate(histories, subjects, options.rtol, stopped, rerun)
+
+
+def _is_settled(result: Result) -> bool:
+    """Whether there is no cause to look for: the values agree, if need be once they are lined up."""
+    comparison = result.check.comparison
+    if comparison is None:
+        return result.check.error is None or result.check.no_verdict is not None
+    proposals = (one for one in comparison.proposals if one.options.keys().isdisjoint(("rtol", "atol")))
+    return comparison.agrees or any(one.agrees for one in proposals)
 
 
 def can_be_rerun(plan: Plan) -> bool:

@@ -25,7 +25,15 @@ from rtwin.scripts.running import Both
 def file_results(both: Both, options: RunOptions, scope: Scope) -> list[Result]:
     written = both.sides[0].written, both.sides[1].written
     names = ([name for name in side if not is_log(name)] for side in written)
-    return [_result(files, written, both, options, scope) for files in paired(*names)]
+    pairs = paired(*names)
+    results = [_result(files, written, both, options, scope) for files in pairs]
+    if len(results) == 1:
+        return results
+    # Among several files, a proposal names the one that it is for.
+    return [
+        replace(result, check=with_flags_for(result.check, stem(files[0]))) if files[0] else result
+        for result, files in zip(results, pairs, strict=True)
+    ]
 
 
 def _result(
@@ -41,7 +49,8 @@ def _result(
     if all(name and is_picture(name) for name in files):
         return excluded(Message("pictures are not compared"))
     check = _copied(files, both) or _unpaired(files)
-    opened = None if check else TwoFiles(*_result_files(files, written, reading), scope.renames(names))
+    sides = _result_files(files, written, reading)
+    opened = None if check else TwoFiles(sides[0], sides[1], scope.renames(names))
     if opened is None or opened.values is None:
         if not (scope.is_wanted(names) or _may_be_wanted(scope, files, written, reading)):
             return excluded(Message("not in --only"))
@@ -53,7 +62,7 @@ def _result(
     if not scope.is_wanted(names, *opened.values):
         return excluded(Message("not in --only"))
     check = opened.check(title, scope.compare_options(names, *opened.values))
-    check = with_layout(with_flags_for(check, stem(Path(names[0]))), files, options.strict)
+    check = with_layout(check, files, options.strict)
     in_r, in_python = (
         WrittenFile(name, paths[name].stat().st_mtime, value)
         for name, paths, value in zip(filter(None, files), written, opened.values, strict=True)
@@ -67,10 +76,11 @@ def _copied(names: FilePair, both: Both) -> journal.Check | None:
         name = names[side]
         real = name and (name if name.is_absolute() else writer.real(writer.written[name]))
         if all(names) and real in reader.inputs and real not in writer.inputs:
-            said = f"{LANGUAGES[1 - side]} read {name}, which {LANGUAGES[side]} writes, from an earlier run."
-            return journal.Check(
-                _title(names), None, f"{said} So the two are no independent answers. Remove it."
+            template = (
+                "{} read {}, which {} wrote in an earlier run, and so may only repeat it. Remove that file."
             )
+            error = Message(template, Words(LANGUAGES[1 - side]), Name(name), Words(LANGUAGES[side]))
+            return journal.Check(_title(names), None, error)
     return None
 
 

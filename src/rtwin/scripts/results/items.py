@@ -103,9 +103,16 @@ class Item:
         return is_same_class and np.array_equal(self.contents.numbers, variable.contents.numbers)
 
     def part(self, label: str, value: Any, *, is_required: bool = True) -> "Item":
-        half_unit = half_unit_of(value, self.rounding)
-        about = {"variable": "", "half_unit": half_unit, "whole": self, "is_required": is_required}
-        return replace(self, value=kinds.without_row_numbers(value), label=label, origin="", **about)
+        return replace(
+            self,
+            value=kinds.without_row_numbers(value),
+            variable="",
+            label=label,
+            half_unit=half_unit_of(value, self.rounding),
+            origin="",
+            whole=self,
+            is_required=is_required,
+        )
 
 
 def variable_item(variable: FinalVariable) -> Item:

@@ -26,6 +26,9 @@ _NEAR = 0.15
 _DISTINCTIVE_DIGITS = 3
 # Code has many words that say little, so a rival's must be closer by this much.
 _CLEARLY_CLOSER = 0.25
+# Two tables that share so many labels are meant to be the same table.
+_SAME_LABELS = 0.5
+# A first look at a long value needs only so many of its numbers.
 _SAMPLE = 200
 
 
@@ -74,6 +77,18 @@ def likeness(in_r: Sequence[Item], in_python: Sequence[Item], judge: Judge) -> L
     return Likeness(agrees & ~is_crossed, signs, strength * ~is_crossed, is_comparable & ~is_crossed)
 
 
+def are_alike_as_wholes(in_r: Item, in_python: Item, judge: Judge) -> bool:
+    """Whether the two must not be compared part by part. The parts could agree though one has more rows."""
+    if in_r.kind == in_python.kind == "model":
+        return judge.compare(in_r, in_python) is not None
+    r, python = in_r.contents, in_python.contents
+    if not in_r.kind == in_python.kind == "array" or r.shape[1:] != python.shape[1:]:
+        return False
+    if not r.labels:
+        return len(python.numbers) > len(r.numbers)
+    return similarity(r.labels, python.labels) >= _SAME_LABELS
+
+
 def _is_crossed(similarities: Matrix, margin: float) -> Mask:
     """Whether each of the two is more like some other item than like each other."""
     needed = similarities + margin
@@ -106,7 +121,7 @@ def _numbers(in_r: list[Item], in_python: list[Item], judge: Judge) -> tuple[Mas
     r, python = (np.array([one.value for one in side], float) for side in (in_r, in_python))
     r_units, python_units = (np.array([one.half_unit for one in side]) for side in (in_r, in_python))
     r_percent, python_percent = (np.array([one.is_percent for one in side]) for side in (in_r, in_python))
-    factors = [1.0]
+    factors = [np.ones((1, 1))]
     if r_percent.any() or python_percent.any():  # 12.5% may stand for 12.5 or for 0.125
         factors.append(np.divide.outer(np.where(r_percent, 100, 1), np.where(python_percent, 100, 1)))
     same = np.equal.outer(r, python) | np.logical_and.outer(np.isnan(r), np.isnan(python))
@@ -147,7 +162,7 @@ def _objects(in_r: Item, in_python: Item, judge: Judge) -> tuple[bool, float, fl
     has_same_length = in_r.contents.shape[:1] == in_python.contents.shape[:1]
     if not (labels or has_same_length or found > 0.5):
         return None
-    if found == 1 or has_same_length or labels > 0.5:
+    if found == 1 or has_same_length or labels >= _SAME_LABELS:
         comparison = judge.compare(in_r, in_python)
         if comparison is not None and comparison.agrees:
             return True, labels, 1.0

@@ -20,9 +20,8 @@ import numpy as np
 from rtwin.scripts.results import ordering, parts
 from rtwin.scripts.results.items import Item
 from rtwin.scripts.results.judging import Judge
-from rtwin.scripts.results.likeness import RELATED, Mask, is_distinctive, likeness
+from rtwin.scripts.results.likeness import RELATED, Mask, are_alike_as_wholes, is_distinctive, likeness
 from rtwin.scripts.results.record import Printed
-from rtwin.scripts.results.words import similarity
 
 # So many of each side's items are weighed against each other at a time, which bounds the memory.
 _WINDOW = 1500
@@ -30,8 +29,6 @@ _WINDOW = 1500
 _LONG_RUN = 20
 # Signs this strong are needed to call two items different out of order, or if one is a part of an object.
 _UNMISTAKABLE = 0.9
-# Two tables that share so many labels are meant to be the same table, and must agree as a whole.
-_SAME_LABELS = 0.5
 
 
 class Partners:
@@ -53,7 +50,7 @@ class Partners:
         self._pair_repeats(self._left())
         if not self._left():
             return
-        offered = [part for item in printed for part in _with_parts(item)]
+        offered = [part for item in printed for part in parts.with_parts(item)]
         self._pair_related(self._left(), printed, rivals=offered)
         self._pair_agreeing(self._left(), offered)
         for split in parts.members, parts.cells:
@@ -114,7 +111,7 @@ class Partners:
             return
         alike = likeness(rows, columns, self._judge)
         # What agrees with something in another place is not known to be wrong.
-        strength = alike.strength * (~alike.agrees.any(axis=1)[:, None] & ~alike.agrees.any(axis=0))
+        strength = alike.strength * ~(alike.agrees.any(axis=1, keepdims=True) | alike.agrees.any(axis=0))
         needed = np.maximum.outer(
             [RELATED if one.is_required else _UNMISTAKABLE for one in rows],
             [RELATED if _stands_for_a_result(one) else _UNMISTAKABLE for one in columns],
@@ -123,7 +120,7 @@ class Partners:
         free_parts = [one for one in rivals if one.whole is not None and one not in taken][:_WINDOW]
         unsure = [rows[row] for row, column in pairs if strength[row, column] < _UNMISTAKABLE]
         if unsure and free_parts:
-            has_rival = likeness(unsure, free_parts, self._judge).agrees.any(axis=1)
+            has_rival = map(np.any, likeness(unsure, free_parts, self._judge).agrees)
             for item in (one for one, found in zip(unsure, has_rival, strict=True) if found):
                 self._doubtful.add(item)
                 del self.found[item]
@@ -152,12 +149,15 @@ class Partners:
     def _pair_repeats(self, in_r: list[Item]) -> None:
         """R may show one thing twice, as a fit and then its summary, where the port shows it once."""
         for item in in_r[:_WINDOW]:
-            for other, partner in self.found.items() if is_distinctive(item) else ():
-                if other.kind == item.kind and np.array_equal(other.contents.numbers, item.contents.numbers):
-                    # If the port printed something else in this place, that is still to be compared.
-                    if item.whole is not None or not self._has_candidate(item):
-                        self.found[item] = partner
-                    break
+            if not is_distinctive(item):
+                continue
+            numbers = item.contents.numbers
+            same = (b for a, b in self.found.items() if np.array_equal(a.contents.numbers, numbers))
+            partner = next(same, None)
+            agrees = partner is not None and bool(self._judge.compare(item, partner))
+            # If the port printed something else in this place, that is still to be compared.
+            if partner and agrees and (item.whole is not None or not self._has_candidate(item)):
+                self.found[item] = partner
 
     def _has_candidate(self, item: Item) -> bool:
         taken = {one.root for one in self.found.values()}
@@ -170,7 +170,7 @@ class Partners:
             if not pieces:
                 continue
             before = dict(self.found)
-            allowed = [one for one in offered if not self._is_its_like(item, one.root)]
+            allowed = [one for one in offered if not are_alike_as_wholes(item, one.root, self._judge)]
             self._pair_agreeing(pieces, allowed)
             self._pair_repeats([one for one in pieces if one not in self.found])
             agreeing = [one for one in pieces if one in self.found]
@@ -201,20 +201,6 @@ class Partners:
             if alike.is_comparable.diagonal().all():
                 self.found.update(rest)
 
-    def _is_its_like(self, item: Item, other: Item) -> bool:
-        """Whether the two must be compared as wholes. Their parts could agree though one has more rows."""
-        if item.kind == other.kind == "model":
-            return self._judge.compare(item, other) is not None
-        if (
-            item.kind != "array"
-            or other.kind != "array"
-            or item.contents.shape[1:] != other.contents.shape[1:]
-        ):
-            return False
-        if not item.contents.labels:
-            return len(other.contents.numbers) > len(item.contents.numbers)
-        return similarity(item.contents.labels, other.contents.labels) >= _SAME_LABELS
-
     def _pair_by_order(self) -> None:
         touched = {item.root for item in self.found.values()}
         left = [item for item in self._left() if item.kind != "other"][:_WINDOW]
@@ -229,6 +215,7 @@ class Partners:
         gaps = defaultdict(list)
         for row, allowed in enumerate(self._may_pair(rows, columns)):
             gaps[tuple(allowed.nonzero()[0])].append(row)
+        # If nothing else is left on either side, the order alone pairs what was printed.
         is_all = len(rows) == len(columns) and len(left) == len(self._left())
         for in_gap, gap_rows in gaps.items():
             pairs = list(zip(gap_rows, in_gap, strict=False))
@@ -236,10 +223,9 @@ class Partners:
                 continue
             for row, column in pairs:
                 is_elsewhere = alike.agrees[row].any() or alike.agrees[:, column].any()
-                is_printed = isinstance(rows[row].source, Printed)
-                if (
-                    alike.strength[row, column] >= RELATED / 2 or (is_all and is_printed)
-                ) and not is_elsewhere:
+                has_signs = alike.strength[row, column] >= RELATED / 2
+                is_plain = is_all and isinstance(rows[row].source, Printed)
+                if (has_signs or is_plain) and not is_elsewhere:
                     self.found[rows[row]] = columns[column]
         self.pieces |= {
             item: cells for item, cells in pieces.items() if not self.found.keys().isdisjoint(cells)
@@ -273,9 +259,3 @@ def _stands_for_a_result(item: Item) -> bool:
 
 def _is_test_behind(item: Item) -> bool:
     return item.is_behind and item.kind == "model" and hasattr(item.value, "pvalue")
-
-
-def _with_parts(item: Item) -> list[Item]:
-    if not item.is_shown:
-        return [item]
-    return [item, *(one for one in parts.members(item) if one.kind != "number"), *parts.cells(item)]

@@ -27,6 +27,13 @@ _MAIN_FIELDS = ("estimate", "p_value", "statistic")
 _MAIN_FIELDS_OF_A_TEST = ("p_value", "statistic")
 
 
+def with_parts(item: Item) -> list[Item]:
+    """One of the port's items, and each part of it that may be a partner."""
+    if not item.is_shown:
+        return [item]
+    return [item, *(one for one in members(item) if one.kind != "number"), *cells(item)]
+
+
 def members(item: Item) -> list[Item]:
     """The columns of a table, the members of a list, or the fields of a model."""
     value = item.value

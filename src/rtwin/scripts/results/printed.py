@@ -76,6 +76,8 @@ def _object_item(printed: Printed, record: SideRecord, heading: str) -> Item:
     rounding = _rounding(printed, record)
     value = kinds.simplified(value)
     variable = printed.behind or _shown_variable(statement, record)
+    if "summary" in names_in(statement.code, statement.language) and kinds.kind_of(value) != "model":
+        variable = ""  # A fit's summary stands for the fit, but a vector's does not stand for the vector.
     about = half_unit_of(value, rounding), rounding, _origin(printed, record, variable)
     return Item(value, statement, printed, variable, heading, *about)
 
@@ -129,10 +131,9 @@ def _text_items(printed: Printed, line: Line, record: SideRecord) -> Iterator[It
         yield Item(line.text, statement, printed, holder, line=line)
     numbers = {name: value for name, value in values.items() if kinds.is_number(value)}
     for number in line.numbers:
-        about = {"half_unit": number.half_unit, "line": line, "is_percent": number.is_percent}
         holder = _holder(number, numbers)
-        origin = _origin(printed, record, holder)
-        yield Item(number.value, statement, printed, holder, number.label, origin=origin, **about)
+        item = Item(number.value, statement, printed, holder, number.label, number.half_unit, line=line)
+        yield replace(item, origin=_origin(printed, record, holder), is_percent=number.is_percent)
 
 
 def _holder(number: PrintedNumber, variables: dict[str, float]) -> str:

@@ -169,8 +169,8 @@ def _read(record: SideRecord, folder: Path, command: int, real: Callable[[str], 
             record.printed.append(Printed(statement, time, text, *values, *about, is_seen))
         elif "variable" in line:
             value = StoredValue(folder / "values", line["value"], load)
-            about = line.get("role", "used"), statements.get(line.get("at")), time
-            record.variables[line["variable"]] = FinalVariable(line["variable"], value, *about)
+            name, made_at = line["variable"], statements.get(line.get("at"))
+            record.variables[name] = FinalVariable(name, value, line.get("role", "used"), made_at, time)
 
 
 def _load_r(stream: BinaryIO) -> Any:

@@ -61,6 +61,7 @@ class TextReader:
         self._rounding = rounding_in(elsewhere, language)
         literals = [piece for text in lexer.strings(whole, language) for piece in _pieces(text)]
         self._literal_words = {word for piece in literals for word in text_words(piece)}
+        self._code_words = self._literal_words.union(text_words(" ".join(names_in(whole, language))))
         # A title such as "Model 2" may be passed to the statement that prints it.
         titles = (one for one in literals if re.search(r"\d", one) and re.search(r"[^\W\d]{2}", one))
         self._titles = tuple(dict.fromkeys(titles))
@@ -94,7 +95,7 @@ class TextReader:
             tuple(numbers),
             data_words,
             is_chosen,
-            bool(words) and not data_words,
+            bool(words) and self._code_words.issuperset(words),
             " ".join(label) or heading,
         )
 

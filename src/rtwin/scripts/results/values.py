@@ -2,46 +2,32 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from rtwin.files.scope import Scope
 from rtwin.message import Count, Message, Name
 from rtwin.results.comparison import Difference
 from rtwin.results.journal import Check
 from rtwin.scripts.results import proposals
-from rtwin.scripts.results.items import Item, has_same_words, variable_item
+from rtwin.scripts.results.items import Item, has_same_words
 from rtwin.scripts.results.judging import Judge
+from rtwin.scripts.results.named import named_partners
 from rtwin.scripts.results.partners import Partners
 from rtwin.scripts.results.printed import printed_items
-from rtwin.scripts.results.record import MOST_PRINTS, FinalVariable, SideRecord, SourceStatement
+from rtwin.scripts.results.r_results import RResult, r_results_of
+from rtwin.scripts.results.record import MOST_PRINTS, SideRecord
 from rtwin.scripts.results.result import Result
-from rtwin.scripts.results.words import normalised_name, text_words
-
-# The lines of a statement that prints more often than this are one result, and not one each.
-_MOST_SEPARATE = 12
-
-
-@dataclass(frozen=True, eq=False)
-class RResult:
-    """One of R's variables, or what one of its statements printed."""
-
-    names: tuple[str, ...]  # the first is the one that is shown
-    items: tuple[Item, ...]
-    is_required: bool = True  # False for a variable that counts only if the port has one of its name
-
-    @property
-    def is_variable(self) -> bool:
-        return isinstance(self.items[0].source, FinalVariable)
+from rtwin.scripts.results.words import text_words
 
 
 def value_results(in_r: SideRecord, in_python: SideRecord, scope: Scope) -> list[Result]:
     """In R's order. Empty if R printed nothing and computed nothing."""
-    r_results = _r_results(in_r)
+    r_results = r_results_of(in_r)
     if not any(one.is_required for one in r_results):
         return []
     shown = printed_items(in_python)
     judge = Judge(scope, {item: one.names for one in r_results for item in one.items})
-    named = dict(_named_partners(r_results, in_python, shown, scope, judge))
+    named = dict(named_partners(r_results, in_python, shown, scope, judge))
     compared = [one for one in r_results if one.is_required or one.items[0] in named]
 
     # What is ignored is paired too, so that leaving one result out does not move the others' partners.
@@ -108,94 +94,6 @@ def _under_best_name(result: RResult, uses: Counter[str]) -> RResult:
     )
 
 
-def _r_results(record: SideRecord) -> list[RResult]:
-    by_statement: dict[SourceStatement, dict[object, list[Item]]] = defaultdict(lambda: defaultdict(list))
-    for item in printed_items(record):
-        assert item.statement
-        if _is_look_at_input(item, record):
-            continue
-        by_statement[item.statement][item.source].append(item)
-    by_place: dict[str, list[list[Item]]] = defaultdict(list)
-    for statement, prints in by_statement.items():
-        groups = list(prints.values())
-        is_log = len(groups) > _MOST_SEPARATE
-        by_place[statement.place] += [[item for group in groups for item in group]] if is_log else groups
-
-    found = []
-    for place, groups in by_place.items():
-        for number, items in enumerate(groups, start=1):
-            names = (Name(f"{place}#{number}"), place) if len(groups) > 1 else (place,)
-            variables = [Name(item.variable) for item in items if item.variable]
-            found.append(RResult((*names, *variables) if len(items) == 1 else names, tuple(items)))
-    for variable in record.variables.values():
-        if variable.role != "counter":
-            item = variable_item(variable)
-            found.append(RResult((Name(variable.name),), (item,), variable.role == "result"))
-    return sorted(found, key=lambda one: one.items[0].source.time)
-
-
-def _is_look_at_input(item: Item, record: SideRecord) -> bool:
-    variable = record.variables.get(item.variable)
-    if variable is None or variable.role != "input" or (item.line and item.label):
-        return False
-    return item.is_value_of(variable_item(variable))
-
-
-def _named_partners(
-    r_results: Sequence[RResult], in_python: SideRecord, shown: Sequence[Item], scope: Scope, judge: Judge
-) -> Iterator[tuple[Item, Item]]:
-    """The partners that `--rename` gives, and the variables that have the same name."""
-    renames = scope.renames()
-    by_name = defaultdict(list)
-    for name in in_python.variables:
-        by_name[normalised_name(name)].append(name)
-    r_names = Counter(normalised_name(one.names[0]) for one in r_results if one.is_variable)
-    used: set[Item] = set()
-    for one in r_results:
-        given = next((renames[name] for name in one.names if name in renames), None)
-        first = one.items[0]
-        if given in in_python.variables and len(one.items) == 1:
-            yield first, variable_item(in_python.variables[given])
-        elif at_place := _printed_at(given, shown):
-            for item in one.items:
-                fitting = (
-                    other for other in at_place if other not in used and _are_one_kind(item, other, judge)
-                )
-                if partner := next(fitting, None):
-                    used.add(partner)
-                    yield item, partner
-        elif one.is_variable:
-            # Where a side has both X and x, only the exact name will do.
-            name = normalised_name(first.variable)
-            is_clear = len(by_name[name]) == 1 and r_names[name] == 1
-            names = by_name[name] if is_clear else [one for one in by_name[name] if one == first.variable]
-            for partner in (variable_item(in_python.variables[name]) for name in names):
-                if _are_one_kind(first, partner, judge) and not _is_a_setting(first):
-                    yield first, partner
-
-
-def _printed_at(name: str | None, shown: Sequence[Item]) -> list[Item]:
-    if name is None:
-        return []
-    there = [item for item in shown if item.statement and item.statement.place == name.partition("#")[0]]
-    return [item for item in there if name in proposals.names_of(item, there)]
-
-
-def _are_one_kind(in_r: Item, in_python: Item, judge: Judge) -> bool:
-    """False for two things that only share a name, as R's fit and Python's model before it is fitted."""
-    both = {in_r.kind, in_python.kind}
-    if "other" in both:
-        return False
-    if len(both) == 1 or both == {"array", "list"}:
-        return True
-    return "model" in both and judge.compare(in_r, in_python) is not None
-
-
-def _is_a_setting(item: Item) -> bool:
-    """Text that is written out in the code, such as a path or a formula, is in each language's own terms."""
-    return item.kind == "text" and isinstance(item.value, str) and getattr(item.source, "role", "") == "input"
-
-
 def _add_words_beside_numbers(
     results: Sequence[RResult], partners: dict[Item, Item], shown: list[Item]
 ) -> None:
@@ -226,10 +124,11 @@ def _repeats_a_variable(
     variable = record.variables.get(item.variable)
     if result.is_variable or variable is None or variable.time > item.source.time:
         return False
-    namesake = next((partner for one, partner in named.items() if one.source is variable), None)
+    own, namesake = next((pair for pair in named.items() if pair[0].source is variable), (None, None))
+    if own is None or namesake is None or not (item.is_value_of(own) or item.rounding):
+        return False
     partner = partners.get(item)
-    is_same = partner is None or (namesake is not None and partner.variable == namesake.variable)
-    return namesake is not None and is_same and (partner is None or partner.is_value_of(namesake))
+    return partner is None or (partner.variable == namesake.variable and partner.is_value_of(namesake))
 
 
 def _result(

@@ -1,0 +1,59 @@
+"""Which of the things that R printed or ended with are results, and their names."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from rtwin.message import Name
+from rtwin.scripts.results.items import Item, variable_item
+from rtwin.scripts.results.printed import printed_items
+from rtwin.scripts.results.record import FinalVariable, SideRecord, SourceStatement
+
+# The lines of a statement that prints more often than this are one result, and not one each.
+_MOST_SEPARATE = 12
+
+
+@dataclass(frozen=True, eq=False)
+class RResult:
+    """One of R's variables, or what one of its statements printed."""
+
+    names: tuple[str, ...]  # the first is the one that is shown
+    items: tuple[Item, ...]
+    is_required: bool = True  # False for a variable that counts only if the port has one of its name
+
+    @property
+    def is_variable(self) -> bool:
+        return isinstance(self.items[0].source, FinalVariable)
+
+
+def r_results_of(record: SideRecord) -> list[RResult]:
+    """In the order in which R made them."""
+    by_statement: dict[SourceStatement, dict[object, list[Item]]] = defaultdict(lambda: defaultdict(list))
+    for item in printed_items(record):
+        assert item.statement
+        if _is_look_at_input(item, record):
+            continue
+        by_statement[item.statement][item.source].append(item)
+    by_place: dict[str, list[list[Item]]] = defaultdict(list)
+    for statement, prints in by_statement.items():
+        groups = list(prints.values())
+        is_log = len(groups) > _MOST_SEPARATE
+        by_place[statement.place] += [[item for group in groups for item in group]] if is_log else groups
+
+    found = []
+    for place, groups in by_place.items():
+        for number, items in enumerate(groups, start=1):
+            names = (Name(f"{place}#{number}"), place) if len(groups) > 1 else (place,)
+            variables = [Name(item.variable) for item in items if item.variable]
+            found.append(RResult((*names, *variables) if len(items) == 1 else names, tuple(items)))
+    for variable in record.variables.values():
+        if variable.role != "counter":
+            item = variable_item(variable)
+            found.append(RResult((Name(variable.name),), (item,), variable.role == "result"))
+    return sorted(found, key=lambda one: one.items[0].source.time)
+
+
+def _is_look_at_input(item: Item, record: SideRecord) -> bool:
+    variable = record.variables.get(item.variable)
+    if variable is None or variable.role != "input" or (item.line and item.label):
+        return False
+    return item.is_value_of(variable_item(variable))
