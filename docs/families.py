@@ -29,16 +29,16 @@ def r_side(family):
 
 
 def python_side(family):
-    kinds = [kind for one in counterparts(family) for kind in one.kinds or ["any object"]]
+    kinds = [kind for one in counterparts(family) if one.is_built_in for kind in one.kinds or ["any object"]]
     names = dict.fromkeys(kind if isinstance(kind, str) else f".{kind.__name__}" for kind in kinds)
-    pairs = sorted((name.rpartition(".")[::2] for name in names), key=lambda pair: (not pair[0], pair[0]))
+    pairs = sorted((name.rpartition(".")[::2] for name in names), key=lambda pair: (not pair[0], pair))
     groups = groupby(pairs, key=lambda pair: pair[0])
     return "; ".join(f"{library} {code(name for _, name in group)}".strip() for library, group in groups)
 
 
 def families():
     built_in = [one for one in registered().values() if one.module.startswith("rtwin.") and counterparts(one)]
-    rows = [[one.name, r_side(one), python_side(one)] for one in built_in]
+    rows = [[one.name, r_side(one), python_side(one)] for one in sorted(built_in, key=lambda one: one.name)]
     return (
         table(["Family", "R's class", "Python's class"], rows)
         .replace(" `*`", "")

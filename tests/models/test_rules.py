@@ -239,7 +239,7 @@ def test_a_value_from_a_function_with_no_match_gets_a_hint(rows):
 
 def test_a_fit_that_a_family_cannot_read_has_no_verdict(fits, rows):
     fit = smf.ols("y ~ x + z", rows).fit()
-    del fit.model.data
+    del fit.model.weights
     with pytest.raises(
         RtwinError, match=r"The family lm could not read this statsmodels\.OLS \(AttributeError"
     ):

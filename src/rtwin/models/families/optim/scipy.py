@@ -38,6 +38,9 @@ def pair_minimize(in_r: RModel, result: Any) -> Sheet:
     if max(size, abs(value)) < _NEAR_ZERO and abs(value - in_r["value"]) > allowed:
         sheet.skip(Message("both are so near zero that they show only where each search stopped"), "value")
 
+    if in_r.details["hessian"] is not None:
+        sheet.unavailable("hessian", Message("scipy's hess_inv is only an approximation of its inverse"))
+
     if not in_r.details["converged"]:
         sheet.hint("par", "convergence", Message("R's search did not converge; allow it more iterations"))
     elif not result.get("success", True):

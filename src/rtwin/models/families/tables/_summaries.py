@@ -21,6 +21,9 @@ def add_summary(sheet: Sheet, result: Any, fit: Fit) -> None:
         sheet.settings(events=fit.events)
     if "log_likelihood" in in_r and fit.log_likelihood is not None:
         add_likelihood(sheet, log_likelihood=fit.log_likelihood)
+    if in_r.details.get("model_class") == "coxph":
+        why = Message("they follow from the likelihood and the estimates, which are compared")
+        sheet.unavailable("tests_of_the_model", why)
     if "concordance" in in_r and is_a(result, "lifelines.CoxPHFitter"):
         add_concordance(sheet, result)
     if "df_residual" in in_r and is_a(result, *LEAST_SQUARES, *_GENERALISED):
