@@ -76,6 +76,13 @@ def test_equal_bytes_agree_unless_there_are_none(diff, write):
     assert diff(write("", "r.out"), write("", "p.out")).error
 
 
+def test_two_large_files_are_read_side_by_side(diff):
+    rows = f"1.5,{'x' * 1000}\n" * 5000
+    [found] = diff(f"a,b\n{rows}2,y\n", f"a,b\n{rows}3,y\n").comparison.differences
+    assert found.field == "a"
+    assert "row 5001 has 3" in diff(f"a,b\n{rows}2,y\n", f"a,b\n{rows}3,y,z\n").error
+
+
 def test_a_row_past_the_limit_is_a_plain_error(diff):
     assert "a row of over 16 MB" in diff(f"a,b\n1,{'x' * (17 << 20)}\n", "a,b\n1,x\n").error
 

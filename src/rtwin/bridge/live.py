@@ -32,6 +32,8 @@ def _all_code(request: Request) -> str:
     """The code that names the request's packages, in the order in which it runs."""
     profiles = [file for file in request.startup_files if file.name == ".Rprofile" and file.is_file()]
     pieces = [file.read_text("utf-8", "replace") for file in profiles[:1]]
+    if request.document:
+        pieces.append("knitr::knit")
     return "\n".join([*pieces, request.code, request.then or ""])
 
 

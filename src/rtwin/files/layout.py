@@ -7,6 +7,7 @@ likeliest instead take `a;b` over `1,5;2,5` for a title over three columns, and 
 import csv
 import io
 import re
+import threading
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -20,6 +21,7 @@ SAMPLED_ROWS = 100
 LONGEST_CELL = 2**24  # bytes. A longer one is far more likely a quote that is never closed.
 TOO_LONG = Message("has a quote that is never closed, or a row of over 16 MB.")
 _LONGEST_PREAMBLE = 30
+_CSV_LIMIT = threading.Lock()  # The csv module has one limit on a cell's size, for all threads.
 _COMMA_DECIMAL = re.compile(r"-?\d+,\d+(e[-+]\d+)?")
 
 Bytes = bytes | memoryview
@@ -139,17 +141,18 @@ def _first_rows(data: Bytes, sep: str, skip: int, *, strict: bool) -> list[tuple
     tripled = (line.replace('"', '"""') for line in islice(lines(data), skip, None))
     reader = csv.reader(tripled, delimiter=sep, strict=strict)
     rows, before = [], 0
-    limit = csv.field_size_limit(LONGEST_CELL)
-    try:
-        for row in islice(reader, SAMPLED_ROWS):
-            rows.append((row, before))
-            before = reader.line_num
-    except csv.Error:
-        if strict:
-            raise
-        raise UnreadableFile(TOO_LONG) from None
-    finally:
-        csv.field_size_limit(limit)
+    with _CSV_LIMIT:
+        limit = csv.field_size_limit(LONGEST_CELL)
+        try:
+            for row in islice(reader, SAMPLED_ROWS):
+                rows.append((row, before))
+                before = reader.line_num
+        except csv.Error:
+            if strict:
+                raise
+            raise UnreadableFile(TOO_LONG) from None
+        finally:
+            csv.field_size_limit(limit)
     return rows
 
 

@@ -31,6 +31,7 @@ class TextTable:
         # A spreadsheet's margins, and a separator at the end of each line.
         filled = [c for c in self.columns if c.name != "" or c.cells.null_count < len(c.cells)]
         self.columns = filled or self.columns
+        self._typed: list[Any] = []
 
     @cached_property
     def missing_is_empty(self) -> bool:
@@ -43,7 +44,11 @@ class TextTable:
 
     def values(self) -> list[Any]:
         """Each column as an Arrow array of the type that its cells show."""
+        if not self._typed:
+            self._typed = self._convert()
+        return list(self._typed)
 
+    def _convert(self) -> list[Any]:
         def convert(column: TextColumn) -> Any:
             return typed(column.cells, self.decimal or ".", quoted=column.quoted)
 

@@ -3,7 +3,8 @@
 import filecmp
 import pickle
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -15,9 +16,12 @@ from rtwin.files import databases, formats, lines, pairs, variable_labels
 from rtwin.files.columns import NUMBER
 from rtwin.files.options import ReadOptions
 from rtwin.files.sides import LANGUAGES, Side
+from rtwin.files.table import TextTable
 from rtwin.message import Message, Words, message_of
 from rtwin.results import journal
 from rtwin.results.comparison import Comparison, Quantity
+
+_WORTH_A_THREAD = 2**22  # bytes
 
 
 @dataclass(frozen=True)
@@ -54,8 +58,8 @@ class TwoFiles:
         self.values: tuple[Any, Any] | None = None
         try:
             sides = [
-                Side(language, one.name, one.load())
-                for language, one in zip(LANGUAGES, self._files, strict=True)
+                Side(language, one.name, value)
+                for language, one, value in zip(LANGUAGES, self._files, _loaded(self._files), strict=True)
             ]
             self._labels = variable_labels.of(sides[0].value), variable_labels.of(sides[1].value)
             pairs.settle(sides[0], sides[1], renames)
@@ -106,6 +110,21 @@ class TwoFiles:
         paths = [one.path for one in self._files]
         is_whole = all(path.is_file() and not databases.logs_of(path) for path in paths)
         return paths[0].stat().st_size if is_whole and filecmp.cmp(paths[0], paths[1], shallow=False) else 0
+
+
+def _loaded(files: Sequence[ResultFile]) -> list[Any]:
+    """Two large CSV files are read side by side. Arrow works without Python's lock."""
+
+    def typed_table(file: ResultFile) -> TextTable:
+        table: TextTable = file.load()
+        table.values()
+        return table
+
+    are_tables = all(formats.suffix(one.path) in (".csv", ".tsv") and one.path.is_file() for one in files)
+    if not (are_tables and all(one.path.stat().st_size > _WORTH_A_THREAD for one in files)):
+        return [file.load() for file in files]
+    with ThreadPoolExecutor(len(files)) as pool:
+        return list(pool.map(typed_table, files))
 
 
 def _is_prose(value: Any) -> bool:
