@@ -23,6 +23,7 @@ BLOCK = re.compile(r"^```(python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 # The projects that a page's commands are given in.
 PROJECTS = {
     "packages.md": ["packages"],
+    "search.md": ["packages", "cases/sales"],
     "run.md": ["cases/printed"],
     "README.md": ["packages", "cases/traced/parcels"],
 }

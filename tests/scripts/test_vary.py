@@ -28,7 +28,7 @@ def test_a_right_port_passes_and_every_branch_is_reached(run, data, configure):
     configure(vary_runs=9)
     checks = run(IN_R, PORT, vary=True)
     assert checks["o.csv"].passed
-    assert "in 9 runs, and those that agree reached 100% of R's lines" in checks.overview.lines[0]
+    assert "in 9 runs, and reached 100% of R's lines" in checks.overview.lines[0]
     assert "The budget left" in checks.overview.lines[1]
     assert data.read_text() == CSV
 
@@ -59,7 +59,7 @@ writeLines(format(sum(sqrt(x) > 0)), "o.txt")"""
     checks = run(in_r, 'print(len(open("d.csv").readlines()) - 1, file=open("o.txt", "w"))', vary=True)
     summary = "\n".join(checks.overview.lines)
     assert all(check.passed for check in checks.values())
-    assert "x = 0, R stops" in summary
+    assert "x = 0: R stopped" in summary
     assert "R warns" in summary
     assert "Not varied: NA, id." in summary
 

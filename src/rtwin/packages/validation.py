@@ -79,7 +79,7 @@ class Validation:
             if pair.vary and not self.package.has_only_old_recordings:
                 vary.search_all(self.by_export, judged, log, port)
             reach = self._reach(log, judged)
-            coverage = [Message("The calls that agree reached {}.", reach.summary())] if reach.sources else []
+            coverage = [Message("The calls that agree reached {}.", reach.summary())] if reach.reached else []
             overview = Overview(
                 (
                     *self._summary(log, judged, port),

@@ -92,7 +92,7 @@ def vary(plan: Plan, options: RunOptions, first: Both, checks: list[Check], run_
 
 def _trial(both: Both, checks: list[Check], reach: Reach, first: Both) -> Trial:
     if both.r.error:
-        return Trial("refused", reach, refusal=Message("R stops: {}", _first_line(message_of(both.r.error))))
+        return Trial("refused", reach, refusal=_first_line(message_of(both.r.error)))
     usual = set(map(_without_counts, first.r.warnings))
     if warnings := [warning for warning in both.r.warnings if _without_counts(warning) not in usual]:
         return Trial("refused", reach, refusal=Message("R warns: {}", _first_line(warnings[0])))
@@ -185,8 +185,8 @@ def _summary(search: FileSearch, unedited: list[Path]) -> Iterator[Message]:
     tried = Message(
         "--vary tried {} of {} in {}", Count(search.edits_tried, "edit"), files, Count(search.runs, "run")
     )
-    if search.reach.sources:
-        yield Message("{}, and those that agree reached {}.", tried, search.reach.summary())
+    if search.reach.sources and not search.difference:
+        yield Message("{}, and reached {}.", tried, search.reach.summary())
     else:
         yield tried + Message(".")
     if search.changes_left and not search.difference:
@@ -199,4 +199,4 @@ def _summary(search: FileSearch, unedited: list[Path]) -> Iterator[Message]:
 
 
 def _refusal(finding: Finding, tables: Sequence[InputTable]) -> Message:
-    return Message("Not a difference: with {}, {}", described(finding.edits, tables), finding.trial.refusal)
+    return Message("Not a difference, with {}: {}", described(finding.edits, tables), finding.trial.refusal)
