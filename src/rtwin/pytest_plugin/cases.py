@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, get_args
 import pytest
 
 from rtwin import settings
-from rtwin.message import Words
+from rtwin.message import Message, Words
 from rtwin.pytest_plugin import descriptions, sources, trail
 from rtwin.pytest_plugin.activity import Activity, Attempt, Phase
 from rtwin.pytest_plugin.tracebacks import causes, one_line
@@ -53,7 +53,7 @@ def _how_to_explain(case: Case) -> tuple[NextStep, ...]:
     words = ["rtwin", "report", f"{path.as_posix()}::{case.name}", "--explain"]
     if in_force.mode == "replay":
         words += ["--mode", "live"]
-    return (NextStep("To find the cause", as_typed(words)),)
+    return (NextStep(Message("To find the cause"), Words(as_typed(words))),)
 
 
 def uncollected(collector: pytest.Collector, report: pytest.CollectReport, activity: Activity) -> Case:

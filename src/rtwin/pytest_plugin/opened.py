@@ -10,7 +10,7 @@ from types import FrameType
 from typing import Any
 
 from rtwin.results import confidential
-from rtwin.results.vocabulary import is_projects
+from rtwin.results.user_code import is_in_project
 
 # Outside the project, only a file of one of these kinds is taken for its data.
 DATA = (".csv", ".tsv", ".parquet", ".feather", ".xlsx", ".xls", ".ods", ".rds", ".rdata", ".sav", ".dta")
@@ -58,7 +58,7 @@ class OpenedFiles:
                 confidential.learn(path)
         elif isinstance(arguments[0], str | os.PathLike) and not arguments[2] & (os.O_WRONLY | os.O_CREAT):
             path = _absolute(arguments[0])
-            if path.suffix != ".pyc" and (is_projects(path, self.root) or _is_outside_data(path)):
+            if path.suffix != ".pyc" and (is_in_project(path, self.root) or _is_outside_data(path)):
                 self._note(path)
 
     def _note(self, path: Path) -> None:
@@ -95,4 +95,4 @@ def _whose(code_file: str, root: Path) -> str:
         return "other"
     if path.is_relative_to(_RTWIN):  # `rtwin.read` opens files for the user
         return "other" if path.is_relative_to(_RTWIN / "files") else "rtwin"
-    return "project" if is_projects(path, root) else "other"
+    return "project" if is_in_project(path, root) else "other"

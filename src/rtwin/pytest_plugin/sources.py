@@ -12,7 +12,7 @@ from typing import Any
 
 from rtwin.pytest_plugin.descriptions import is_mark
 from rtwin.report.cases import Excerpt
-from rtwin.results.vocabulary import is_projects
+from rtwin.results.user_code import is_in_project
 
 _RTWIN = Path(__file__).resolve().parents[1]
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -69,7 +69,7 @@ def _home(value: object) -> tuple[ModuleType, str] | None:
 def _file(module: ModuleType, root: Path) -> _File | None:
     """None unless the module is the project's own."""
     path = Path(getattr(module, "__file__", None) or "")
-    if not is_projects(path, root) or path.suffix != ".py" or path.resolve().is_relative_to(_RTWIN):
+    if not is_in_project(path, root) or path.suffix != ".py" or path.resolve().is_relative_to(_RTWIN):
         return None
     try:
         return _File(module, path, root)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rtwin.results import confidential
-from rtwin.results.vocabulary import is_projects
+from rtwin.results.user_code import is_in_project
 
 
 def causes(error: BaseException) -> Iterator[BaseException]:
@@ -34,7 +34,7 @@ def without_values(error: BaseException, root: Path) -> str:
     for cause in causes(error):
         for frame in traceback.extract_tb(cause.__traceback__):
             path = Path(frame.filename)
-            if is_projects(path, root):
+            if is_in_project(path, root):
                 lines.append(f"{path.relative_to(root).as_posix()}:{frame.lineno}: in {frame.name}")
         lines.append(f"E   {one_line(cause)}")
     return "\n".join(lines)

@@ -11,7 +11,7 @@ from rtwin import settings
 from rtwin.pytest_plugin.opened import OpenedFiles
 from rtwin.report.cases import Excerpt
 from rtwin.report.provenance import digest
-from rtwin.results.vocabulary import is_projects
+from rtwin.results.user_code import is_in_project
 
 _RTWIN = Path(__file__).resolve().parents[1]
 
@@ -58,7 +58,7 @@ def _named_in(excerpt: Excerpt, root: Path) -> list[Path]:
         if isinstance(node, ast.Constant) and isinstance(node.value, str) and 0 < node.value.find(".") < 200
     ]
     named = (folder / text for text in texts for folder in folders if ".." not in text)
-    return [file for file in named if is_projects(file, root) and digest(file)]
+    return [file for file in named if is_in_project(file, root) and digest(file)]
 
 
 @cache
@@ -71,7 +71,7 @@ def _imported_by(file: Path, root: Path) -> list[Path]:
     with_parents = (name.rsplit(".", depth)[0] for name in names for depth in range(name.count(".") + 1))
     files = (getattr(sys.modules.get(name), "__file__", None) for name in with_parents)
     paths = map(Path, dict.fromkeys(filter(None, files)))
-    return [path for path in paths if is_projects(path, root) and not path.is_relative_to(_RTWIN)]
+    return [path for path in paths if is_in_project(path, root) and not path.is_relative_to(_RTWIN)]
 
 
 def _modules_named(node: ast.AST, package: str) -> list[str]:

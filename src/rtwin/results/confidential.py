@@ -14,8 +14,8 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 from rtwin import settings
 from rtwin.errors import RtwinError
 from rtwin.message import Message, Part, Words, message_of
-from rtwin.results import old_screen, vocabulary
-from rtwin.results.vocabulary import WORD
+from rtwin.results import user_code
+from rtwin.results.user_code import WORD
 
 WITHHELD = Message("(text withheld: confidential)")
 GAP = Message("<withheld>")  # in place of a part of a message
@@ -63,8 +63,8 @@ def screened(result: T) -> T:
 def learn(*scripts: Path, typed: str = "") -> None:
     """Count these files, and what the user `typed`, as the user's code. Imported modules count anyway."""
     if is_on():
-        known = vocabulary.current()
-        known.users.update(WORD.findall(typed))
+        known = user_code.current()
+        known.words.update(WORD.findall(typed))
         for script in scripts:
             known.read(script)
 
@@ -84,7 +84,7 @@ class _Filter:
     """Redacts one result. Its withheld names are numbered in the order in which they first appear."""
 
     def __init__(self) -> None:
-        self._known = vocabulary.current()
+        self._known = user_code.current()
         self._placeholders: dict[str, str] = {}
         self._positions: Mapping[str, str] = {}
 
@@ -125,7 +125,7 @@ class _Filter:
 
     def message(self, text: str) -> str:
         if not isinstance(text, Message):
-            return Words(old_screen.sentence(text, self._placeholders))
+            return WITHHELD if text else text
         return self._parts(text, self._path)
 
     def _parts(self, text: Message, show_name: Callable[[str], str]) -> Message:
@@ -162,14 +162,11 @@ class _Filter:
         return self._parts(text, self._words) if isinstance(text, Message) else Words(self._words(text))
 
     def _words(self, text: str) -> str:
-        found = list(_PLACEHOLDER_OR_WORD.finditer(text))
-        covered = self._known.covered([word[0] for word in found])
-        known = dict(zip((word.start() for word in found), covered, strict=True))
-
-        def shown(word: re.Match[str]) -> str:
-            if known[word.start()] or word[0] in self._known.users or word[0].startswith("<"):
-                return word[0]
-            return _labels.setdefault(word[0], f"<label {len(_labels) + 1}>")
+        def shown(found: re.Match[str]) -> str:
+            word = found[0]
+            if word in self._known.words or word.startswith("<"):
+                return word
+            return _labels.setdefault(word, f"<label {len(_labels) + 1}>")
 
         return _PLACEHOLDER_OR_WORD.sub(shown, text)
 
