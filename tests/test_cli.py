@@ -47,6 +47,27 @@ def test_diff(capsys, arguments, code, said):
     assert not Path("reports").exists()
 
 
+@pytest.mark.parametrize(
+    ("arguments", "code"),
+    [
+        ("diff r.csv other.csv", 1),
+        ("diff r.csv absent.csv", 2),
+        ("diff r.csv --no-such-flag", 2),
+        ("run absent.R absent.py", 2),
+        ("trace no_such_pair", 2),
+        ("package ./absent absent.py", 2),
+        ("report absent", 2),
+        ("merge absent", 2),
+        ("doctor", 0),
+    ],
+)
+def test_json_is_all_that_goes_to_standard_output(capfd, arguments, code):
+    assert cli.main([*arguments.split(), "--json"]) == code
+    results = json.loads(capfd.readouterr().out)
+    assert (results["format"], results["exit_code"]) == ("rtwin-results", code)
+    assert code == 0 or results["problems"] or results["results"][0]["cause"]
+
+
 def test_a_tolerance_must_be_a_size(capsys):
     with pytest.raises(SystemExit, match="2"):
         main(["diff", "r.csv", "other.csv", "--rtol", "nan"])

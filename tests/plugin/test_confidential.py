@@ -33,6 +33,15 @@ def test_names_from_the_data_are_withheld_by_the_command_too(project):
     assert not [text for text in (finished.output, *written) if SECRET.search(text)]
 
 
+def test_a_confidential_project_below_the_root_is_confidential(project):
+    suite = project()
+    suite.write("study/pyproject.toml", "[tool.rtwin]\nconfidential = true\n")
+    suite.write("study/test_pay.py", "from rtwin import check\ndef test_pay(): check(73518.25 + 1, 1.5)\n")
+    finished = suite.pytest("--rtwin-report=reports")
+    assert (finished.code, finished.results["confidential"]) == (1, True)
+    assert not SECRET.search(finished.output + finished.page)
+
+
 def test_a_mirrors_password_is_never_shown(project):
     suite = project()
     address = f"file://user:made%40up123@{suite.root.as_posix()}/absent"

@@ -105,6 +105,17 @@ def test_tests_that_are_left_out_on_purpose_are_noted(case, shard):
     assert (code, results["notices"]) == (0, ["No report ran 1 test, such as test_it.py::slow."])
 
 
+def test_a_report_of_the_earlier_release_merges(case, shard):
+    code, results = merged(str(Path(__file__).with_name("earlier_release")), shard("new", case("a")))
+    assert code == 1
+    assert [(one["name"], one["outcome"]) for one in results["results"]] == [
+        ("test_spread: sd", "differs"),
+        ("a: the check", "agrees"),
+        ("test_spread: mean", "agrees"),
+    ]
+    assert "test_spread: sd,value" in Path("all/differences.csv").read_text("utf-8")
+
+
 def test_a_damaged_report_is_named(case, shard, capsys):
     file = Path(shard("a", case("a")), "results.json")
     file.write_text(file.read_text("utf-8")[:900], "utf-8")

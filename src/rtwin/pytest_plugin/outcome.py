@@ -25,7 +25,7 @@ _STOPPED = (pytest.ExitCode.INTERRUPTED, pytest.ExitCode.INTERNAL_ERROR, pytest.
 class Outcome:
     def __init__(self, config: pytest.Config, listener: Listener) -> None:
         self._config = config
-        self._settings = listener.settings
+        self._listener = listener
         self._processes = [listener.process]
         self._packed: dict[str, str] = {}
         self._failures: dict[str, str] = {}
@@ -44,7 +44,7 @@ class Outcome:
 
             typed = provenance.as_typed(["pytest", *map(str, self._config.invocation_params.args)])
             command, kind = self._config.stash.get(COMMAND, (typed, "tests"))
-            self._provenance = provenance.gather(self._settings.root, command, kind)
+            self._provenance = provenance.gather(self._listener.settings.root, command, kind)
             try:
                 folder.write_unfinished(self._provenance, self._folder)
             except RtwinError as error:
@@ -87,7 +87,7 @@ class Outcome:
             return
         from rtwin.report.run import Run
 
-        run = Run(self._cases(), self._settings.mode, self._settings.confidential)
+        run = Run(self._cases(), self._listener.settings.mode, self._listener.settings.confidential)
         run = self._with_selection(self._with_ending(session, run))
         run = self._config.stash[RUN] = self._with_unused(session, run, used)
         if self._folder and self._provenance:
@@ -104,11 +104,11 @@ class Outcome:
         from rtwin.pytest_plugin import unused
 
         clean = not (session.exitstatus or run.problems or any(one.partial for one in self._processes))
-        root = self._settings.root
+        root = self._listener.settings.root
         files = {root / name for process in self._processes for name in process.files}
         home = root / "comparisons" if self._config.getoption("rtwin_catalogue") else root
         left, self._closing_lines = unused.list_or_remove(
-            self._config, self._settings, used, clean, files, home
+            self._config, self._listener.settings, used, clean, files, home
         )
         return replace(run, unused_recordings=left)
 

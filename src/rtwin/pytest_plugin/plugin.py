@@ -64,8 +64,24 @@ def pytest_configure(config: pytest.Config) -> None:
         listener.collect_for_report()
         config.option.continue_on_collection_errors = True
     if listener.settings.confidential:
-        listener.watch_files()
-        config.pluginmanager.import_plugin("rtwin.pytest_plugin.redaction")
+        _redact(config, listener)
+
+
+def _redact(config: pytest.Config, listener: Listener) -> None:
+    listener.activate(replace(listener.settings, confidential=True))
+    listener.watch_files()
+    config.pluginmanager.import_plugin("rtwin.pytest_plugin.redaction")
+
+
+def pytest_collect_directory(path: Path, parent: pytest.Collector) -> None:
+    """A confidential project below the root makes the whole run confidential."""
+    listener = parent.config.stash.get(LISTENER, None)
+    if listener and not listener.settings.confidential and (path / "pyproject.toml").is_file():
+        try:
+            if settings.is_confidential([path]):
+                _redact(parent.config, listener)
+        except RtwinError as error:
+            raise pytest.UsageError(str(error)) from None
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:

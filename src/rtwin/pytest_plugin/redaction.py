@@ -1,5 +1,6 @@
 """Under the `confidential` setting, redacts all that pytest prints or writes to JUnit."""
 
+import re
 from collections.abc import Generator
 from dataclasses import replace
 from typing import Any
@@ -7,7 +8,7 @@ from warnings import WarningMessage
 
 import pytest
 
-from rtwin.message import Message, message_of
+from rtwin.message import Message, Name, message_of
 from rtwin.pytest_plugin.tracebacks import without_values
 from rtwin.report.blocks import named_block
 from rtwin.results import confidential, journal
@@ -98,6 +99,8 @@ def _redact_skip(report: Any, error: BaseException | None) -> None:
     path, line, text = report.longrepr
     typed = getattr(error, "msg", None)
     reason = typed if isinstance(typed, Message) else text.removeprefix("Skipped: ")
+    if missing := re.match(r"could not import '([\w.]+)'", reason):  # from pytest.importorskip
+        reason = Message("could not import {}", Name(missing[1]))
     report.longrepr = (path, line, f"Skipped: {confidential.label(reason)}")
 
 

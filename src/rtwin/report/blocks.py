@@ -51,7 +51,7 @@ def _calls(calls: tuple[FailingCall, ...]) -> Iterator[str]:
     if not calls:
         return
     first = calls[0]
-    yield f"The smallest failing call, {first.origin}:"
+    yield f"The smallest failing call, {first.origin}" + (":" if first.r_code else ".")
     yield from _both_sides(first)
     if first.traceback:
         yield indented(first.traceback.rstrip())

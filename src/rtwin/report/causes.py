@@ -1,11 +1,13 @@
 """Why a result has its verdict, in a line or a few."""
 
+from dataclasses import replace
+
 from rtwin.report import formats
 from rtwin.report.headlines import first_few
 from rtwin.report.kinds import KINDS
 from rtwin.report.results import Result
 from rtwin.results.comparison import Comparison, Difference
-from rtwin.results.describe import PROVED, sentence
+from rtwin.results.describe import BARE, PROVED, WHOLE, sentence
 from rtwin.results.journal import Check, SourceLine
 
 MOST_LINES = 3  # that describe a field; the other fields are only named
@@ -33,7 +35,7 @@ def cause_lines(result: Result, *, hints: bool = True) -> list[str]:
         return [f"follows from {name}, {result.evidence}", *own_causes.values()]
     lines = _differences(check.comparison, hints)
     if check.failing_calls:
-        lines = [check.comparison.scope, *lines] if hints else [check.comparison.scope]
+        lines[0] = f"{check.comparison.scope}: {lines[0]}"
     if check.trace and check.trace.candidates:
         places = " and ".join(place(line) for line in check.trace.candidates[0] if line)
         proved = [str(hint) for hint in _proved(check.trace.comparison) if hints]
@@ -53,6 +55,17 @@ def place(line: SourceLine) -> str:
     )
 
 
+def is_whole(found: Difference, comparison: Comparison) -> bool:
+    """Whether it is about the value as a whole, which has no field's name to show."""
+    return found.field == WHOLE or (
+        found.field == BARE and all(q.field == BARE for q in comparison.quantities)
+    )
+
+
+def _sentence(found: Difference, comparison: Comparison) -> str:
+    return sentence(replace(found, field=BARE) if is_whole(found, comparison) else found)
+
+
 def _proved(comparison: Comparison | None) -> list[object]:
     return [] if comparison is None else [hint for hint in comparison.hints if hint.cause == PROVED][:1]
 
@@ -68,7 +81,9 @@ def _differences(comparison: Comparison, hints: bool) -> list[str]:
     groups = list(alike.items())
     for summary, found_alike in groups[: MOST_LINES - len(lines)]:
         fields = first_few([one.field for one in found_alike])
-        lines.append(f"{fields}: {summary}" if len(found_alike) > 1 else sentence(found_alike[0]))
+        lines.append(
+            f"{fields}: {summary}" if len(found_alike) > 1 else _sentence(found_alike[0], comparison)
+        )
     if others := [one.field for _, some in groups[MOST_LINES - len(with_causes) :] for one in some]:
         lines.append(f"also {first_few(list(dict.fromkeys(others)))}")
     return lines
@@ -83,7 +98,7 @@ def _with_causes(comparison: Comparison) -> dict[str, str]:
         best = min(hints, key=lambda hint: (hint.cause != PROVED, not hint.text), default=None)
         if best and (text := best.text or best.detail) and text not in said and len(lines) < MOST_LINES:
             said.add(text)
-            lines.setdefault(found.field, " ".join(f"{sentence(found)} ({text})".split()))
+            lines.setdefault(found.field, " ".join(f"{_sentence(found, comparison)} ({text})".split()))
     return lines
 
 

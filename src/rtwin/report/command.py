@@ -64,5 +64,5 @@ def _case(group: Group, command: str, keep_rows: bool) -> Case:
         description=Description(title=title),
         hashes=overview.hashes,
         data_set=data_set,
-        repeat=confidential.label(group.repeat or command),
+        repeat=confidential.command(group.repeat or command),
     )

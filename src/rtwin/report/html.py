@@ -27,7 +27,7 @@ from rtwin.report.provenance import Provenance, as_typed
 from rtwin.report.results import anchors_of
 from rtwin.report.run import Run
 from rtwin.report.sections import Section
-from rtwin.results.describe import BARE, PROVED, WHOLE
+from rtwin.results.describe import PROVED
 
 # Past this many pairs of values, a quantity that agrees shows its worst alone. results.json keeps them all.
 MOST_CELLS = 30_000
@@ -95,14 +95,12 @@ def _environment() -> Environment:
         keywords=keywords,
         signoff=signoff,
         count=Count,
-        BARE=BARE,
         causes=causes,
         headlines=headlines,
         exhibits=exhibits,
         quantities=quantities,
         FAULTS=FAULTS,
         KINDS=KINDS,
-        WHOLE=WHOLE,
         PROVED=PROVED,
         LIBRARIES=LIBRARIES,
         pictures=pictures,

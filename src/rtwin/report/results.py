@@ -79,14 +79,14 @@ def results_of(sections: Sequence[Section]) -> tuple[Result, ...]:
         if result.source:
             followers.setdefault(result.source, []).append(result)
 
-    def rank(result: Result) -> tuple[int, int, tuple[str, str, int]]:
+    def rank(result: Result) -> tuple[int, int, bool, tuple[str, str, int]]:
         case = result.case
         place = (
             (case.environment, "" if case.repeat else case.path, case.position)
             if result.is_fault
             else ("", "", 0)
         )
-        return _RANKS.get(result.kind, 0), -result.followers, place
+        return _RANKS.get(result.kind, 0), -result.followers, not (result.check and result.check.trace), place
 
     return tuple(one for source in sorted(sources, key=rank) for one in (source, *followers.get(source, ())))
 

@@ -20,7 +20,7 @@ def of_command(run: Run) -> str:
         _table(named, hints=False),
         *([result.name, blocks.indented(text)] for result in described if (text := _details(result))),
         [*_facts(run), *notices(run)],
-        [*([f"{headlines.tally(run.results)}."] if len(run.results) > 1 else []), *_next_steps(run)],
+        [*([f"{headlines.tally(run.results)}."] if len(named) > 1 else []), *_next_steps(run)],
     ]
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
 

@@ -22,8 +22,14 @@ GAP = Message("<withheld>")  # in place of a part of a message
 T = TypeVar("T")
 
 _PLACEHOLDER = r"<(?:name|label) \d+>|<withheld>"
-_PLACEHOLDER_OR_WORD = re.compile(f"{_PLACEHOLDER}|{WORD.pattern}")
-_BETWEEN_STEPS = re.compile(rf"({_PLACEHOLDER}|\[(?::, )?(?:\d+|\*)\]|\.)")  # of a field's path: a.b[2].c
+# The line number in a place such as a.R:12, or a.R:12#2 for the second value that the line prints.
+_LINE = "(?i:" + "|".join(rf"(?<=\{suffix})" for suffix in user_code.CODE_SUFFIXES) + r"):\d+(?:#\d+)?"
+_POSITION = r"\[(?::, )?(?:\d+|\*)\]"
+_BETWEEN_STEPS = re.compile(rf"({_PLACEHOLDER}|{_LINE}|{_POSITION}|\.)")  # of a field's path: a.b[2].c
+_KEPT_OR_WORD = re.compile(f"(?P<kept>{_PLACEHOLDER}|{_LINE})|{WORD.pattern}")
+_FLAG = re.compile(r"( --[a-z][a-z-]*)")
+# What rtwin puts in the names of results, and in the commands that it offers.
+_RTWINS_WORDS = frozenset(("against", "and", "rtwin", "run", "trace", "package", "diff", "report", "live"))
 
 _labels: dict[str, str] = {}  # the placeholder of each withheld word, the same throughout the run
 
@@ -45,6 +51,11 @@ def sentence(text: str) -> str:
 def label(text: str) -> str:
     """The name of a result, a test or a file. Names that differ stay different."""
     return _Filter().label(text) if is_on() else text
+
+
+def command(text: str) -> str:
+    """A command line, with its flags, and its arguments as far as the user's code contains them."""
+    return _Filter().command(text) if is_on() else text
 
 
 def error(raised: BaseException) -> str:
@@ -161,14 +172,20 @@ class _Filter:
     def label(self, text: str) -> str:
         return self._parts(text, self._words) if isinstance(text, Message) else Words(self._words(text))
 
+    def command(self, text: str) -> str:
+        if isinstance(text, Message):
+            return self.label(text)
+        pieces = _FLAG.split(text)
+        return Words("".join(piece if at % 2 else self._words(piece) for at, piece in enumerate(pieces)))
+
     def _words(self, text: str) -> str:
         def shown(found: re.Match[str]) -> str:
             word = found[0]
-            if word in self._known.words or word.startswith("<"):
+            if found["kept"] or word in self._known.words or word in _RTWINS_WORDS:
                 return word
             return _labels.setdefault(word, f"<label {len(_labels) + 1}>")
 
-        return _PLACEHOLDER_OR_WORD.sub(shown, text)
+        return _KEPT_OR_WORD.sub(shown, text)
 
 
 def _rounded(gap: str) -> str:
@@ -198,7 +215,8 @@ _DROPPED = frozenset((*_VALUES, *_CODE, "figures", "pictures"))  # the literals 
 _FIELDS_BY_RULE: dict[Callable[[_Filter, Any], Any], str] = {
     _Filter.name: "field columns",
     _Filter.label: "name downstream_of Check.reason KnownDifference.reason cause file inputs data_set"
-    " r_commands python_commands command repeat title family r_call python_call trap",
+    " r_commands python_commands title family r_call python_call trap",
+    _Filter.command: "command",
     lambda _, gap: _one_digit(gap): "gap atol worst_gap worst_relative_gap",
     lambda filter, hashes: {filter.label(name): digest for name, digest in hashes.items()}: "hashes",
     lambda filter, folders: {filter.label(a): filter.label(b) for a, b in folders.items()}: "Overview.data",

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from dataclasses import replace
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -97,6 +98,25 @@ def test_one_result_can_be_linked_to_with_its_picture_its_rows_and_the_trail(ope
         page.emulate_media(media=media)
         assert "5" * 64 in page.inner_text(".section:visible .audit")
         assert f"pandas {pd.__version__}" in page.inner_text(".trail:visible")
+
+
+def test_results_that_are_checked_in_any_order_give_the_same_advice(opened):
+    script = RCall("script", "d <- read.csv(file)\ntotal <- sum(d)\nother <- 2", "a.R")
+    for names in permutations(["d", "total", "other"]):
+        cases = (
+            Case(
+                f"test_it.py::test_{name}",
+                position=at,
+                checks=(Check(None, compare(1.5, 2.5)),),
+                calls=(script,),
+            )
+            for at, name in enumerate(names)
+        )
+        assert listed(opened(Run(tuple(cases)))) == [
+            "Differs test_d Fix first the value differs",
+            "Differs downstream test_total follows from test_d, which R uses to compute it",
+            "Differs test_other the value differs",
+        ]
 
 
 def test_a_search_still_holds_after_going_back(opened, port):

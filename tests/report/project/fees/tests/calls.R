@@ -1,0 +1,5 @@
+library(fees)
+commission(c(100, 250))
+commission(c(73519.25, 91234.75))
+initials(c("Zebulon", "Okafor"))
+rebate(100)
