@@ -62,7 +62,7 @@ def test_diff(capsys, arguments, code, said):
     ],
 )
 def test_json_is_all_that_goes_to_standard_output(capfd, arguments, code):
-    assert cli.main([*arguments.split(), "--json"]) == code
+    assert main([*arguments.split(), "--json"]) == code
     results = json.loads(capfd.readouterr().out)
     assert (results["format"], results["exit_code"]) == ("rtwin-results", code)
     assert code == 0 or results["problems"] or results["results"][0]["cause"]

@@ -3,14 +3,14 @@ import shlex
 import shutil
 import subprocess
 import sys
-from contextlib import chdir, redirect_stderr, redirect_stdout
+from contextlib import chdir, nullcontext, redirect_stderr, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 
-from rtwin import cli, compare, settings
+from rtwin import cli, compare, progress, settings
 from rtwin.report import folder, provenance
 from rtwin.report.cases import Case, Description
 from rtwin.results.journal import Check
@@ -58,29 +58,36 @@ def written(origin, tmp_path):
     return lambda run: folder.write(run, origin, tmp_path / "reports").parent
 
 
-def run_commands(root, names):
-    """Each command's exit code and what it printed. Its report is in out/NAME."""
-    before, finished = settings.activate(None), {}
-    try:
-        for name in names:
-            out, err = io.StringIO(), io.StringIO()
-            words = [*shlex.split(COMMANDS[name]), "--out", f"out/{name}"]
-            if name == "report":  # pytest cannot run inside itself
-                done = subprocess.run([RTWIN, *words], cwd=root, capture_output=True, text=True)
-                finished[name] = Finished(done.returncode, done.stdout, done.stderr)
-                continue
-            with chdir(root), redirect_stdout(out), redirect_stderr(err):
-                finished[name] = Finished(cli.main(words), out.getvalue(), err.getvalue())
-    finally:
-        settings.activate(before)
-    return finished
+def run_command(root, words):
+    if words[0] == "report":  # pytest cannot run inside itself
+        done = subprocess.run([RTWIN, *words], cwd=root, capture_output=True, text=True)
+        return Finished(done.returncode, done.stdout, done.stderr)
+    out, err = io.StringIO(), io.StringIO()
+    with pytest.MonkeyPatch.context() as patch, chdir(root), redirect_stdout(out), redirect_stderr(err):
+        patch.setattr(settings, "_active", None)
+        patch.setattr(progress, "uncaptured", nullcontext)  # which would undo the redirection
+        code = cli.main(words)
+    return Finished(code, out.getvalue(), err.getvalue())
+
+
+def run_commands(root):
+    """How each command finished. Its report is in out/NAME."""
+    return {
+        name: run_command(root, [*shlex.split(command), "--out", f"out/{name}"])
+        for name, command in COMMANDS.items()
+    }
+
+
+@pytest.fixture(scope="session")
+def rtwin():
+    return run_command
 
 
 @pytest.fixture(scope="session")
 def commands(tmp_path_factory):
     """Every command, run once in a copy of project/. Gives the copy, and how each finished."""
     root = shutil.copytree(PROJECT, tmp_path_factory.mktemp("commands") / "sales")
-    return root, run_commands(root, COMMANDS)
+    return root, run_commands(root)
 
 
 @pytest.fixture(scope="session")
@@ -88,4 +95,4 @@ def confidential_commands(tmp_path_factory):
     root = shutil.copytree(PROJECT, tmp_path_factory.mktemp("confidential") / "sales")
     file = root / "pyproject.toml"
     file.write_text(file.read_text().replace("r-repos", "confidential = true\nr-repos"))
-    return root, run_commands(root, COMMANDS)
+    return root, run_commands(root)

@@ -110,8 +110,8 @@ def test_a_report_of_the_earlier_release_merges(case, shard):
     assert code == 1
     assert [(one["name"], one["outcome"]) for one in results["results"]] == [
         ("test_spread: sd", "differs"),
-        ("a: the check", "agrees"),
         ("test_spread: mean", "agrees"),
+        ("a: the check", "agrees"),
     ]
     assert "test_spread: sd,value" in Path("all/differences.csv").read_text("utf-8")
 

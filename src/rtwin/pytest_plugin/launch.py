@@ -15,8 +15,8 @@ from rtwin import settings
 from rtwin.bridge.installation.runtime import ensure_r
 from rtwin.errors import RtwinError
 from rtwin.message import Message, Name, Words
-from rtwin.pytest_plugin.outcome import COMMAND, RUN
 from rtwin.pytest_plugin.progress import Progress
+from rtwin.pytest_plugin.reporter import COMMAND, RUN
 from rtwin.report import folder, provenance
 from rtwin.report.provenance import Kind
 from rtwin.results import confidential

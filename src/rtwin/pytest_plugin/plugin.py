@@ -13,7 +13,7 @@ import pytest
 from rtwin import settings
 from rtwin.errors import RtwinError
 from rtwin.pytest_plugin.listener import Listener
-from rtwin.pytest_plugin.outcome import Outcome
+from rtwin.pytest_plugin.reporter import Reporter
 
 LISTENER = pytest.StashKey[Listener]()
 
@@ -59,7 +59,7 @@ def pytest_configure(config: pytest.Config) -> None:
         return
     config.pluginmanager.register(listener, "rtwin-listener")
     if not hasattr(config, "workerinput"):
-        config.pluginmanager.register(Outcome(config, listener), "rtwin-outcome")
+        config.pluginmanager.register(Reporter(config, listener), "rtwin-reporter")
     if config.option.rtwin_report:
         listener.collect_for_report()
         config.option.continue_on_collection_errors = True

@@ -31,8 +31,12 @@ def cause_lines(result: Result, *, hints: bool = True) -> list[str]:
         return [check.reason or _extent(check.comparison)]
     if source := result.source:
         name = source.short_name if source.section is result.section else source.name
-        own_causes = _with_causes(check.comparison) if hints else {}
-        return [f"follows from {name}, {result.evidence}", *own_causes.values()]
+        link = (
+            f"same first difference as {name}"
+            if result.shares_cause
+            else f"follows from {name}, {result.evidence}"
+        )
+        return [link, *(_with_causes(check.comparison).values() if hints else ())]
     lines = _differences(check.comparison, hints)
     if check.failing_calls:
         lines[0] = f"{check.comparison.scope}: {lines[0]}"

@@ -62,7 +62,7 @@ def _traced(results: Sequence["Result"]) -> Iterator[tuple["Result", "Result", s
         name = result.check and result.check.downstream_of
         source = name and named.get((result.case.path, result.case.data_set, name))
         if source and source is not result and source.case.environment == result.case.environment:
-            yield source, result, "whose trace leads to the same place"
+            yield source, result, ""
 
 
 def _inferred(results: Sequence["Result"]) -> Iterator[tuple["Result", "Result", str]]:

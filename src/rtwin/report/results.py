@@ -48,6 +48,11 @@ class Result:
         return KINDS[self.kind].outcome
 
     @property
+    def shares_cause(self) -> bool:
+        """Whether a trace leads from it and its source to one statement. Neither need cause the other."""
+        return bool(self.source and self.check and self.check.downstream_of)
+
+    @property
     def is_fault(self) -> bool:
         return self.outcome in ("differs", "no verdict")
 

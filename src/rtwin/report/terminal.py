@@ -123,9 +123,16 @@ def _facts(run: Run) -> Iterator[str]:
 
 
 def _next_steps(run: Run) -> list[str]:
-    first = [result for result in run.results if result in run.to_fix_first]
-    advice = [f"Fix {headlines.first_few([one.name for one in first])} first."] if first else []
+    first = [_to_fix(result) for result in run.results if result in run.to_fix_first]
+    advice = [f"Fix {headlines.first_few(list(dict.fromkeys(first)))} first."] if first else []
     return [*advice, *(f"{step.purpose}: {step.command}" for step in run.next_steps)]
+
+
+def _to_fix(result: Result) -> str:
+    """The port's statement, if a trace has found it."""
+    trace = result.check and result.check.trace
+    in_python = trace.candidates[0][1] if trace and trace.candidates else None
+    return causes.place(in_python) if in_python else result.name
 
 
 def _first(lines: list[str], most: int = MOST_LISTED) -> list[str]:

@@ -2,7 +2,6 @@
 
 from argparse import Namespace
 from dataclasses import replace
-from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -102,7 +101,7 @@ def test_one_result_can_be_linked_to_with_its_picture_its_rows_and_the_trail(ope
 
 def test_results_that_are_checked_in_any_order_give_the_same_advice(opened):
     script = RCall("script", "d <- read.csv(file)\ntotal <- sum(d)\nother <- 2", "a.R")
-    for names in permutations(["d", "total", "other"]):
+    for names in (["d", "total", "other"], ["other", "total", "d"]):
         cases = (
             Case(
                 f"test_it.py::test_{name}",

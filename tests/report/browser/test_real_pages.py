@@ -3,14 +3,9 @@
 import json
 import shlex
 import shutil
-import subprocess
-import sys
-from pathlib import Path
-
-RTWIN = shutil.which("rtwin", path=Path(sys.executable).parent)
 
 
-def test_every_command_on_a_merged_page_runs(opened, commands, tmp_path):
+def test_every_command_on_a_merged_page_runs(opened, commands, rtwin, tmp_path):
     root, _ = commands
     on_page = set(opened(root / "out/merge").locator(".command").all_text_contents())
     assert {shlex.split(command)[1] for command in on_page} == {
@@ -23,8 +18,8 @@ def test_every_command_on_a_merged_page_runs(opened, commands, tmp_path):
     }
     copy = shutil.copytree(root, tmp_path / "sales")
     for command in sorted(on_page):
-        done = subprocess.run([RTWIN, *shlex.split(command)[1:], "--json"], cwd=copy, capture_output=True)
-        assert json.loads(done.stdout)["exit_code"] == done.returncode == 1, (command, done.stderr)
+        code, out, err = rtwin(copy, [*shlex.split(command)[1:], "--json"])
+        assert json.loads(out)["exit_code"] == code == 1, (command, err)
 
 
 def test_each_part_of_a_merge_keeps_its_own_facts_and_code(opened, commands):

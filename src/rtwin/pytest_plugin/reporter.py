@@ -22,7 +22,7 @@ RUN = pytest.StashKey["Run"]()
 _STOPPED = (pytest.ExitCode.INTERRUPTED, pytest.ExitCode.INTERNAL_ERROR, pytest.ExitCode.USAGE_ERROR)
 
 
-class Outcome:
+class Reporter:
     def __init__(self, config: pytest.Config, listener: Listener) -> None:
         self._config = config
         self._listener = listener
