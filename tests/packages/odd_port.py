@@ -72,6 +72,10 @@ def slope(fit, term):
     return fit.params[term]
 
 
+def predicted(fit, new):
+    return [*fit.predict(new), fit.params.iloc[2]]
+
+
 def errors(fit):
     return fit.bse.to_numpy()
 

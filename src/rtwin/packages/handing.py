@@ -63,7 +63,8 @@ class Handing:
                 rows = [([*map(self.described, given)], self.described(value)) for given, value in answers]
                 return "callback", rows
             case LinearFit(recipe):
-                return "fit", dumps({**recipe.value, "start": list(recipe.value.get("start", ()))})
+                lists = {name: list(recipe.value.get(name, ())) for name in ("names", "start")}
+                return "fit", dumps({**recipe.value, **lists, "terms": [*map(list, recipe.value["terms"])]})
             case FileContent(name, content):
                 return "file", name, content.value
             case Members(items):

@@ -149,9 +149,7 @@ def _comparison(
     left_out = dict(left_out_of(call))
     takes_fit = any(isinstance(argument, LinearFit) for _, argument in call.arguments)
     if takes_fit and (in_python.error or "").startswith(_FORMULA_ERRORS):
-        raise RtwinError(
-            Message("the fit that the port got has R's design columns, and cannot read new data")
-        )
+        raise RtwinError(Message("the port's copy of R's fit cannot apply its formula to new data"))
     if outcome.error is not None or in_python.error is not None:
         in_r = Answer(None, outcome.error, outcome.warning)
         return outcomes.compare_answers(in_r, in_python, tuple, {})

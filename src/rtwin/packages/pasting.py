@@ -20,7 +20,7 @@ from rtwin.sandbox.in_port.package_shapes import OneAtATime, Shaper
 _LONGEST_LINE = 600  # characters; a longer call is no use on a screen, and is only in the test
 # A loop over one large table would repeat it in thousands of tests. Past this, a function's further
 # calls name their place and R's code only.
-_MOST_CHARACTERS = 50_000_000
+_MOST_CHARACTERS = 20_000_000
 _IMPORTS = {
     "np.": "import numpy as np",
     "pd.": "import pandas as pd",
@@ -37,6 +37,7 @@ class Paster:
         self._order = {number: position for position, number in enumerate(self.calls)}
         self._setters = [call for call in log.calls if call.changes_state]
         self._replays, self._port = replays, port
+        self._fits: dict[bytes, Expression] = {}
         self._tests: Counter[str] = Counter()
         self._characters: Counter[str] = Counter()
 
@@ -57,7 +58,7 @@ class Paster:
         earlier = [f"result_{one.number} = {self._expression(one)}" for one in self._earlier(call)]
         expression = self._expression(call)
         body = "\n".join([*earlier, *self._assertion(judged, expression)])
-        imports = [line for prefix, line in _IMPORTS.items() if re.search(rf"\b{re.escape(prefix)}", body)]
+        imports = [line for prefix, line in _IMPORTS.items() if prefix in body]
         module = self._port.process.module_name
         is_importable = all(map(_is_name, module.split(".")))
         imports.append(f"import {module} as port" if is_importable else f"port = __import__({module!r})")
@@ -180,7 +181,9 @@ class Paster:
         if kind == "polars":
             table = f"pl.from_pandas({literal(parts[0])})"
             return Expression(f"{table}.lazy()" if parts[1] else table)
-        return Expression(f"pasted.statsmodels_fit({literal(transfer.loads(parts[0]))})")
+        if parts[0] not in self._fits:
+            self._fits[parts[0]] = Expression(f"pasted.statsmodels_fit({literal(transfer.loads(parts[0]))})")
+        return self._fits[parts[0]]
 
 
 def _is_name(text: str) -> bool:

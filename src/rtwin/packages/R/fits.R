@@ -19,31 +19,34 @@ describe_fit <- function(fit) {
 fit_recipe <- function(fit) {
   frame <- stats::model.frame(fit)
   is_glm <- inherits(fit, "glm")
-  has_intercept <- attr(stats::terms(fit), "intercept") == 1L
   design <- stats::model.matrix(fit)[, !is.na(stats::coef(fit)), drop = FALSE]
-  columns <- predictors_as_given(fit, frame)
-  if (is.null(columns)) columns <- as.data.frame(design[, colnames(design) != "(Intercept)", drop = FALSE], optional = TRUE)
-  data <- data.frame(as.double(if (is_glm) fit$y else stats::model.response(frame)), columns, check.names = FALSE)
+  model <- as_variables(fit, frame)
+  if (is.null(model)) {
+    columns <- as.data.frame(design[, colnames(design) != "(Intercept)", drop = FALSE], optional = TRUE)
+    model <- list(columns = columns, terms = lapply(names(columns), list))
+  }
+  data <- data.frame(as.double(if (is_glm) fit$y else stats::model.response(frame)), model$columns, check.names = FALSE)
   names(data)[[1L]] <- names(frame)[[1L]]
   attr(data, "row.names") <- attr(frame, "row.names")
   stopifnot(!anyDuplicated(names(data)), is_glm || is.null(fit$offset))
   weights <- if (is_glm) fit$prior.weights else fit$weights
-  recipe <- list(data = data, has_intercept = has_intercept, weights = if (any(weights != 1)) as.double(weights))
+  recipe <- list(data = data, terms = model$terms, names = as.list(colnames(design)),
+                 weights = if (any(weights != 1)) as.double(weights))
   if (is_glm) c(recipe, glm_recipe(fit, design)) else recipe
 }
 
-# The model's variables, if patsy would expand them into R's columns in R's order. Otherwise NULL.
-predictors_as_given <- function(fit, frame) {
-  labels <- attr(stats::terms(fit), "term.labels")
-  if (!all(labels %in% names(frame)) || anyNA(stats::coef(fit)) || !attr(stats::terms(fit), "intercept")) return(NULL)
-  columns <- frame[labels]
-  is_factor <- labels %in% names(fit$contrasts)
+# The model's variables, and those of each term. NULL unless each is a vector of numbers, or a factor whose
+# first level is the baseline. Then the columns of R's design are used, and the fit cannot read new data.
+as_variables <- function(fit, frame) {
+  used <- attr(stats::terms(fit), "factors")
+  if (!length(used) || any(used > 1L) || anyNA(stats::coef(fit)) || !attr(stats::terms(fit), "intercept")) return(NULL)
+  columns <- frame[which(rowSums(used) > 0L)]
+  is_factor <- names(columns) %in% names(fit$contrasts)
   is_plain <- vapply(columns[!is_factor], function(column) is.numeric(column) && is.null(dim(column)), NA)
-  is_treatment <- vapply(fit$contrasts, identical, NA, "contr.treatment")
-  if (!all(is_plain, is_treatment) || is.unsorted(!is_factor)) return(NULL)  # patsy puts factors first
+  if (!all(is_plain, vapply(fit$contrasts, identical, NA, "contr.treatment"))) return(NULL)
   columns[is_factor] <- lapply(columns[is_factor], factor, ordered = FALSE)
   columns[!is_factor] <- lapply(columns[!is_factor], as.double)
-  columns
+  list(columns = columns, terms = lapply(seq_len(ncol(used)), function(at) as.list(names(frame)[which(used[, at] > 0L)])))
 }
 
 # R takes its standard errors from the weights before its last step. statsmodels gets the same ones by

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import keyword
 import math
-import re
 import tempfile
 import warnings
 from collections.abc import Mapping
@@ -106,45 +105,65 @@ def copy_of_file(name: str, content: bytes) -> str:
 
 
 def statsmodels_fit(recipe: Mapping[str, Any]) -> Any:
-    """The fit that R/fits.R describes. Its coefficients have R's names, but for "Intercept"."""
-    import statsmodels.formula.api as smf
+    """The fit that R/fits.R describes. Its coefficients have R's order and names, but for "Intercept"."""
+    import statsmodels.api as sm
 
-    data, weights = recipe["data"], recipe.get("weights")
-    response, *terms = map(_quoted, data.columns)
-    formula = (
-        f"{response} ~ {' + '.join(terms or ['1']) if recipe['has_intercept'] else ' + '.join(['0', *terms])}"
-    )
+    data, terms = recipe["data"], recipe["terms"]
+    levels = {name: list(data[name].cat.categories) for name in data if data[name].dtype == "category"}
+    # patsy would move a factor ahead of the numbers, so one that R has behind them is coded by `dummies`.
+    is_factor = [len(term) == 1 and term[0] in levels for term in terms]
+    leading = {term[0] for term in terms[: [*is_factor, False].index(False)]}
+    leading -= {name for term in terms if len(term) > 1 for name in term}
+
+    def variable(name: str) -> str:
+        return (
+            f"dummies({_quoted(name)}, levels[{name!r}])"
+            if name in levels.keys() - leading
+            else _quoted(name)
+        )
+
+    right = [":".join(map(variable, term)) for term in terms]
+    right = (right or ["1"]) if "(Intercept)" in recipe["names"] else ["0", *right]
+    formula = f"{_quoted(data.columns[0])} ~ {' + '.join(right)}"
+    weights = None if recipe.get("weights") is None else recipe["weights"].to_numpy()
+    options = {}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         if "family" in recipe:
-            model, options = _glm(formula, recipe), {"start_params": recipe["start"], "maxiter": 1}
+            offset = None if recipe["offset"] is None else recipe["offset"].to_numpy()
+            model = sm.GLM.from_formula(
+                formula, data, family=_family(recipe), var_weights=weights, offset=offset
+            )
+            options = {"start_params": recipe["start"], "maxiter": 1}
             if recipe["family"] not in ("binomial", "poisson"):
                 options["scale"] = recipe["dispersion"]
         elif weights is None:
-            model, options = smf.ols(formula, data), {}
+            model = sm.OLS.from_formula(formula, data)
         else:
-            model, options = smf.wls(formula, data, weights=weights.to_numpy()), {}
-        model.data.xnames = [*map(_as_r_names_it, model.exog_names)]
+            model = sm.WLS.from_formula(formula, data, weights=weights)
+        assert len(recipe["names"]) == len(model.exog_names)
+        model.data.xnames = [name.replace("(Intercept)", "Intercept") for name in recipe["names"]]
         return model.fit(**options)
 
 
-def _glm(formula: str, recipe: Mapping[str, Any]) -> Any:
-    import statsmodels.api as sm
+def dummies(values: Any, levels: list[str]) -> Any:
+    """A column of 0 and 1 for each level but the first."""
+    import numpy
 
-    link = getattr(sm.families.links, _LINKS.get(recipe["link"], recipe["link"].title()))()
-    family = getattr(sm.families, _FAMILIES.get(recipe["family"].replace("quasi", ""), "InverseGaussian"))
-    given = {"var_weights": recipe.get("weights"), "offset": recipe.get("offset")}
-    arrays = {name: values.to_numpy() for name, values in given.items() if values is not None}
-    return sm.GLM.from_formula(formula, recipe["data"], family=family(link), **arrays)
+    return (numpy.asarray(values, str)[:, None] == numpy.asarray(levels[1:], str)).astype(float)
+
+
+def _family(recipe: Mapping[str, Any]) -> Any:
+    from statsmodels.genmod import families
+
+    link = getattr(families.links, _LINKS.get(recipe["link"], recipe["link"].title()))()
+    return getattr(families, _FAMILIES.get(recipe["family"].replace("quasi", ""), "InverseGaussian"))(link)
 
 
 def _quoted(name: str) -> str:
-    is_plain = name.isidentifier() and not keyword.iskeyword(name) and name not in ("C", "I", "Q")
+    is_plain = (
+        name.isidentifier()
+        and not keyword.iskeyword(name)
+        and name not in ("C", "I", "Q", "dummies", "levels")
+    )
     return name if is_plain else f"Q({name!r})"
-
-
-def _as_r_names_it(term: str) -> str:
-    """`Q('a.b')[T.x]` is a.bx."""
-    found = re.fullmatch(r"""(?:Q\(['"](.*)['"]\)|(.*?))(?:\[T\.(.*)\])?""", term, re.DOTALL)
-    assert found
-    return "".join(part for part in found.groups() if part)

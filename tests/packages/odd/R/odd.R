@@ -22,6 +22,7 @@ meanOf <- function(formula, data) mean(data[[all.vars(formula)[1]]])
 pick <- function(d, column) max(eval(substitute(column), d))
 labelled <- function(x) list(label = deparse(substitute(x)), total = sum(x))
 slope <- function(fit, term) coef(fit)[[term]]
+predicted <- function(fit, new) c(unname(predict(fit, new)), coef(fit)[[3]])
 errors <- function(fit) unname(sqrt(diag(vcov(fit))))
 tested <- function(x) structure(class = "htest", list(
   statistic = c(t = mean(x)), parameter = c(df = length(x)), p.value = 0.25, method = "A test", data.name = "x"
