@@ -113,6 +113,7 @@ WRONG = [
     ("aggregate(x ~ city, d, mean)", MEANS.to_numpy()),
     ("aggregate(list(n = d$id), d['city'], length)", BY_CITY.size().rename("share")),
     # Integers.
+    ("c(a = 1.5, b = 2.5)", pd.Series([1.5, 2.5], [7, 9])),
     ("data.frame(v = 1:3 + .5, row.names = c(1001L, 1005L, 1009L))", pd.DataFrame({"v": [1.5, 2.5, 3.5]}, [7, 70, 700])),
     ("c(`11` = 1.5, `12` = 2.5, `14` = 3.5)", pd.Series([1.5, 2.5, 3.5], [10, 11, 13])),
     ("tapply(d$y, d$size, sum)", D.y.groupby((D["size"] - 1).to_numpy()).sum()),

@@ -104,7 +104,7 @@ def _as_first_column(grid: Grid, other: _Partners, key: GivenKey) -> Layout | No
     first, names = other.grid.names[0], _column_names(grid)
     if len(grid.shape) == 1 and not names and other.grid.is_frame and other.grid.width == 2:
         names = [other.grid.names[1]]  # a vector's values have no name
-    lone = other.left_over(names) if names else []
+    lone = other.left_over(names) if 0 < len(names) < other.grid.width else []
     if in_key := [name for name in lone if str(name) in key.columns]:
         return in_key[:1], names
     return (lone, names) if lone == [first] and not may_be_row_numbers(grid.rows) else None

@@ -13,9 +13,7 @@ from rtwin.message import Message
 _OTHER_INTEGERS = Message(
     "R and Python label the rows with other integers, which may be ids or only row numbers"
 )
-_ONLY_NUMBERS = Message(
-    "Python's rows have labels, and R's have integers that may be ids or only row numbers"
-)
+_ONLY_NUMBERS = Message("one side has labels, and the other has integers that may be ids or only row numbers")
 _OTHER_TIMES = Message("the times of R's series cannot be set beside Python's index")
 
 
@@ -36,10 +34,10 @@ def labels_of(r: Grid, python: Grid, in_any_order: bool) -> Labels | Message | N
         return _beside_numbering(r, python.rows)
     if may_be_row_numbers(r.rows):
         return _beside_row_numbers(r.rows, python.rows, in_any_order or not r.is_frame)
-    if may_be_row_numbers(python.rows) and not (r.tabulated or python.tabulated):
+    if may_be_row_numbers(python.rows) and not r.tabulated:
         numbers = _as_integers(r.rows)
         if numbers is None:
-            return None
+            return _ONLY_NUMBERS
         return Labels(r.rows, python.rows) if _same_set(numbers, python.rows) else _OTHER_INTEGERS
     return Labels(r.rows, _in_zone_of(r.rows, _levels_like(r.rows, python.rows)))
 
@@ -60,10 +58,12 @@ def _beside_numbering(r: Grid, python: pd.Index) -> Labels | Message | None:
     if are_labels_beside_numbering(r.rows, python, r.tabulated):
         return Labels(r.rows, python)
     # A default index is a range. If 0, 1, 2... are listed one by one, they may be the codes of groups.
-    numbers = (
-        None if isinstance(python, pd.RangeIndex) or may_be_row_numbers(r.rows) else _as_integers(r.rows)
-    )
-    return None if numbers is None or _same_set(numbers, python + 1) else _OTHER_INTEGERS
+    if isinstance(python, pd.RangeIndex) or may_be_row_numbers(r.rows):
+        return None
+    numbers = _as_integers(r.rows)
+    if numbers is None:
+        return _ONLY_NUMBERS if r.tabulated else None
+    return None if _same_set(numbers, python + 1) else _OTHER_INTEGERS
 
 
 def _beside_row_numbers(r: pd.Index, python: pd.Index, in_any_order: bool) -> Labels | Message | None:
