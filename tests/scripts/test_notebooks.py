@@ -24,6 +24,7 @@ def test_a_notebook_runs_as_under_ipython(run):
     port = notebook(
         "%matplotlib inline\n!pip install -q 'pandas>=2' > /dev/null\nwhy = '''\nWhy?\n'''\nlen?",
         "pip install pandas",
+        "!python -m pip install a 2>&1 | tail -1 && conda install b",
         {"cell_type": "code", "source": "raise SystemExit(1)", "metadata": {"tags": ["skip-execution"]}},
         "\n%%time\nname = 'one.txt'\n!echo 1 | tee {name}\nlines = !cat $name",
         "%%writefile two.txt\n2",
@@ -86,6 +87,7 @@ def test_lines_stay_in_place_and_only_shown_values_count(write, configure):
     ("name", "text", "message"),
     [
         ("p.ipynb", notebook("x = 1", "%uv run x.py"), "Cell 2 of p.ipynb uses %uv"),
+        ("p.ipynb", notebook("!pip install a && python b.py"), "installs packages and runs other"),
         ("p.ipynb", notebook("%%sql\nselect 1"), "uses %%sql"),
         ("p.ipynb", notebook("1", language="R"), "is a notebook in R"),
         ("p.Rmd", chunk("1", "r"), "holds no Python chunk"),
@@ -94,7 +96,7 @@ def test_lines_stay_in_place_and_only_shown_values_count(write, configure):
         ("p.qmd", chunk("#| file: other.py"), "uses the option file"),
         ("p.qmd", chunk("touch a", "bash") + chunk("1"), "uses the engine bash"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_what_is_not_followed_is_an_error(write, configure, name, text, message):
     configure()

@@ -10,7 +10,7 @@ from rtwin.labels import Renames, match_labels
 from rtwin.message import Count, Message, Name, Words
 from rtwin.results.comparison import Comparison, Difference, NotCompared, Quantity
 
-FIELD = Words("variable-labels")  # for --ignore and --only; also the key in a frame's `attrs`
+FIELD = Words("variable-labels")  # for --ignore; also the key in a frame's `attrs`
 _MOST_SHOWN = 5
 
 Labels = Mapping[str, str]  # by column; empty text where a column has none
@@ -36,7 +36,7 @@ def added_to(
     pairs = [
         (names[0][at], r[names[0][at]], python[names[1][there]])
         for at, there in zip(matching.r, matching.python, strict=True)
-        if names[0][at] not in ignored and (not only or FIELD in only or names[0][at] in only)
+        if names[0][at] not in ignored and (not only or names[0][at] in only)
     ]
     differing = [pair for pair in pairs if pair[1] != pair[2]]
     quantity = Quantity(FIELD, "differs" if differing else "agrees", len(pairs), len(differing))

@@ -21,10 +21,12 @@ _RUNS_ITS_CODE = {"time", "capture"}
 _RUN_IN_THE_PORT = {"cd", "env", "set_env", "bash", "sh", "writefile"}
 _INSTALLERS = {"pip", "conda", "mamba", "micromamba", "uv"}
 # rtwin never changes the user's packages. If the port lacks one, its import fails.
-_INSTALLS = re.compile(
-    r"\s*(sudo )?((\S*python[\d.]*|\{sys\.executable\}) -m )?"
-    r"(pip3?|uv pip|conda|mamba|micromamba|apt|apt-get)( -\S+)* (install|uninstall|update|upgrade)\b"
-    r"""([^;&|<>"'`]|[<>]=|==|"[^"]*"|'[^']*'|[12&]?> ?(/dev/null|&1))*"""
+_INSTALLER = re.compile(
+    r"\b(pip3?|uv pip|conda|mamba|micromamba|apt|apt-get)( +-\S+)* +(install|uninstall|update|upgrade)\b"
+)
+_ONLY_INSTALLS = re.compile(
+    rf"\s*(sudo )?((\S*python[\d.]*|\{{sys\.executable\}}) -m )?{_INSTALLER.pattern}"
+    r"""([^;&|<>"'`]|[<>]=|"[^"]*"|'[^']*'|&?> ?(/dev/null|&1)|\| *(tail|head|grep)\b)*"""
 )
 _PYLAB = (
     "import numpy, matplotlib; from matplotlib import pylab, mlab, pyplot; np, plt = numpy, pyplot; "
@@ -77,11 +79,11 @@ def _calls_of_ipython(tree: ast.Module) -> Iterator[tuple[ast.Call, str, list[st
 def _replacement(method: str, arguments: list[str], cell: Message) -> str | None:
     """Python to put in place of the call: empty if it does nothing, and None to keep the call."""
     if method in ("system", "getoutput"):
-        return "" if _INSTALLS.fullmatch(arguments[0]) else None
+        return _of_command(arguments[0], cell)
     if method not in ("run_line_magic", "run_cell_magic"):
         return None
     name, rest = arguments[:2]
-    if name in _INSTALLERS and (name != "uv" or _INSTALLS.fullmatch(f"uv {rest}")):
+    if name in _INSTALLERS and (name != "uv" or _ONLY_INSTALLS.fullmatch(f"uv {rest}")):
         return ""
     if name in _NO_EFFECT or name in _NOT_PYTHON:
         return ""
@@ -89,7 +91,20 @@ def _replacement(method: str, arguments: list[str], cell: Message) -> str | None
         return as_python(f"{rest}\n", cell).strip()
     if name == "pylab":
         return _PYLAB if "--no-import-all" not in rest else _PYLAB.partition("; from matplotlib.pylab")[0]
+    if name in ("bash", "sh"):
+        return _of_command(arguments[-1], cell)
     if name in _RUN_IN_THE_PORT:
         return None
     magic = Name(("%%" if method == "run_cell_magic" else "%") + name)
     raise RtwinError(Message("{} uses {}, which only IPython can run. Write it in Python.", cell, magic))
+
+
+def _of_command(command: str, cell: Message) -> str | None:
+    if not _INSTALLER.search(command):
+        return None
+    if all(_ONLY_INSTALLS.fullmatch(part) for part in re.split(r"&&|;|\n", command) if part.strip()):
+        return ""
+    template = (
+        "{} installs packages and runs other commands at once. Give the installing a line or cell of its own."
+    )
+    raise RtwinError(Message(template, cell))

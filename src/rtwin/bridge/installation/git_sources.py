@@ -33,7 +33,7 @@ def substitute(specification: str, library: Library) -> Message | None:
         return None  # R will look for it, and the usual advice follows.
     described = descriptions.fields((installed / "DESCRIPTION").read_bytes())
     version, revision = described.get("Version", ""), found["revision"]
-    links = f"{described.get('URL', '')} {described.get('BugReports', '')}"
+    links = f"{described.get('URL', '')} {described.get('BugReports', '')} /cran/{package}"
     is_same_repository = re.search(rf"/{re.escape(found['repository'])}(?![\w-])", links, re.IGNORECASE)
     if is_same_repository and revision in (version, f"v{version}"):
         return None
