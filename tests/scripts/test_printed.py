@@ -206,7 +206,7 @@ NUMBERS = {
         {"a.R:2": "differs"},
     ),
     "dates, constants and a loop's variable": (
-        'n <- length(x)\nas.Date("2024-03-01") + n\ncat("Step", 2, "\\n")',
+        'n <- length(x); none <- NULL\nas.Date("2024-03-01") + n\ncat("Step", 2, "\\n")',
         "import datetime\nfor n in range(3): pass\nprint(datetime.date(2024, 3, 1 + len(x)))",
         {"a.R:3": "agrees"},
     ),

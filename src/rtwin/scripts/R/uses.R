@@ -24,13 +24,13 @@ without_pipe <- function(code) {
 
 without_wrappers <- function(code) {
   code <- without_pipe(code)
-  if (head_of(code) %in% wrappers && length(code) > 1L) without_wrappers(code[[2L]]) else code
+  if (head_of(code) %in% wrappers && 2L %in% positions(code)) without_wrappers(code[[2L]]) else code
 }
 
 is_look <- function(code, frame) {
   code <- without_wrappers(code)
   if (head_of(code) %in% session_calls) return(TRUE)
-  if (!is.call(code) || length(code) < 2L) return(head_of(code) == "ls")
+  if (!2L %in% positions(code)) return(head_of(code) == "ls")
   subject <- code[[2L]]
   if (head_of(code) == "summary") return(is.name(subject) && is.data.frame(get0(as.character(subject), frame)))
   is_first_rows <- is_selection(code) && head_of(code[[3L]]) == ":" && identical(code[[3L]][[2L]], 1)
@@ -51,7 +51,7 @@ is_input <- function(code) {
   head <- head_of(code)
   if (head %in% c("as.data.frame", "as_tibble", "as.data.table") && length(code) == 2L) return(is_input(code[[2L]]))
   if (head %in% c("c", "list", "data.frame", "tibble", "tribble", "matrix", "factor", "rep", "seq", ":", "-")) {
-    return(all(vapply(as.list(code)[-1L], is_input, NA)))
+    return(all(vapply(as.list(code)[positions(code)[-1L]], is_input, NA)))
   }
   head %in% c("~", "::", "file.path", "here", "Sys.time", "Sys.Date", "proc.time", "par", "options") ||
     grepl(reading_calls, head, perl = TRUE)
@@ -61,8 +61,8 @@ is_input <- function(code) {
 reads_of <- function(code) {
   if (is.name(code)) return(as.character(code))
   if (!is.call(code) && !is.pairlist(code)) return(character())
-  if (head_of(code) == "$" && is.name(code[[2L]])) return(paste0(code[[2L]], "$", code[[3L]]))
-  unique(unlist(lapply(as.list(code), reads_of)))
+  if (head_of(code) == "$" && length(code) == 3L && is.name(code[[2L]])) return(paste0(code[[2L]], "$", code[[3L]])[1L])
+  as.character(unique(unlist(lapply(as.list(code), reads_of))))
 }
 
 with_function_reads <- function(reads) {

@@ -14,6 +14,7 @@ In steps 2 to 4, items may also be out of order, if their words and labels singl
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import product
 
 import numpy as np
 
@@ -53,8 +54,8 @@ class Partners:
         offered = [part for item in printed for part in parts.with_parts(item)]
         self._pair_related(self._left(), printed, rivals=offered)
         self._pair_agreeing(self._left(), offered)
-        for split in parts.members, parts.cells:
-            self._pair_parts(split, offered)
+        for may_differ, split in product((False, True), (parts.members, parts.cells)):
+            self._pair_parts(split, offered, may_differ)
         self._pair_repeats(self._left())
         self._pair_agreeing(self._left(), self._python)
         self._pair_related(self._left(), [*offered, *filter(_is_test_behind, self._python)])
@@ -164,7 +165,7 @@ class Partners:
         free = [one for one in self._python if one not in taken and one.is_shown and one.kind == item.kind]
         return bool(free) and bool(self._may_pair([item], free).any())
 
-    def _pair_parts(self, split: Callable[[Item], list[Item]], offered: list[Item]) -> None:
+    def _pair_parts(self, split: Callable[[Item], list[Item]], offered: list[Item], may_differ: bool) -> None:
         for item in self._left()[:_WINDOW]:
             pieces = split(item)
             if not pieces:
@@ -174,10 +175,13 @@ class Partners:
             self._pair_agreeing(pieces, allowed)
             self._pair_repeats([one for one in pieces if one not in self.found])
             agreeing = [one for one in pieces if one in self.found]
+            required = [one for one in pieces if one.is_required]
+            if not may_differ and not set(required) <= set(agreeing):
+                self.found = before
+                continue
             if any(map(is_distinctive, agreeing)) and all(one.is_required for one in pieces):
                 self._pair_neighbours(pieces, allowed)
             self._pair_related([one for one in pieces if one not in self.found], allowed)
-            required = [one for one in pieces if one.is_required]
             paired = [one for one in required if one in self.found]
             is_evident = len(paired) == len(required) or any(map(is_distinctive, agreeing))
             if paired and is_evident and 2 * len(paired) >= len(required):
