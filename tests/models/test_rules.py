@@ -1,5 +1,7 @@
 """What both sides report is compared, and is converted only by a rule of their classes and settings."""
 
+from types import SimpleNamespace
+
 import lifelines
 import linearmodels
 import pandas as pd
@@ -244,6 +246,14 @@ def test_a_fit_that_a_family_cannot_read_has_no_verdict(fits, rows):
         RtwinError, match=r"The family lm could not read this statsmodels\.OLS \(AttributeError"
     ):
         compare(fits[RAW], fit)
+
+
+def test_an_object_is_read_by_rs_elements_only_if_it_has_most_of_them(fits):
+    tree = fits[WARD]
+    members = {name.replace(".", "_").title(): value for name, value in tree.members.items()}
+    assert compare(tree, SimpleNamespace(**members), only=["merge", "height"]).agrees
+    with pytest.raises(RtwinError, match="Cannot compare R's hclust"):
+        compare(tree, SimpleNamespace(method="ward.D"))
 
 
 def test_rows_in_another_order_are_the_same_fit(fits, rows, agrees):

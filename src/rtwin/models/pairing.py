@@ -1,7 +1,7 @@
 """Find the counterpart that reads a Python object, and check that enough is compared for a verdict."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import is_dataclass, replace
 from numbers import Number, Real
 from typing import Any
 
@@ -31,7 +31,7 @@ def pair(in_r: Any, in_python: Any, renames: Renames | None = None) -> Pairing |
         return _read(family, counterpart, in_r, in_python, renames)
     if is_dict:
         return _as_dict(family, in_r, in_python), in_python
-    if not kinds.is_library_fit(in_python) and _is_port_of_members(in_r, in_python):
+    if not kinds.is_library_fit(in_python) and _is_port_of_members(in_r, in_python, renames):
         return dict(in_r.members), in_python
     supported = list(dict.fromkeys(kind for one in registry.counterparts(family) for kind in one.kinds))
     is_near = bool(supported) and kinds.is_one_of(in_python, supported)
@@ -50,7 +50,7 @@ def _pair_plain(in_r: Any, in_python: Any, renames: Renames | None) -> Pairing |
             return _read(family, counterpart, model, in_python, renames)
     if isinstance(in_python, list):
         return in_r, in_python
-    if r_class and (kinds.is_library_fit(in_python) or not _shared_names(in_r, in_python)):
+    if r_class and (kinds.is_library_fit(in_python) or not _shared_names(in_r, in_python, renames)):
         raise _not_understood(r_class[0], in_python)
     return in_r, in_python
 
@@ -73,26 +73,28 @@ def _not_understood(r_class: str, in_python: Any) -> RtwinError:
     return RtwinError(kinds.with_no_match_advice(text, r_class))
 
 
-def _is_port_of_members(in_r: RModel, in_python: Any) -> bool:
+def _is_port_of_members(in_r: RModel, in_python: Any, renames: Renames | None) -> bool:
     """Whether Python's object mirrors R's own elements.
 
     Another library's fit may share a name or two with a well-known model, by chance.
     """
-    shared = len(_shared_names(in_r.members, in_python))
+    shared = len(_shared_names(in_r.members, in_python, renames))
     return shared > 0 if in_r.family == "generic" else shared > len(in_r.members) / 2
 
 
-def _shared_names(members: Iterable[str], in_python: Any) -> list[str]:
+def _shared_names(members: Iterable[str], in_python: Any, renames: Renames | None) -> list[str]:
     """The names of R's members under which Python's object holds data."""
     if isinstance(in_python, Mapping) or kinds.is_a(in_python, "pandas.Series"):
         return list(members)  # names on both sides: a plain comparison says which of them differ
-    names = (name for name in members if name not in ("data", "size"))  # which every array has
-    return [name for name in names if _is_data(getattr(in_python, name.replace(".", "_"), None))]
+    names = [name for name in members if name not in ("data", "size")]  # which every array has
+    attributes = [name for name in dir(in_python) if not name.startswith("_")]
+    pairs = match_labels(names, attributes, renames).pairs(names, attributes)
+    return [name for name, attribute in pairs if _is_data(getattr(in_python, attribute, None))]
 
 
 def _is_data(value: Any) -> bool:
     is_library_value = not kinds.libraries(value).isdisjoint(("numpy", "pandas", "polars", "pyarrow"))
-    return is_library_value or isinstance(value, Number | str | list | tuple | Mapping)
+    return is_library_value or is_dataclass(value) or isinstance(value, Number | str | list | tuple | Mapping)
 
 
 def _is_of_members(in_r: RModel, in_python: Mapping[Any, Any], renames: Renames | None) -> bool:

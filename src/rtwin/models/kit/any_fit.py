@@ -96,7 +96,7 @@ class _Tables:
         elif "statsmodels" in libraries(self.result):
             hint_at_tests(self.sheet, in_r=from_t, in_python=self.fit.t_tests)
             self._hint_at_clusters(table)
-        # linearmodels' `debiased` changes the errors along with the tests, so it is no such option.
+        # linearmodels' `debiased` changes the errors along with the tests, so it cannot be used for this.
         elif self.fit.t_tests != from_t and (not from_t or "linearmodels" in libraries(self.result)):
             df, source = (self.fit.df_residual, "t") if from_t else (None, "the normal")
             self.converted.update(dict.fromkeys(_FROM_TESTS, Message("from {}, as in R", Words(source))))

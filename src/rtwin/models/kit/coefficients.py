@@ -65,8 +65,8 @@ def add_likelihood(
 ) -> None:
     """Compare any of `log_likelihood`, `aic`, `bic` and `deviance`; the last three count it twice."""
     for name, value in values.items():
-        allowed = tolerances.LOG_LIKELIHOOD * (1 if name == "log_likelihood" else 2) * iterative
-        sheet.add(name, float(value), converted=converted, within=allowed or None)
+        allowed = tolerances.LOG_LIKELIHOOD * (1 if name == "log_likelihood" else 2)
+        sheet.add(name, float(value), converted=converted, within=allowed if iterative else None)
 
 
 def add_fitted(sheet: Sheet, values: Any, spread: Any, *, iterative: bool = True) -> None:

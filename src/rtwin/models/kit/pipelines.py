@@ -28,7 +28,7 @@ def feature_names(fitted: Any) -> list[str] | None:
 def scaling(fitted: Any) -> tuple[Floats, Floats]:
     """`center` and `scale` such that the estimator sees `(x - center) / scale`.
 
-    `x` is what the last step that is no scaler put out, or else the data.
+    `x` is the output of the last step that is not a scaler, or else the data.
     """
     width = final_step(fitted).n_features_in_
     steps = [step for _, step in fitted.steps[:-1]] if is_a(fitted, "sklearn.Pipeline") else []

@@ -5,10 +5,9 @@ import pandas as pd
 
 from rtwin.errors import RtwinError
 from rtwin.message import Message, Words
+from rtwin.models import RModel, Sheet, floats, register_counterpart
 from rtwin.models.kit.headers import headers_by_field
-from rtwin.models.kit.sheet import NOISE, UNDERFLOW, Sheet, floats, largest, listed
-from rtwin.models.registry import register_counterpart
-from rtwin.values import RModel
+from rtwin.models.kit.sheet import NOISE, UNDERFLOW, largest, listed
 
 # The headers that Python's libraries give each of R's fields, besides the field's own name.
 _HEADERS = {

@@ -1,6 +1,6 @@
 """ARIMA models, as stats::arima and the forecast package fit them."""
 
-from rtwin.models.registry import register_r_side
+from rtwin.models import register_r_side
 
 register_r_side(
     "arima",

@@ -1,6 +1,6 @@
 """Cox's proportional hazards, and conditional logistic regression, which R fits as a case of it."""
 
-from rtwin.models.registry import register_r_side
+from rtwin.models import register_r_side
 
 register_r_side(
     "coxph",

@@ -1,5 +1,5 @@
 """Kernel density estimates."""
 
-from rtwin.models.registry import register_r_side
+from rtwin.models import register_r_side
 
 register_r_side("density", required=("bandwidth", "density"))

@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from rtwin.message import Message
-from rtwin.models.kit.sheet import Floats, Sheet, floats, largest
+from rtwin.models import Sheet, floats
+from rtwin.models.kit.sheet import Floats, largest
 
 _REACH = 4  # R's own grid goes this many bandwidths beyond the one that it returns
 _MOST_CELLS = 1_000_000  # of the distances held at once

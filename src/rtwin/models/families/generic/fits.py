@@ -5,15 +5,22 @@ from typing import Any
 import numpy as np
 
 from rtwin.message import Message, Name
+from rtwin.models import (
+    FITS,
+    Fit,
+    RModel,
+    Sheet,
+    add_likelihood,
+    floats,
+    is_a,
+    read_fit,
+    register_counterpart,
+)
 from rtwin.models.kit.any_fit import add_any_fit
-from rtwin.models.kit.coefficients import add_likelihood
 from rtwin.models.kit.distributions import link_of
-from rtwin.models.kit.fits import FITS, Fit, has_estimates, read_fit
-from rtwin.models.kit.kinds import is_a
-from rtwin.models.kit.sheet import Floats, Sheet, floats
+from rtwin.models.kit.fits import has_estimates
+from rtwin.models.kit.sheet import Floats
 from rtwin.models.no_match import advice_for_class
-from rtwin.models.registry import register_counterpart
-from rtwin.values import RModel
 
 _UNSEEN = Message(
     "the generic family sees R's table, rows and likelihood, but not its method, weights or fitted values"

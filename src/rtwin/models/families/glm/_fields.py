@@ -6,18 +6,17 @@ from typing import Any
 import numpy as np
 
 from rtwin.message import Message, Words
+from rtwin.models import RModel, Sheet, Terms, floats, is_a, tolerances, wald_table
 from rtwin.models.families.glm._hints import hint_at_glm, hint_at_stop
 from rtwin.models.families.glm._rounding import RoundingNoise
 from rtwin.models.families.glm._solution import GlmSolution
-from rtwin.models.kit import stopping, tolerances
+from rtwin.models.kit import stopping
 from rtwin.models.kit.classes import add_event, formula_event
 from rtwin.models.kit.distributions import add_family
-from rtwin.models.kit.kinds import is_a
 from rtwin.models.kit.reported import edits, excess
-from rtwin.models.kit.sheet import NOISE, Floats, Sheet, floats, largest, noted
-from rtwin.models.kit.terms import LIKELIHOOD, Terms, has_intercept, hint_at_tests
-from rtwin.models.kit.wald import INFERENCE, LIMITS, wald_table
-from rtwin.values import RModel
+from rtwin.models.kit.sheet import NOISE, Floats, largest, noted
+from rtwin.models.kit.terms import LIKELIHOOD, has_intercept, hint_at_tests
+from rtwin.models.kit.wald import INFERENCE, LIMITS
 
 
 def pair_as_glm(in_r: RModel, result: Any) -> Sheet:

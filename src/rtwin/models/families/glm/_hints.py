@@ -1,13 +1,10 @@
 """Why two generalised linear fits differ, where their settings prove it."""
 
 from rtwin.message import Message
+from rtwin.models import RModel, Sheet, Terms, is_a
 from rtwin.models.families.glm._solution import GlmSolution
 from rtwin.models.kit import stopping
 from rtwin.models.kit.design import hint_at_conditioning, hint_at_options
-from rtwin.models.kit.kinds import is_a
-from rtwin.models.kit.sheet import Sheet
-from rtwin.models.kit.terms import Terms
-from rtwin.values import RModel
 
 _ONE_OPTIMUM = 1e-7  # in standard errors
 

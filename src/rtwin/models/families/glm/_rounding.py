@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from rtwin.models import RModel, floats
 from rtwin.models.kit.distributions import r_family
-from rtwin.models.kit.sheet import NOISE, floats, largest
+from rtwin.models.kit.sheet import NOISE, largest
 from rtwin.models.kit.stopping import noise_at_optimum
-from rtwin.values import RModel
 
 _ALL_NOISE = 1e-2  # residuals with this share of rounding are those of a perfect fit
 
@@ -25,8 +25,9 @@ class RoundingNoise:
     def of_glm(cls, in_r: RModel) -> "RoundingNoise":
         family, size = r_family(in_r), largest(in_r.get("fitted", 0.0))
         weight, estimates = in_r.details.get("total_weight", 0.0), noise_at_optimum(in_r)
-        # R keeps a probability at least 2e-16 from 0 and 1, from log-odds of 30 on.
-        fitted = 1e-13 if family == "binomial" else 1e-12 * size * (in_r.get("link") == "identity")
+        fitted = 1e-12 * size if in_r.get("link") == "identity" else 0.0
+        if family == "binomial":  # R keeps a probability at least 2e-16 from 0 and 1, from log-odds of 30 on
+            fitted = 1e-13
         # Theta comes from differences of digammas, which cost some digits.
         rtol = 1e-6 if "theta" in in_r else 1e-8
         if family != "gaussian":

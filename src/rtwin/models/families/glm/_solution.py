@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rtwin.message import Message
+from rtwin.models import floats, is_a
 from rtwin.models.kit import stopping
 from rtwin.models.kit.design import Design, has_converged
-from rtwin.models.kit.kinds import is_a
 from rtwin.models.kit.likelihood import Likelihood
-from rtwin.models.kit.sheet import Floats, floats, largest
+from rtwin.models.kit.sheet import Floats, largest
 
 # The default rules for stopping: of IRLS, in both R and statsmodels, and of statsmodels' BFGS.
 _IRLS_TOLERANCE, _BFGS_GRADIENT = 1e-8, 1e-5

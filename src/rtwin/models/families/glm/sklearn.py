@@ -2,11 +2,9 @@
 
 from typing import Any
 
+from rtwin.models import RModel, Sheet, register_counterpart
 from rtwin.models.kit.estimators import GENERALISED, LEAST_SQUARES, pair_sklearn
-from rtwin.models.kit.sheet import Sheet
 from rtwin.models.kit.stopping import noise_at_optimum
-from rtwin.models.registry import register_counterpart
-from rtwin.values import RModel
 
 
 @register_counterpart("glm", python=(*GENERALISED, *LEAST_SQUARES))

@@ -4,12 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from rtwin.models import RModel, Sheet, register_counterpart
 from rtwin.models.kit.design import is_penalised
 from rtwin.models.kit.estimators import pair_penalised
-from rtwin.models.kit.sheet import Sheet
 from rtwin.models.kit.stopping import noise_at_optimum
-from rtwin.models.registry import register_counterpart
-from rtwin.values import RModel
 
 _MODELS = ("GLM", "Logit", "Probit", "Poisson", "NegativeBinomial", "NegativeBinomialP", "OLS", "WLS")
 

@@ -1,6 +1,6 @@
 """Linear models whose residuals are correlated or of unequal variance: nlme's gls, and mmrm."""
 
-from rtwin.models.registry import register_r_side
+from rtwin.models import register_r_side
 
 _REQUIRED = ("rows_used", "estimate", "std_error", "log_likelihood")
 

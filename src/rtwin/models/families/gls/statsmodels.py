@@ -28,10 +28,7 @@ def pair_least_squares(in_r: RModel, result: Any) -> Sheet:
     is_ml = in_r.get("method") == "ML"
     iterative = any(name in in_r for name in _ESTIMATED)
     add_coefficients(
-        sheet,
-        fit.table,
-        iterative=iterative,
-        log_likelihood=fit.log_likelihood if is_ml else None,
+        sheet, fit.table, iterative=iterative, log_likelihood=fit.log_likelihood if is_ml else None
     )
     add_fitted(sheet, result.fittedvalues, np.std(floats(result.resid)), iterative=iterative)
     if not is_ml:

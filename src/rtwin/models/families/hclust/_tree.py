@@ -6,7 +6,8 @@ The order of tied merges and of a node's two children changes neither.
 import numpy as np
 
 from rtwin.message import Message
-from rtwin.models.kit.sheet import NOISE, Floats, Sheet, floats, largest
+from rtwin.models import Sheet, floats
+from rtwin.models.kit.sheet import NOISE, Floats, largest
 
 # hclust applies these to the dissimilarities as given, and Python to their squares.
 _ON_SQUARES = ("ward.D", "centroid", "median")

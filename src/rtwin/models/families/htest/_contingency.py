@@ -3,7 +3,8 @@
 import numpy as np
 
 from rtwin.message import Message, Words
-from rtwin.models.kit.sheet import Floats, Sheet, floats
+from rtwin.models import Sheet, floats
+from rtwin.models.kit.sheet import Floats
 
 _SAME = 1e-9  # relative, between two ways of computing one statistic
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from rtwin.message import Message, Words
+from rtwin.models import RModel, Sheet, floats
 from rtwin.models.families.htest._contingency import hint_at_chi_squared
 from rtwin.models.kit.kinds import libraries
-from rtwin.models.kit.sheet import NOISE, UNDERFLOW, Sheet, floats, largest
+from rtwin.models.kit.sheet import NOISE, UNDERFLOW, largest
 from rtwin.models.kit.wald import DEFAULT_LEVEL
-from rtwin.values import RModel
 
 # The two libraries write the test's published approximations to different numbers of digits.
 SHAPIRO_RTOL = 1e-5

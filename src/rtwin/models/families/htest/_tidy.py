@@ -45,7 +45,7 @@ def _level(row: pd.Series, title: str) -> float | None:
     with np.errstate(all="ignore"):
         if title.endswith("t-test"):
             estimate = row["estimate"] if "estimate" in row else row["estimate1"] - row["estimate2"]
-            # With a mu other than 0 this is no level that anyone chose, and is dropped below.
+            # With a mu other than 0 this is not a round level, and is dropped below.
             beyond = special.stdtr(row["parameter"], -abs((end - estimate) * row["statistic"] / estimate))
         elif "product-moment" in title:
             beyond = special.ndtr(

@@ -9,11 +9,9 @@ import numpy as np
 
 from rtwin.errors import RtwinError
 from rtwin.message import Count, Message, Words
+from rtwin.models import RModel, Sheet, floats, kind, register_counterpart
 from rtwin.models.families.htest import _fields as fields
-from rtwin.models.kit.kinds import kind, unsupported
-from rtwin.models.kit.sheet import Sheet, floats
-from rtwin.models.registry import register_counterpart
-from rtwin.values import RModel
+from rtwin.models.kit.kinds import unsupported
 
 
 @dataclass(frozen=True)

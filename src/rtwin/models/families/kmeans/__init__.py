@@ -1,5 +1,5 @@
 """k-means clustering."""
 
-from rtwin.models.registry import register_r_side
+from rtwin.models import register_r_side
 
 register_r_side("kmeans", required=("cluster", "centers"), members=False)

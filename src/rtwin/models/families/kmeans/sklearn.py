@@ -7,11 +7,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from rtwin.message import Message, Words
+from rtwin.models import RModel, Sheet, floats, is_a, register_counterpart
 from rtwin.models.kit import pipelines
-from rtwin.models.kit.kinds import final_step, is_a
-from rtwin.models.kit.sheet import NOISE, Floats, Sheet, floats, largest
-from rtwin.models.registry import register_counterpart
-from rtwin.values import RModel
+from rtwin.models.kit.kinds import final_step
+from rtwin.models.kit.sheet import NOISE, Floats, largest
 
 _MOST_SHOWN = 10
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rtwin.models.kit.sheet import NOISE, Floats, floats
-from rtwin.values import RModel
+from rtwin.models import RModel, floats
+from rtwin.models.kit.sheet import NOISE, Floats
 
 
 def rounding(in_r: RModel) -> tuple[float, float, Floats]:

@@ -2,11 +2,9 @@
 
 from typing import Any
 
+from rtwin.models import RModel, Sheet, register_counterpart
 from rtwin.models.families.lm._rounding import rounding
 from rtwin.models.kit.estimators import LEAST_SQUARES, pair_sklearn
-from rtwin.models.kit.sheet import Sheet
-from rtwin.models.registry import register_counterpart
-from rtwin.values import RModel
 
 
 @register_counterpart("lm", python=LEAST_SQUARES)

@@ -6,17 +6,15 @@ from typing import Any
 import numpy as np
 
 from rtwin.message import Message, Words
+from rtwin.models import RModel, Sheet, Terms, floats, is_a, register_counterpart
 from rtwin.models.families.glm._rounding import RoundingNoise
 from rtwin.models.families.lm._rounding import rounding
 from rtwin.models.kit import estimators
 from rtwin.models.kit.design import Design, hint_at_conditioning, hint_at_options, is_penalised
-from rtwin.models.kit.kinds import is_a
 from rtwin.models.kit.reported import edits, without_cache
-from rtwin.models.kit.sheet import UNDERFLOW, Sheet, floats, largest, noted
-from rtwin.models.kit.terms import LIKELIHOOD, Terms, has_intercept, hint_at_tests
+from rtwin.models.kit.sheet import UNDERFLOW, largest, noted
+from rtwin.models.kit.terms import LIKELIHOOD, has_intercept, hint_at_tests
 from rtwin.models.kit.wald import INFERENCE
-from rtwin.models.registry import register_counterpart
-from rtwin.values import RModel
 
 LEAST_SQUARES = ("statsmodels.OLS", "statsmodels.WLS")
 _R_SQUARED = ("r_squared", "adj_r_squared", "f_statistic", "f_p_value")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rtwin.models.registry import register_r_side
+from rtwin.models import register_r_side
 
 
 def _curve(value: Any) -> dict[str, Any] | None:

@@ -1,6 +1,6 @@
 """Mixed models: lme4's lmer and glmer, and nlme's lme."""
 
-from rtwin.models.registry import register_r_side
+from rtwin.models import register_r_side
 
 _REQUIRED = ("rows_used", "n_groups", "estimate", "std_error", "variances", "log_likelihood")
 

@@ -8,11 +8,11 @@ import pandas as pd
 
 from rtwin.labels import match_terms
 from rtwin.message import Message
+from rtwin.models import RModel, Sheet, floats
 from rtwin.models.kit import stopping
 from rtwin.models.kit.estimators import SOLVER_RTOL
-from rtwin.models.kit.sheet import Floats, Sheet, floats, largest
+from rtwin.models.kit.sheet import Floats, largest
 from rtwin.models.kit.terms import with_r_names
-from rtwin.values import RModel
 
 _FIX = Message("fit it with maxit = 10000, reltol = 1e-16")
 

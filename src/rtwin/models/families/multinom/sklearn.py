@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rtwin.message import Message
+from rtwin.models import RModel, Sheet, register_counterpart
 from rtwin.models.families.multinom._tables import (
     add_classes,
     add_table,
@@ -18,9 +19,7 @@ from rtwin.models.families.multinom._tables import (
 from rtwin.models.kit.classes import as_levels
 from rtwin.models.kit.estimators import hint_at_sklearn, sklearn_estimates
 from rtwin.models.kit.kinds import final_step
-from rtwin.models.kit.sheet import Sheet, noted
-from rtwin.models.registry import register_counterpart
-from rtwin.values import RModel
+from rtwin.models.kit.sheet import noted
 
 
 @register_counterpart("multinom", python="sklearn.LogisticRegression")

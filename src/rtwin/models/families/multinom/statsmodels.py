@@ -6,6 +6,7 @@ import pandas as pd
 
 from rtwin.labels.terms import INTERCEPT
 from rtwin.message import Message
+from rtwin.models import RModel, Sheet, floats, register_counterpart
 from rtwin.models.families.multinom._tables import (
     add_classes,
     add_table,
@@ -17,9 +18,7 @@ from rtwin.models.families.multinom._tables import (
 from rtwin.models.kit.classes import as_levels, level_of
 from rtwin.models.kit.design import Design, hint_at_options
 from rtwin.models.kit.estimators import SOLVER_RTOL
-from rtwin.models.kit.sheet import Sheet, floats, noted
-from rtwin.models.registry import register_counterpart
-from rtwin.values import RModel
+from rtwin.models.kit.sheet import noted
 
 
 @register_counterpart("multinom", python="statsmodels.MNLogit")

@@ -1,5 +1,5 @@
 """Nonlinear least squares."""
 
-from rtwin.models.registry import register_r_side
+from rtwin.models import register_r_side
 
 register_r_side("nls", required=("estimate", "std_error"))

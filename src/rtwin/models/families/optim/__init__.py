@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rtwin.models.registry import register_r_side
+from rtwin.models import register_r_side
 
 # R's function; the names of the point and of its value; the other names; and the codes that mean success.
 _RESULTS = (
@@ -19,11 +19,7 @@ def _recognise(result: Any) -> dict[str, Any] | None:
     for function, point, value, others, successes in _RESULTS:
         if isinstance(result, dict) and result.keys() >= {point, value, *others}:
             converged = not others or result[others[-1]] in successes
-            details = {
-                "converged": converged,
-                "hessian": result.get("hessian"),
-                "function": function,
-            }
+            details = {"converged": converged, "hessian": result.get("hessian"), "function": function}
             return {"par": result[point], "value": result[value], ".details": details}
     return None
 

@@ -74,6 +74,6 @@ def _units(in_r: RModel) -> Floats:
         hessian = floats(given).reshape(len(sizes), len(sizes))
         hessian = hessian * np.sign(hessian[0, 0])  # negative at a maximum
         if np.linalg.eigvalsh(hessian).min() > 0:
-            # An objective in tiny units, which is no log-likelihood, would give errors that allow anything.
+            # An objective in tiny units, not a log-likelihood, would give errors that allow anything.
             return np.fmin(np.sqrt(np.diag(np.linalg.inv(hessian))), max(largest(sizes), 1))
     return np.clip(1, sizes / 10, sizes)

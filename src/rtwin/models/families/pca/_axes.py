@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from rtwin.labels import match_labels
 from rtwin.message import Message, Words
-from rtwin.models.kit.sheet import NOISE, Floats, Sheet, floats
-from rtwin.values import RModel
+from rtwin.models import RModel, Sheet, floats
+from rtwin.models.kit.sheet import NOISE, Floats
 
 # Rounding moves an axis by the noise over its distance from the next variance. Past this, it is a difference.
 MOST_NOISE = 1e-7
@@ -47,8 +47,7 @@ def add_loadings(sheet: Sheet, axes: Floats, names: list[str] | None) -> None:
         if len(block) > 1:
             sheet.invariance(
                 Message(
-                    "{} have one variance, and rotate together",
-                    Words(", ".join(labels[at] for at in block)),
+                    "{} have one variance, and rotate together", Words(", ".join(labels[at] for at in block))
                 )
             )
         elif (left @ right).item() < 0:

@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 
 from rtwin.message import Message
+from rtwin.models import RModel, Sheet, floats, register_counterpart
 from rtwin.models.families.pca._axes import MOST_NOISE, add_loadings, is_null
 from rtwin.models.kit import pipelines
 from rtwin.models.kit.kinds import final_step
-from rtwin.models.kit.sheet import NOISE, Floats, Sheet, floats, largest
-from rtwin.models.registry import register_counterpart
-from rtwin.values import RModel
+from rtwin.models.kit.sheet import NOISE, Floats, largest
 
 
 @register_counterpart("pca", python="sklearn.PCA")

@@ -1,5 +1,5 @@
 """Quantile regression: quantreg's rq, which has no vcov() and so is beyond the generic family."""
 
-from rtwin.models.registry import register_r_side
+from rtwin.models import register_r_side
 
 register_r_side("rq", required=("estimate", "objective"))

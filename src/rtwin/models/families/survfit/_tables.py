@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtwin.models.kit.sheet import floats
+from rtwin.models import floats
 
 _COUNTS = {"time": "time", "n.risk": "at_risk", "n.event": "events", "n.censor": "censored"}
 _OF_SUMMARY = _COUNTS | {

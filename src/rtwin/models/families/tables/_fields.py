@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rtwin.models import floats
 from rtwin.models.kit.headers import headers_by_field
-from rtwin.models.kit.sheet import floats
 
 # The headers of each field. Where a table has two, the first counts.
 _HEADERS = {

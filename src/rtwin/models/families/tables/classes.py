@@ -5,16 +5,13 @@ from typing import Any
 import pandas as pd
 
 from rtwin.labels import match_terms
+from rtwin.models import RModel, Sheet, add_coefficients, floats, register_counterpart, wald_table
 from rtwin.models.families.tables._fields import in_class
 from rtwin.models.families.tables.fits import NOT_IN_A_TABLE, level_of_limits, on_model_scale
 from rtwin.models.kit.classes import as_levels, level_of
-from rtwin.models.kit.coefficients import add_coefficients
 from rtwin.models.kit.design import is_penalised
 from rtwin.models.kit.fits import add_penalty
-from rtwin.models.kit.sheet import Sheet, floats
-from rtwin.models.kit.wald import DEFAULT_LEVEL, wald_table
-from rtwin.models.registry import register_counterpart
-from rtwin.values import RModel
+from rtwin.models.kit.wald import DEFAULT_LEVEL
 
 
 @register_counterpart("class_table", python="statsmodels.MNLogit")

@@ -6,14 +6,11 @@ from typing import Any
 import numpy as np
 
 from rtwin.message import Message
+from rtwin.models import FITS, RModel, Sheet, floats, is_a, read_fit, register_counterpart
 from rtwin.models.families.tables._summaries import add_summary
 from rtwin.models.kit.any_fit import add_any_fit
-from rtwin.models.kit.fits import FITS, has_estimates, read_fit
-from rtwin.models.kit.kinds import is_a
-from rtwin.models.kit.sheet import Sheet, floats
+from rtwin.models.kit.fits import has_estimates
 from rtwin.models.kit.wald import DEFAULT_LEVEL, LIMITS
-from rtwin.models.registry import register_counterpart
-from rtwin.values import RModel
 
 NOT_IN_A_TABLE = Message("R's table does not say; check the model itself")
 _COX = ("statsmodels.PHReg", "lifelines.CoxPHFitter", "lifelines.CoxTimeVaryingFitter")

@@ -4,13 +4,9 @@ from typing import Any
 
 from rtwin.errors import RtwinError
 from rtwin.message import Message
+from rtwin.models import FITS, RModel, Sheet, Terms, floats, read_fit, register_counterpart, tolerances
 from rtwin.models.families.tables.fits import NOT_IN_A_TABLE
-from rtwin.models.kit import tolerances
-from rtwin.models.kit.fits import FITS, add_level, add_penalty, has_estimates, read_fit
-from rtwin.models.kit.sheet import Sheet, floats
-from rtwin.models.kit.terms import Terms
-from rtwin.models.registry import register_counterpart
-from rtwin.values import RModel
+from rtwin.models.kit.fits import add_level, add_penalty, has_estimates
 
 
 @register_counterpart("confint", python=FITS, when=has_estimates)

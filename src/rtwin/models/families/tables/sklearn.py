@@ -3,8 +3,8 @@
 from typing import Any
 
 from rtwin.message import Message, Words
+from rtwin.models import RModel, Sheet, add_coefficients, is_a, register_counterpart, wald_table
 from rtwin.models.families.tables.fits import on_model_scale
-from rtwin.models.kit.coefficients import add_coefficients
 from rtwin.models.kit.estimators import (
     GENERALISED,
     LEAST_SQUARES,
@@ -13,11 +13,7 @@ from rtwin.models.kit.estimators import (
     hint_at_sklearn,
     penalty_of,
 )
-from rtwin.models.kit.kinds import final_step, is_a
-from rtwin.models.kit.sheet import Sheet
-from rtwin.models.kit.wald import wald_table
-from rtwin.models.registry import register_counterpart
-from rtwin.values import RModel
+from rtwin.models.kit.kinds import final_step
 
 
 @register_counterpart("table", python=(*LEAST_SQUARES, *GENERALISED))

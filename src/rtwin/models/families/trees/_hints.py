@@ -8,8 +8,9 @@ import pandas as pd
 
 from rtwin.labels.normal_form import normalise
 from rtwin.message import Count, Message, Words
+from rtwin.models import Sheet, floats
 from rtwin.models.families.trees._nodes import PathNode, children
-from rtwin.models.kit.sheet import NOISE, Floats, Sheet, floats, largest
+from rtwin.models.kit.sheet import NOISE, Floats, largest
 
 _SPLIT = ("split_variable", "split_point", "split_levels")
 
@@ -20,7 +21,7 @@ def hint_at_tree(
     in_r = sheet.in_r
     if is_cart and in_r.family == "ctree":
         text = Message(
-            "CART splits at midpoints and runs no significance test, so it is no conditional inference "
+            "CART splits at midpoints and runs no significance test, so it is not a conditional inference "
             "tree; use rtwin.ports.CTreeClassifier or CTreeRegressor"
         )
         _hint(sheet, "algorithm", text)

@@ -7,7 +7,8 @@ from typing import Any
 from rtwin.errors import RtwinError
 from rtwin.labels.normal_form import normalise
 from rtwin.message import Message
-from rtwin.models.kit.sheet import Floats, floats
+from rtwin.models import floats
+from rtwin.models.kit.sheet import Floats
 
 
 @dataclass(frozen=True)

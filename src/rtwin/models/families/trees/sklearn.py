@@ -12,14 +12,13 @@ import pandas as pd
 from rtwin.labels import match_labels
 from rtwin.labels.normal_form import normalise
 from rtwin.message import Message
+from rtwin.models import RModel, Sheet, floats, is_a, register_counterpart
 from rtwin.models.families.trees._hints import hint_at_tree
 from rtwin.models.families.trees._nodes import PathNode, cart_nodes, ctree_nodes
 from rtwin.models.kit import pipelines
 from rtwin.models.kit.classes import as_levels
-from rtwin.models.kit.kinds import final_step, is_a
-from rtwin.models.kit.sheet import NOISE, UNDERFLOW, Sheet, floats, largest
-from rtwin.models.registry import register_counterpart
-from rtwin.values import RModel
+from rtwin.models.kit.kinds import final_step
+from rtwin.models.kit.sheet import NOISE, UNDERFLOW, largest
 
 _CTREE = ("rtwin.CTreeClassifier", "rtwin.CTreeRegressor")
 _CART = ("sklearn.DecisionTreeClassifier", "sklearn.DecisionTreeRegressor")
@@ -106,12 +105,12 @@ def _add_predictions(sheet: Sheet, nodes: Mapping[str, PathNode], classes: Any) 
     values = pd.DataFrame([node.value for node in nodes.values()], list(nodes))
     if classes is None:
         is_number = "prediction" in in_r and pd.api.types.is_numeric_dtype(in_r["prediction"])
-        _add_by_node(sheet, "prediction", dict(values[0]), floor=NOISE * largest(values) * is_number)
+        _add_by_node(sheet, "prediction", dict(values[0]), floor=NOISE * largest(values) if is_number else 0)
         return values
     r_values = in_r.get("probabilities", pd.DataFrame())
     names, converted = as_levels(in_r, r_values.columns, classes)
     values.columns = pd.Index(names)
-    # A level that no row has is no class to Python. R's order also settles a tied vote.
+    # A level that no row has is not a class in Python. R's order also settles a tied vote.
     shared = [level for level in r_values.columns if level in names or not r_values[level].any()]
     values = values.reindex(columns=shared + [name for name in names if name not in shared], fill_value=0.0)
     # Rows with a missing value go left or right at random, which can leave a leaf with no row and no vote.

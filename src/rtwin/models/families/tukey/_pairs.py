@@ -4,7 +4,8 @@ import pandas as pd
 
 from rtwin.errors import RtwinError
 from rtwin.message import Count, Message, Name
-from rtwin.models.kit.sheet import NOISE, Sheet, floats, largest
+from rtwin.models import Sheet, floats
+from rtwin.models.kit.sheet import NOISE, largest
 
 # R documents qtukey as good to four decimals, of a quantile that is about 3.
 _QUANTILE = 1e-4 / 3
