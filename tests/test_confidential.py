@@ -21,7 +21,7 @@ def project(tmp_path):
 
 
 def fields(in_r, in_python):
-    return [found.field for found in confidential.screened(compare(in_r, in_python)).differences]
+    return [found.field for found in confidential.redacted(compare(in_r, in_python)).differences]
 
 
 def test_a_name_is_shown_only_if_the_code_contains_all_of_it():
@@ -57,7 +57,7 @@ def test_a_field_that_nobody_has_listed_is_emptied():
         values: tuple = ()
         count: int = 0
 
-    assert confidential.screened(Later("Okafor", (57.5,), 3)) == Later(confidential.WITHHELD, (0.0,), 3)
+    assert confidential.redacted(Later("Okafor", (57.5,), 3)) == Later(confidential.WITHHELD, (0.0,), 3)
 
 
 def test_the_journal_keeps_the_verdict_and_drops_the_data():

@@ -124,7 +124,7 @@ def _escape_what_the_console_lacks() -> None:
 
 
 def _parser(chosen: str | None) -> argparse.ArgumentParser:
-    parser = _Parser(
+    parser = _CommandParser(
         "rtwin", description="Run R and Python side by side, and say whether they agree.", epilog=EXIT_CODES
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show rtwin's version and exit")
@@ -149,7 +149,7 @@ class _UsageError(SystemExit):
         self.problem = problem
 
 
-class _Parser(argparse.ArgumentParser):
+class _CommandParser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         print(f"{self.format_usage()}{self.prog}: error: {message}", file=sys.stderr)
         raise _UsageError(message)

@@ -42,7 +42,7 @@ def test_only_the_users_files_are_hashed(commands):
 def test_confidential_commands_give_the_same_verdicts_and_no_data(commands, confidential_commands):
     def outcomes(root):
         results = json.loads((root / "out/merge/results.json").read_text("utf-8"))["results"]
-        return sorted((result["name"], result["outcome"]) for result in results)
+        return sorted((result["test"].partition("[")[0], result["outcome"]) for result in results)
 
     root, finished = confidential_commands
     assert outcomes(root) == outcomes(commands[0])

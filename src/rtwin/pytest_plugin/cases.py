@@ -41,7 +41,7 @@ def finished(
     is_catalogue = item.config.option.rtwin_catalogue  # its tests may be in a scratch folder
     if opened and not is_catalogue and case.verdict == "differs" and case.calls and not case.overviews:
         case = replace(case, overviews=(Overview(next_steps=_how_to_explain(case)),))
-    return confidential.screened(case)
+    return confidential.redacted(case)
 
 
 def _how_to_explain(case: Case) -> tuple[NextStep, ...]:
@@ -60,7 +60,7 @@ def uncollected(collector: pytest.Collector, report: pytest.CollectReport, activ
     call = getattr(report, "call", None)
     error = call.excinfo.value if call and call.excinfo else None
     case = _case(collector.nodeid, [(report, error)], activity, reported=True)
-    return confidential.screened(replace(case, description=descriptions.of_file(collector.path)))
+    return confidential.redacted(replace(case, description=descriptions.of_file(collector.path)))
 
 
 def _case(nodeid: str, phases: Sequence[Phase], activity: Activity, reported: bool) -> Case:

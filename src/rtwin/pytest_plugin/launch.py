@@ -18,7 +18,7 @@ from rtwin.message import Message, Name, Words
 from rtwin.pytest_plugin.progress import Progress
 from rtwin.pytest_plugin.reporter import COMMAND, RUN
 from rtwin.report import folder, provenance
-from rtwin.report.provenance import Kind
+from rtwin.report.provenance import RunKind
 from rtwin.results import confidential
 from rtwin.results.exit_code import NO_VERDICT
 from rtwin.settings import extras
@@ -33,7 +33,7 @@ class _Launched:
     """Tells the plugin what the user typed, and keeps pytest's config to read the result from."""
 
     command: str
-    kind: Kind
+    kind: RunKind
     config: pytest.Config | None = None
 
     def pytest_configure(self, config: pytest.Config) -> None:

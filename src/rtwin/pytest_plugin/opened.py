@@ -52,7 +52,7 @@ class OpenedFiles:
             return
         if event == "exec":
             name = getattr(arguments[0], "co_filename", "<unknown>")
-            if not name.startswith("<") and _whose(str(path := _absolute(name)), self.root) == "project":
+            if not name.startswith("<") and _owner_of(str(path := _absolute(name)), self.root) == "project":
                 self.run.add(path)
                 self._note(path)
                 confidential.learn(path)
@@ -66,7 +66,7 @@ class OpenedFiles:
         frame: FrameType | None = sys._getframe(2)
         asked = False
         while frame:
-            owner = _whose(frame.f_code.co_filename, self.root)
+            owner = _owner_of(frame.f_code.co_filename, self.root)
             if owner == "rtwin" and not asked:
                 return
             if owner == "project":
@@ -89,7 +89,7 @@ def _is_outside_data(path: Path) -> bool:
 
 
 @cache
-def _whose(code_file: str, root: Path) -> str:
+def _owner_of(code_file: str, root: Path) -> str:
     path = _absolute(code_file)
     if code_file.startswith("<"):
         return "other"

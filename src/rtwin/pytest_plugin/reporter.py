@@ -13,11 +13,11 @@ from rtwin.pytest_plugin.listener import Listener
 
 if TYPE_CHECKING:
     from rtwin.report.cases import Case
-    from rtwin.report.provenance import Kind, Provenance
+    from rtwin.report.provenance import Provenance, RunKind
     from rtwin.report.run import Run
 
 # The command that the user typed and what it runs, when it was not pytest.
-COMMAND: "pytest.StashKey[tuple[str, Kind]]" = pytest.StashKey()
+COMMAND: "pytest.StashKey[tuple[str, RunKind]]" = pytest.StashKey()
 RUN = pytest.StashKey["Run"]()
 _STOPPED = (pytest.ExitCode.INTERRUPTED, pytest.ExitCode.INTERNAL_ERROR, pytest.ExitCode.USAGE_ERROR)
 
@@ -106,9 +106,9 @@ class Reporter:
         clean = not (session.exitstatus or run.problems or any(one.partial for one in self._processes))
         root = self._listener.settings.root
         files = {root / name for process in self._processes for name in process.files}
-        home = root / "comparisons" if self._config.getoption("rtwin_catalogue") else root
+        tests_folder = root / "comparisons" if self._config.getoption("rtwin_catalogue") else root
         left, self._closing_lines = unused.list_or_remove(
-            self._config, self._listener.settings, used, clean, files, home
+            self._config, self._listener.settings, used, clean, files, tests_folder
         )
         return replace(run, unused_recordings=left)
 

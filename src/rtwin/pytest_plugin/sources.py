@@ -49,16 +49,16 @@ def used_by(
     tests: ModuleType, name: str, fixtures: Iterable[Callable[..., Any]], root: Path
 ) -> tuple[tuple[Excerpt, ...], set[Path]]:
     """The statements behind a test (or its class) and its fixtures, and the files that it reaches into."""
-    homes = [(tests, name), *filter(None, map(_home, fixtures))]
-    found = [_closure(*home, tests, root) for home in homes]
+    starts = [(tests, name), *filter(None, map(_definition_of, fixtures))]
+    found = [_closure(*place_defined, tests, root) for place_defined in starts]
     excerpts = {excerpt for some, _ in found for excerpt in some}
     names = [name for _, some in found for name in some]
     in_order = sorted(excerpts, key=lambda excerpt: (names.index(excerpt.path), excerpt.line))
     return tuple(in_order), {root / name for name in names}
 
 
-def _home(value: object) -> tuple[ModuleType, str] | None:
-    """The module of a function or class, and the top-level name under which it stands there."""
+def _definition_of(value: object) -> tuple[ModuleType, str] | None:
+    """The module of a function or class, and the top-level name that it has there."""
     if not inspect.isroutine(value) and not inspect.isclass(value):
         return None
     module = sys.modules.get(getattr(value, "__module__", None) or "")
@@ -96,8 +96,8 @@ def _closure(
             if module is tests or isinstance(statement, (*_DEFINITIONS, ast.Import, ast.ImportFrom)):
                 excerpts.add(file.excerpt(statement))
             waiting += _named(statement, module)
-        if name in file.binding and (home := _home(vars(module).get(name))):
-            waiting.append(home)
+        if name in file.binding and (place_defined := _definition_of(vars(module).get(name))):
+            waiting.append(place_defined)
     return frozenset(excerpts), tuple(files)
 
 

@@ -78,8 +78,8 @@ def _modules_named(node: ast.AST, package: str) -> list[str]:
     if isinstance(node, ast.Import):
         return [alias.name for alias in node.names]
     if isinstance(node, ast.ImportFrom) and node.level <= len(package and package.split(".")):
-        home = resolve_name("." * node.level + (node.module or ""), package)
-        return [f"{home}.{alias.name}" for alias in node.names]
+        package_name = resolve_name("." * node.level + (node.module or ""), package)
+        return [f"{package_name}.{alias.name}" for alias in node.names]
     return []
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from rtwin.report import formats
 from rtwin.report.headlines import first_few
 from rtwin.report.kinds import KINDS
-from rtwin.report.results import Result
+from rtwin.report.results import ReportedResult
 from rtwin.results.comparison import Comparison, Difference
 from rtwin.results.describe import BARE, PROVED, WHOLE, sentence
 from rtwin.results.journal import Check, SourceLine
@@ -13,11 +13,11 @@ from rtwin.results.journal import Check, SourceLine
 MOST_LINES = 3  # that describe a field; the other fields are only named
 
 
-def cause(result: Result, *, hints: bool = True) -> str:
+def cause(result: ReportedResult, *, hints: bool = True) -> str:
     return "; ".join(cause_lines(result, hints=hints))
 
 
-def cause_lines(result: Result, *, hints: bool = True) -> list[str]:
+def cause_lines(result: ReportedResult, *, hints: bool = True) -> list[str]:
     """A line for each finding. Without `hints`, they say only what differs."""
     check = result.check
     if check is None:
@@ -36,7 +36,7 @@ def cause_lines(result: Result, *, hints: bool = True) -> list[str]:
             if result.shares_cause
             else f"follows from {name}, {result.evidence}"
         )
-        return [link, *(_with_causes(check.comparison).values() if hints else ())]
+        return [link, *(map(str, _proved(check.comparison)) if hints else ())]
     lines = _differences(check.comparison, hints)
     if check.failing_calls:
         lines[0] = f"{check.comparison.scope}: {lines[0]}"

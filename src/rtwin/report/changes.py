@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from rtwin.agreement.equal import equal_numbers
 from rtwin.report.kinds import KINDS
-from rtwin.report.results import Result
+from rtwin.report.results import ReportedResult
 from rtwin.report.run import EnvironmentChange, Run
 from rtwin.results.comparison import Cell
 
 
 def between_environments(run: Run) -> tuple[EnvironmentChange, ...]:
     environments = list(dict.fromkeys(part.environment for part in run.merged_from))
-    alike: dict[tuple[str, int], dict[str, Result]] = {}
+    alike: dict[tuple[str, int], dict[str, ReportedResult]] = {}
     names: dict[tuple[str, int], str] = {}
     for environment in environments:
         # Alone, a run names its results without the environment.
@@ -32,7 +32,7 @@ def between_environments(run: Run) -> tuple[EnvironmentChange, ...]:
     return (*verdicts, *answers, *_versions(run, environments))
 
 
-def _changed_answer(results: Mapping[str, Result]) -> tuple[str, dict[str, str]] | None:
+def _changed_answer(results: Mapping[str, ReportedResult]) -> tuple[str, dict[str, str]] | None:
     """The first place at which R's value is not the same, among the cells that every report shows."""
     shown = {name: _cells(result) for name, result in results.items()}
     first, *others = shown.values()
@@ -42,7 +42,7 @@ def _changed_answer(results: Mapping[str, Result]) -> tuple[str, dict[str, str]]
     return None
 
 
-def _cells(result: Result) -> dict[str, Cell]:
+def _cells(result: ReportedResult) -> dict[str, Cell]:
     comparison = result.check.comparison if result.check else None
     quantities = () if comparison is None else comparison.quantities
     return {f"{one.field} {cell.where}".strip(): cell for one in quantities for cell in one.shown}

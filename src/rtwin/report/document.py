@@ -10,7 +10,7 @@ from typing import Any
 from rtwin.report import causes, headlines, records
 from rtwin.report.cases import VERDICTS, Case, Verdict, verdict_of
 from rtwin.report.provenance import Provenance, gather
-from rtwin.report.results import Result
+from rtwin.report.results import ReportedResult
 from rtwin.report.run import Run
 from rtwin.report.sections import Section
 from rtwin.results.comparison import Comparison
@@ -71,7 +71,7 @@ def render_figures(run: Run, provenance: Provenance) -> str:
     return json.dumps({"format": FIGURES_FORMAT, "figures": encoded}) if encoded else ""
 
 
-def _listed(result: Result, run: Run) -> dict[str, Any]:
+def _listed(result: ReportedResult, run: Run) -> dict[str, Any]:
     return {
         "name": result.name,
         "outcome": result.outcome,
@@ -89,7 +89,7 @@ def _counts(verdicts: Iterable[Verdict]) -> dict[str, int]:
     return {verdict: counts[verdict] for verdict in VERDICTS}
 
 
-def _section(section: Section, results: list[Result]) -> str:
+def _section(section: Section, results: list[ReportedResult]) -> str:
     by_number = {(id(result.case), result.number): result for result in results}
 
     def of_case(case: Case) -> dict[str, Any]:
@@ -109,7 +109,7 @@ def _section(section: Section, results: list[Result]) -> str:
     return records.dumps(keys, {Case: of_case, Comparison: _of_comparison})
 
 
-def _check(result: Result) -> dict[str, Any]:
+def _check(result: ReportedResult) -> dict[str, Any]:
     check = result.check
     assert check
     return {

@@ -12,15 +12,15 @@ from rtwin.report import lineage
 from rtwin.results.describe import BARE, WHOLE
 
 if TYPE_CHECKING:
-    from rtwin.report.results import Result
+    from rtwin.report.results import ReportedResult
 
 MOST_LINKED = 200  # results that differ in one file; every two of them are tried, so more would be slow
 MOST_ROWS = 200_000  # past this, sets of a result's cells would cost more than the rest of the report
 
 
-def link(results: Sequence["Result"]) -> None:
+def link(results: Sequence["ReportedResult"]) -> None:
     """Set `source`, `evidence` and `followers`. A source has no source of its own."""
-    parents: dict[Result, dict[Result, str]] = {}
+    parents: dict[ReportedResult, dict[ReportedResult, str]] = {}
     for source, follower, evidence in (*_traced(results), *_inferred(results)):
         parents.setdefault(follower, {}).setdefault(source, evidence)
     roots = {follower: _roots(follower, parents) for follower in parents}
@@ -33,7 +33,7 @@ def link(results: Sequence["Result"]) -> None:
             follower.source.followers += 1
 
 
-def variable_of(result: "Result") -> tuple[str, str] | None:
+def variable_of(result: "ReportedResult") -> tuple[str, str] | None:
     """An R script of the result's test, and its variable after which the check or the test is named."""
     case = result.case
     names = [result.check.name] if result.check and result.check.name else []
@@ -46,7 +46,9 @@ def variable_of(result: "Result") -> tuple[str, str] | None:
     return None
 
 
-def _roots(result: "Result", parents: "dict[Result, dict[Result, str]]") -> "set[Result]":
+def _roots(
+    result: "ReportedResult", parents: "dict[ReportedResult, dict[ReportedResult, str]]"
+) -> "set[ReportedResult]":
     found, waiting = {result}, [result]
     while waiting:
         new = parents.get(waiting.pop(), {}).keys() - found
@@ -55,7 +57,7 @@ def _roots(result: "Result", parents: "dict[Result, dict[Result, str]]") -> "set
     return found - parents.keys()
 
 
-def _traced(results: Sequence["Result"]) -> Iterator[tuple["Result", "Result", str]]:
+def _traced(results: Sequence["ReportedResult"]) -> Iterator[tuple["ReportedResult", "ReportedResult", str]]:
     faults = [result for result in results if result.check and result.is_fault]
     named = {(one.case.path, one.case.data_set, one.check.name): one for one in faults[::-1] if one.check}
     for result in faults:
@@ -65,7 +67,9 @@ def _traced(results: Sequence["Result"]) -> Iterator[tuple["Result", "Result", s
             yield source, result, ""
 
 
-def _inferred(results: Sequence["Result"]) -> Iterator[tuple["Result", "Result", str]]:
+def _inferred(
+    results: Sequence["ReportedResult"],
+) -> Iterator[tuple["ReportedResult", "ReportedResult", str]]:
     by_file: dict[tuple[str, str, str], list[_Difference]] = {}
     traced = {id(result.case) for result in results if result.check and result.check.trace}
     for result in results:
@@ -98,7 +102,7 @@ def _evidence(source: "_Difference", other: "_Difference") -> str:
 class _Difference:
     """What differs in one result."""
 
-    def __init__(self, result: "Result") -> None:
+    def __init__(self, result: "ReportedResult") -> None:
         assert result.check
         assert result.check.comparison is not None
         self.result, self._check, self._comparison = result, result.check, result.check.comparison

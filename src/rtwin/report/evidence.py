@@ -26,7 +26,7 @@ _NOT_TAKEN_AS_TEXT = re.compile(
 
 
 @dataclass(frozen=True, eq=False)
-class Evidenced(Check):
+class ReportedCheck(Check):
     """A check that no longer refers to the user's values, which the test may go on to change."""
 
     # With COLUMNS, as they go in differences.csv: those of the result, and of a trace's first difference.
@@ -36,15 +36,15 @@ class Evidenced(Check):
     lone_keys: tuple[tuple[tuple[str, str], ...], ...] = ()  # of each row that one side lacks: column, value
 
 
-def kept(check: Check, *, with_cells: bool = True) -> Evidenced:
+def kept(check: Check, *, with_cells: bool = True) -> ReportedCheck:
     """Without its cells, a field still has its counts, its worst gap and its tolerance."""
-    if isinstance(check, Evidenced):
+    if isinstance(check, ReportedCheck):
         return check
     # A port to avoid is meant to differ, so its rows are not listed.
     details, traced = _details(check.comparison), _details(check.trace and check.trace.comparison)
     numeric = (detail for detail in details if detail.kind == "values")
     drawn = (picture_of(str(one.field), *points) for one in numeric if (points := one.points()))
-    return Evidenced(
+    return ReportedCheck(
         **vars(_detached(check, with_cells)),
         rows=_rows(details) if details and not check.reason else None,
         trace_rows=_rows(traced) if traced else None,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from rtwin.message import Count
 from rtwin.report.kinds import KINDS
-from rtwin.report.results import Result
+from rtwin.report.results import ReportedResult
 from rtwin.report.run import EnvironmentChange, Run
 
 CHANGED = {"verdict": "the verdict of", "answer": "R's answer in", "version": "the version of"}
@@ -13,7 +13,7 @@ NO_CHECK = "No test called check. In a folder, pytest collects test_*.py, unless
 MOST_NAMED = 5  # in one notice
 
 
-def tally(results: Iterable[Result]) -> str:
+def tally(results: Iterable[ReportedResult]) -> str:
     """Such as "12 results: 3 differ, 9 agree"."""
     counts = Counter(result.kind for result in results)
     parts = [f"{counts[kind]:,} {KINDS[kind].counted(counts[kind])}" for kind in KINDS if counts[kind]]

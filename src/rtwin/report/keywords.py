@@ -6,7 +6,7 @@ from functools import lru_cache
 from rtwin.rcode import lexer
 from rtwin.report import downstream, lineage
 from rtwin.report.cases import Case
-from rtwin.report.results import Result
+from rtwin.report.results import ReportedResult
 from rtwin.report.sections import Section
 
 
@@ -15,7 +15,7 @@ def of_section(section: Section) -> str:
     return _joined([*_described(section), section.path, *names, *_called(section.cases)])
 
 
-def of_result(result: Result) -> str:
+def of_result(result: ReportedResult) -> str:
     """Its fields, and the functions that compute it. Code that all of a test's results share is no help."""
     comparison = result.check.comparison if result.check else None
     fields = [] if comparison is None else [one.field for one in comparison.quantities]

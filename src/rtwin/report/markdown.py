@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from rtwin.report import blocks, causes, formats, headlines, signoff
 from rtwin.report.kinds import KINDS
 from rtwin.report.provenance import Provenance
-from rtwin.report.results import Result
+from rtwin.report.results import ReportedResult
 from rtwin.report.run import Run
 from rtwin.report.sections import Section
 
@@ -84,7 +84,7 @@ def _row(name: str, verdict: str, *rest: str) -> str:
     return f"| {' | '.join([_text(name), verdict if verdict == 'Agrees' else f'**{verdict}**', *cells])} |"
 
 
-def _explanation(result: Result) -> str:
+def _explanation(result: ReportedResult) -> str:
     case = result.case
     text = blocks.block(result.check, flags=bool(case.repeat)) if result.check else case.summary
     if case.generated and case.generated.failing_input:

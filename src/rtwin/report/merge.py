@@ -125,8 +125,10 @@ def _environments(shards: list[Shard]) -> dict[str, list[Shard]]:
         return {"": shards}
     runs: list[list[Shard]] = []
     for shard in sorted(shards, key=lambda shard: not shard.r_version):
-        if home := next((run for run in runs if all(_are_of_one_run(shard, other) for other in run)), None):
-            home.append(shard)
+        if same_run := next(
+            (run for run in runs if all(_are_of_one_run(shard, other) for other in run)), None
+        ):
+            same_run.append(shard)
         else:
             runs.append([shard])
     versions = Counter(run[0].r_version for run in runs)

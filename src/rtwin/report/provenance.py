@@ -17,7 +17,7 @@ from rtwin import settings
 from rtwin.settings.addresses import without_credentials
 
 # What was run: a project's tests, the bundled catalogue, or `rtwin diff` or `rtwin run`.
-Kind = Literal["tests", "catalogue", "files"]
+RunKind = Literal["tests", "catalogue", "files"]
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Provenance:
     started: str  # ISO 8601, in UTC
     project: str
     command: str
-    kind: Kind
+    kind: RunKind
     folder: str | None  # where the command was given, if within the project
     commit: str | None
     modified: bool | None  # the work tree differed from the commit
@@ -35,7 +35,7 @@ class Provenance:
     packages: Mapping[str, str]
 
 
-def gather(root: Path, command: str, kind: Kind) -> Provenance:
+def gather(root: Path, command: str, kind: RunKind) -> Provenance:
     commit = _git(root, "rev-parse", "HEAD")
     # A folder that git ignores or has never seen is not described by the commit around it.
     if not _git(root, "ls-files"):
@@ -45,13 +45,13 @@ def gather(root: Path, command: str, kind: Kind) -> Provenance:
     described = [found.metadata for found in reversed(list(metadata.distributions()))]
     installed = {found["Name"]: found["Version"] for found in described if "Name" in found}
     here = Path.cwd()
-    steering = [
+    variables = [
         f"{name}={shlex.quote(os.environ[name])}" for name in ("RTWIN_R", "RTWIN_MODE") if os.getenv(name)
     ]
     return Provenance(
         started=datetime.now(UTC).isoformat(timespec="seconds"),
         project="Catalogue" if kind == "catalogue" else root.name,
-        command=without_credentials(" ".join([*steering, command])),
+        command=without_credentials(" ".join([*variables, command])),
         kind=kind,
         folder=here.relative_to(root).as_posix() if here.is_relative_to(root) else None,
         commit=commit,

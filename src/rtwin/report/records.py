@@ -14,7 +14,7 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any, TypeVar
 
-from rtwin.report.evidence import Evidenced
+from rtwin.report.evidence import ReportedCheck
 from rtwin.results.comparison import Comparison
 from rtwin.results.journal import Check
 from rtwin.results.proposal import Proposal
@@ -110,7 +110,7 @@ def _load(kind: Any, plain: Any, figures: Mapping[str, bytes]) -> Any:
     if origin is abc.Mapping:
         return {arguments[0](key): _load(arguments[1], member, figures) for key, member in plain.items()}
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):
-        made: Any = Evidenced if kind is Check else kind
+        made: Any = ReportedCheck if kind is Check else kind
         hints = _hints(made)
         keys = _keys(made) or ()
         return made(**{name: _load(hints[name], plain[key], figures) for name, key in keys if key in plain})

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from rtwin.report import downstream, evidence
 from rtwin.report.cases import Case, Verdict, verdict_of
-from rtwin.report.evidence import Evidenced
+from rtwin.report.evidence import ReportedCheck
 from rtwin.report.kinds import KINDS, Outcome
 from rtwin.report.sections import Section
 
@@ -20,19 +20,19 @@ _RANKS = {kind: rank for rank, kind in enumerate(_LATER_KINDS, 1)}
 
 
 @dataclass(eq=False)
-class Result:
+class ReportedResult:
     """A check; or a test whose ending none of its checks explains."""
 
     section: Section
     case: Case
-    check: Evidenced | None
+    check: ReportedCheck | None
     number: int  # of the check within its test, from 1; or 0
     verdict: Verdict
     name: str  # unique in the run
     short_name: str  # within its section
     anchor: str
     is_listed: bool = True  # False for a check that passed in a test that then failed or was skipped
-    source: "Result | None" = None  # the result from which this one's difference follows
+    source: "ReportedResult | None" = None  # the result from which this one's difference follows
     evidence: str = ""  # for that, as a clause after the source's name
     followers: int = 0  # how many results have this one as their source
 
@@ -74,17 +74,17 @@ def anchors_of(sections: Sequence[Section]) -> list[str]:
     return [anchors.of(section.title) for section in sections]
 
 
-def results_of(sections: Sequence[Section]) -> tuple[Result, ...]:
+def results_of(sections: Sequence[Section]) -> tuple[ReportedResult, ...]:
     """Faults come first, each followed by those that follow from it. The one that explains most leads."""
     results = list(_named(sections))
     downstream.link(results)
     sources = [result for result in results if not result.source]
-    followers: dict[Result, list[Result]] = {}
+    followers: dict[ReportedResult, list[ReportedResult]] = {}
     for result in results:
         if result.source:
             followers.setdefault(result.source, []).append(result)
 
-    def rank(result: Result) -> tuple[int, int, bool, tuple[str, str, int]]:
+    def rank(result: ReportedResult) -> tuple[int, int, bool, tuple[str, str, int]]:
         case = result.case
         place = (
             (case.environment, "" if case.repeat else case.path, case.position)
@@ -96,7 +96,7 @@ def results_of(sections: Sequence[Section]) -> tuple[Result, ...]:
     return tuple(one for source in sorted(sources, key=rank) for one in (source, *followers.get(source, ())))
 
 
-def _named(sections: Sequence[Section]) -> Iterator[Result]:
+def _named(sections: Sequence[Section]) -> Iterator[ReportedResult]:
     names = Counter[str]()
     for section, page in zip(sections, anchors_of(sections), strict=True):
         anchors = Anchors("code", "trail", "source")
@@ -109,7 +109,7 @@ def _named(sections: Sequence[Section]) -> Iterator[Result]:
                 name = f"{name} ({names[name]})"
             anchor = f"{page}.{anchors.of(short_name or 'result')}"
             check = evidence.kept(case.checks[number - 1]) if number else None
-            yield Result(
+            yield ReportedResult(
                 section, case, check, number, verdict, name, short_name or section.title, anchor, is_listed
             )
 

@@ -8,7 +8,7 @@ from typing import Literal
 
 from rtwin.report.cases import FAULTS, Case, Description
 from rtwin.report.provenance import Provenance
-from rtwin.report.results import Result, results_of
+from rtwin.report.results import ReportedResult, results_of
 from rtwin.report.sections import Section
 from rtwin.results.exit_code import exit_code
 from rtwin.results.journal import NextStep
@@ -69,19 +69,19 @@ class Run:
         return tuple(sorted((Section(tuple(cases)) for cases in grouped.values()), key=rank))
 
     @cached_property
-    def by_section(self) -> dict[Section, list[Result]]:
+    def by_section(self) -> dict[Section, list[ReportedResult]]:
         """With the checks that are not listed, since their test failed afterwards."""
-        found: dict[Section, list[Result]] = {section: [] for section in self.sections}
+        found: dict[Section, list[ReportedResult]] = {section: [] for section in self.sections}
         for result in self._all_results:
             found[result.section].append(result)
         return found
 
     @cached_property
-    def _all_results(self) -> tuple[Result, ...]:
+    def _all_results(self) -> tuple[ReportedResult, ...]:
         return results_of(self.sections)
 
     @cached_property
-    def results(self) -> tuple[Result, ...]:
+    def results(self) -> tuple[ReportedResult, ...]:
         return tuple(result for result in self._all_results if result.is_listed)
 
     @cached_property
@@ -90,7 +90,7 @@ class Run:
         return Counter(result.kind for result in self.results)
 
     @cached_property
-    def to_fix_first(self) -> frozenset[Result]:
+    def to_fix_first(self) -> frozenset[ReportedResult]:
         """Only on evidence: other results follow from these."""
         return frozenset(result for result in self.results if result.followers)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rtwin.report import headlines
-from rtwin.report.results import Result
+from rtwin.report.results import ReportedResult
 from rtwin.report.run import Run
 from rtwin.report.sections import Section
 
@@ -55,7 +55,7 @@ def _data_sets(section: Section) -> list[str]:
     return lines
 
 
-def _not_compared(results: Sequence[Result]) -> list[str]:
+def _not_compared(results: Sequence[ReportedResult]) -> list[str]:
     """The fields that were left out of results that were compared."""
     fields: dict[tuple[str, str], dict[str, None]] = {}
     for result in results:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from rtwin.report import blocks, causes, formats, headlines, signoff
 from rtwin.report.kinds import KINDS
-from rtwin.report.results import Result
-from rtwin.report.run import Run
+from rtwin.report.results import ReportedResult
+from rtwin.report.run import MOST_NEXT_STEPS, Run
 
 MOST_LISTED = 20  # lines of one list; the report has the rest
 MOST_NOT_REACHED = 10
@@ -25,12 +25,12 @@ def of_command(run: Run) -> str:
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
 
 
-def _is_failed_group(result: Result) -> bool:
+def _is_failed_group(result: ReportedResult) -> bool:
     """Whether a whole group failed, as when a script stops, and not one named result."""
     return result.kind == "broken" and not (result.check and result.check.name)
 
 
-def _is_error(result: Result, run: Run) -> bool:
+def _is_error(result: ReportedResult, run: Run) -> bool:
     """Whether its details go to standard error."""
     return result.kind == "broken" or (len(run.results) == 1 and bool(result.check and result.check.error))
 
@@ -85,7 +85,7 @@ def notices(run: Run) -> list[str]:
     ]
 
 
-def _table(results: Sequence[Result], hints: bool) -> list[str]:
+def _table(results: Sequence[ReportedResult], hints: bool) -> list[str]:
     labels = [KINDS[result.kind].label.upper() for result in results]
     name_width = max((len(one.name) for one in results if len(one.name) <= WIDEST_NAME), default=0)
     label_width = max(map(len, labels), default=0)
@@ -100,7 +100,7 @@ def _printable(text: str) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
-def _details(result: Result) -> str:
+def _details(result: ReportedResult) -> str:
     """Empty if the result's line in the table says it all."""
     check = result.check
     if check is None or check.excluded:
@@ -123,12 +123,12 @@ def _facts(run: Run) -> Iterator[str]:
 
 
 def _next_steps(run: Run) -> list[str]:
-    first = [_to_fix(result) for result in run.results if result in run.to_fix_first]
-    advice = [f"Fix {headlines.first_few(list(dict.fromkeys(first)))} first."] if first else []
+    first = dict.fromkeys(_to_fix(result) for result in run.results if result in run.to_fix_first)
+    advice = [f"Fix {name} first." for name in list(first)[:MOST_NEXT_STEPS]]
     return [*advice, *(f"{step.purpose}: {step.command}" for step in run.next_steps)]
 
 
-def _to_fix(result: Result) -> str:
+def _to_fix(result: ReportedResult) -> str:
     """The port's statement, if a trace has found it."""
     trace = result.check and result.check.trace
     in_python = trace.candidates[0][1] if trace and trace.candidates else None

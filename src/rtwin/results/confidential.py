@@ -2,7 +2,7 @@
 
 Redaction is a filter on the parts of a `Message`. Words and counts stay, a gap keeps one digit, a name
 stays if the user's code contains it, and data goes. A plain `str` is data. The journal and the commands pass
-each result through `screened`, and each exception through `error`. With the setting off, nothing changes.
+each result through `redacted`, and each exception through `error`. With the setting off, nothing changes.
 """
 
 import dataclasses
@@ -66,7 +66,7 @@ def error(raised: BaseException) -> str:
     return sentence(text) if isinstance(raised, RtwinError) or isinstance(text, Message) else data(text)
 
 
-def screened(result: T) -> T:
+def redacted(result: T) -> T:
     """A result, such as a `Comparison` or an entry of the journal, with the same verdict and no data."""
     return _Filter().value(result) if is_on() else result  # type: ignore[no-any-return]
 

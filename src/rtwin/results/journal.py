@@ -1,4 +1,4 @@
-"""What happened in a test, as plain data: its R calls and its checks. The report listens here."""
+"""What happened in a test or a command, as plain data: R's calls, the results and the facts of the run."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -188,7 +188,7 @@ def add(entry: AnEntry) -> AnEntry:
 
     if isinstance(entry, RCall):
         confidential.learn_call(entry.script, entry.hashes)
-    entry = confidential.screened(entry)
+    entry = confidential.redacted(entry)
     for listener in _open[::-1]:
         listener.entries.append((listener.on_entry and listener.on_entry(entry)) or entry)
     if isinstance(entry, Check):

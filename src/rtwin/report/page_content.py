@@ -13,7 +13,7 @@ from pygments.lexers.python import PythonLexer
 from pygments.lexers.r import SLexer
 
 from rtwin.report.cases import Case, Excerpt
-from rtwin.report.results import Result
+from rtwin.report.results import ReportedResult
 from rtwin.report.sections import Section
 from rtwin.results.journal import Check, Listing, RCall
 from rtwin.settings.addresses import without_credentials
@@ -77,9 +77,9 @@ def figures(section: Section) -> dict[str, dict[str, tuple[bytes, ...]]]:
     return dict(shown for some, shown in drawn.items() if not any(some < others for others in drawn))
 
 
-def by_test(results: Iterable[Result]) -> list[tuple[Case, list[Result]]]:
+def by_test(results: Iterable[ReportedResult]) -> list[tuple[Case, list[ReportedResult]]]:
     """The tests in the order of their first result to fix; but with nothing to fix, as they ran."""
-    grouped: dict[int, tuple[Case, list[Result]]] = {}
+    grouped: dict[int, tuple[Case, list[ReportedResult]]] = {}
     faults_first = sorted(
         results, key=lambda one: (0, 0, 0) if one.is_fault else (1, one.case.position, one.number)
     )
