@@ -45,7 +45,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     _escape_what_the_console_lacks()
     words = typed[:split]
-    if "--json" not in words or {"-h", "--help"} & set(words):
+    as_json = {"--json", "--jso", "--js"} & set(words)  # argparse takes a flag's start for the flag
+    if not as_json or {"-h", "--help"} & set(words):
         return _run(words, given)
     with _stdout_to_stderr():
         try:

@@ -44,6 +44,7 @@ def act(given: argparse.Namespace) -> int:
             _describe_r(in_force)
     except RtwinError as error:
         problems.append(message_of(error))
+    given.problem = "\n".join(problems)  # for --json
     for problem in problems:
         print(f"\nPROBLEM  {problem}")
     if not problems:

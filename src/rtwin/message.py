@@ -40,7 +40,7 @@ class Message(str):
         message.parts = kept
         return message
 
-    def join(self, items: Iterable[str]) -> "Message":  # type: ignore[override]
+    def join(self, items: Iterable[str]) -> "Message":
         parts: list[Part] = []
         for position, item in enumerate(items):
             if position:
@@ -48,7 +48,7 @@ class Message(str):
             parts += parts_of(item)
         return Message.from_parts(parts)
 
-    def __add__(self, other: str) -> "Message":  # type: ignore[override]
+    def __add__(self, other: str) -> "Message":
         return Message.from_parts((*self.parts, *parts_of(other)))
 
     def __reduce__(self) -> tuple[Any, ...]:

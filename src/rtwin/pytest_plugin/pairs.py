@@ -37,8 +37,10 @@ def _test_of(pair: CommandPair, data_set: str) -> Callable[[], None]:
         from rtwin.results import journal
 
         [group] = running.groups(replace(pair, data_sets={data_set: pair.data_sets[data_set]}))
-        entries = [journal.add(entry) for entry in (*group.calls, group.overview, *group.checks)]
-        failed = [named_block(one) for one in entries if isinstance(one, journal.Check) and one.failed]
+        for call in group.calls:
+            journal.add(call)
+        journal.add(group.overview)
+        failed = [named_block(check) for check in map(journal.add, group.checks) if check.failed]
         if not failed and not any(check.passed for check in group.checks):
             failed = ["Nothing was compared: every result is excluded."]
         if failed:

@@ -20,7 +20,7 @@ def block(check: Check, *, flags: bool = False) -> str:
         lines.append(unexpected_agreement(check))
     else:
         lines.append(describe(check.comparison, flags=flags))
-    details = [proposal.sentence(flags=flags) for proposal in check.proposals]
+    details: list[str] = [proposal.sentence(flags=flags) for proposal in check.proposals]
     details += [*_calls(check.failing_calls), *_trace(check.trace, flags), *check.notes]
     return "\n".join([*lines, *(indented(text) for text in details)])
 

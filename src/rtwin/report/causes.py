@@ -6,7 +6,7 @@ from rtwin.report import formats
 from rtwin.report.headlines import first_few
 from rtwin.report.kinds import KINDS
 from rtwin.report.results import ReportedResult
-from rtwin.results.comparison import Comparison, Difference
+from rtwin.results.comparison import Comparison, Difference, Hint
 from rtwin.results.describe import BARE, PROVED, WHOLE, sentence
 from rtwin.results.journal import Check, SourceLine
 
@@ -70,7 +70,7 @@ def _sentence(found: Difference, comparison: Comparison) -> str:
     return sentence(replace(found, field=BARE) if is_whole(found, comparison) else found)
 
 
-def _proved(comparison: Comparison | None) -> list[object]:
+def _proved(comparison: Comparison | None) -> list[Hint]:
     return [] if comparison is None else [hint for hint in comparison.hints if hint.cause == PROVED][:1]
 
 

@@ -57,7 +57,7 @@ def _case(group: Group, command: str, keep_rows: bool) -> Case:
     for call in group.calls:
         confidential.learn_call(call.script, call.hashes)
     title, data_set = confidential.label(group.name), confidential.label(group.data_set)
-    entries: list[Entry] = [journal.add(entry) for entry in (*group.calls, *group.checks)]
+    entries: list[Entry] = [*map(journal.add, group.calls), *map(journal.add, group.checks)]
     overview = journal.add(group.overview)
     return replace(
         Case.of(f"{title}::{data_set}" if data_set else title, [*entries, overview], keep_rows),

@@ -41,7 +41,7 @@ def kept(check: Check, *, with_cells: bool = True) -> ReportedCheck:
     if isinstance(check, ReportedCheck):
         return check
     # A port to avoid is meant to differ, so its rows are not listed.
-    details, traced = _details(check.comparison), _details(check.trace and check.trace.comparison)
+    details, traced = _details(check.comparison), _details(check.trace.comparison if check.trace else None)
     numeric = (detail for detail in details if detail.kind == "values")
     drawn = (picture_of(str(one.field), *points) for one in numeric if (points := one.points()))
     return ReportedCheck(

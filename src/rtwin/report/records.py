@@ -40,7 +40,7 @@ def dumps(value: object, extras: Extras) -> str:
     """Strict JSON on one line."""
 
     def plain(record: Any) -> Any:
-        kind = type(record)
+        kind: Any = type(record)
         if _keys(kind) is None:
             return _plain_value(record)
         found = vars(record) if _is_written_whole(kind) else fields_of(record)
@@ -55,7 +55,8 @@ def dumps(value: object, extras: Extras) -> str:
 
 
 def fields_of(record: object) -> dict[str, Any]:
-    return {key: getattr(record, name) for name, key in _keys(type(record)) or ()}
+    kind: Any = type(record)
+    return {key: getattr(record, name) for name, key in _keys(kind) or ()}
 
 
 def _plain_value(value: Any) -> Any:
@@ -93,7 +94,8 @@ def _is_written_whole(kind: type) -> bool:
 
 def load(kind: type[T], plain: Any, figures: Mapping[str, bytes]) -> T:
     """An instance of `kind` from its JSON. Unknown keys are ignored, and so are figures that are missing."""
-    return _load(kind, plain, figures)  # type: ignore[no-any-return]
+    loaded: T = _load(kind, plain, figures)
+    return loaded
 
 
 def _load(kind: Any, plain: Any, figures: Mapping[str, bytes]) -> Any:

@@ -68,7 +68,8 @@ def error(raised: BaseException) -> str:
 
 def redacted(result: T) -> T:
     """A result, such as a `Comparison` or an entry of the journal, with the same verdict and no data."""
-    return _Filter().value(result) if is_on() else result  # type: ignore[no-any-return]
+    shown: T = _Filter().value(result) if is_on() else result
+    return shown
 
 
 def learn(*scripts: Path, typed: str = "") -> None:
