@@ -31,7 +31,9 @@ def proposals(in_r, in_python, **options):
         (D, BACKWARDS, 'key="parcel"', "--key parcel"),
         (LONG, LONG[::-1], 'key=["zone", "year"]', "--key zone --key year"),
         ({"d": D, "n": 4}, {"d": BACKWARDS, "n": 4}, 'key={"d": "parcel"}', "--key d:parcel"),
+        ([D] * 9, [BACKWARDS] * 9, 'key="parcel"', "--key parcel"),
         (D[["kg"]], BACKWARDS[["kg"]], 'up_to="order"', "--up-to order"),
+        (D.set_axis(list("wxyz")), D.set_axis(list("wxyz"))[::-1], 'up_to="order"', "--up-to order"),
         (["a", "b"], {"b", "a"}, 'up_to="order"', "--up-to order"),
         (
             D,
@@ -126,6 +128,7 @@ BOTH, FUNCTIONS = ("files", "functions"), ("functions",)
         (factor("ab", "ba"), factor("ab", "ab"), BOTH, 'ignore=["levels"]'),
         (factor("ab", "abc").to_frame("g"), factor("ab", "ab").to_frame("g"), BOTH, 'ignore=["g.levels"]'),
         (TIMES.dt.tz_convert("Asia/Tokyo"), TIMES, BOTH, 'ignore=["tzone"]'),
+        (TIMES[0].tz_convert("Asia/Tokyo"), TIMES[0], FUNCTIONS, 'ignore=["tzone"]'),
         (TIMES.dt.tz_convert("Etc/UTC"), TIMES, (), None),
         (TIMES, TIMES.dt.tz_localize(None), (), None),
         (factor("ab", "ba"), ["a", "b"], FUNCTIONS, 'ignore=["levels"]'),

@@ -49,8 +49,8 @@ class AttributeJudge:
             self._add(pair.place, LABELS, _other_labels(labels[0], labels[1]))
         elif isinstance(r_type, pd.CategoricalDtype) and labels == (None, None):
             self._judge_levels(pair, r_type, python_type)
-        elif r_type.kind == python_type.kind == "M" and self.options.profile != "values":
-            self._judge_zone(pair, getattr(r_type, "tz", None), getattr(python_type, "tz", None))
+        elif self.options.profile != "values" and {r_type.kind, python_type.kind} <= {"M", "O"}:
+            self._judge_zone(pair)
 
     def judge_others(self, rules: Rules, inspect: Inspect) -> None:
         """The attributes that an R function gave its result."""
@@ -89,14 +89,18 @@ class AttributeJudge:
         elif profile == "functions" and bool(r.ordered) != bool(python.ordered):
             self._add(pair.place, LEVELS, (Message("the levels are ordered on one side only"), example))
 
-    def _judge_zone(self, pair: ColumnPair, r: Any, python: Any) -> None:
+    def _judge_zone(self, pair: ColumnPair) -> None:
+        in_r, in_python = _times(self.table.r, pair.r), _times(self.table.python, pair.python)
+        if in_r is None or in_python is None:
+            return
+        r, python = in_r.tz, in_python.tz
         is_stored = (
             r is not None and python is not None and not (self.table.r.untyped or self.table.python.untyped)
         )
         if (self.options.profile == "files" and not is_stored) or str(r) == str(python):
             return
         # Two names may be one zone, so the clocks are compared. A time with no zone is in UTC, as it is in R.
-        times = pd.DatetimeIndex(self.table.r.column(pair.r).values).dropna()
+        times = in_r.dropna()
         instants = times if r is not None else times.tz_localize("UTC")
         clocks = [instants.tz_convert(zone or "UTC").tz_localize(None) for zone in (r, python)]
         if not clocks[0].equals(clocks[1]):
@@ -113,6 +117,14 @@ class AttributeJudge:
 
     def _skip(self, place: Place, name: str, reason: Message) -> None:
         self.found.not_compared.append(NotCompared(place.child(name).field, reason))
+
+
+def _times(grid: Grid, at: int) -> pd.DatetimeIndex | None:
+    """None unless the column holds times. Single times, and lists of them, have no dtype to show it."""
+    if grid.dtype(at).kind != "M" and (grid.block is None or grid.dtype(at).kind != "O"):
+        return None
+    column = grid.column(at)
+    return pd.DatetimeIndex(column.values) if column.kind == "times" else None
 
 
 def _normalised(levels: pd.Index) -> list[str]:

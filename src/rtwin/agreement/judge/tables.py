@@ -73,7 +73,7 @@ class TableJudge:
 
     def _judge_attributes(self, columns: list[tuple[ColumnPair, Rules]]) -> None:
         table = self.table
-        if not (table.r.arrays or table.python.arrays):
+        if not (table.r.arrays or self.options.profile == "functions"):
             return
         judge = AttributeJudge(table, self.options, self.found)
         is_one_column = not table.children and table.r.is_vector

@@ -102,7 +102,7 @@ def _key_for(failed: FailedTable) -> list[Message]:
     is_reordered = rows is not None and rows.matching is not None and rows.matching.reordered
     if table.key:  # labels that became columns
         return [Name(pair.place.path[-1]) for pair in table.key] if is_reordered else []
-    if rows is not None and not (failed.columns or is_reordered):
+    if rows is not None and (is_reordered or not failed.columns):  # their labels have paired them
         return []
     key = _identifying(table)
     differing = {column.field for column in failed.columns}

@@ -8,6 +8,8 @@ from rtwin.agreement.align.nodes import Paired, Table
 from rtwin.agreement.findings import FailedTable, Findings
 from rtwin.message import Message
 
+MOST_LISTED = 5  # fields that get the same entry; for more, one option serves all
+
 
 class Guess(NamedTuple):
     options: dict[str, Any]  # each replaces the user's option of that name, so it includes the user's entries
@@ -46,6 +48,9 @@ class StrictRun:
         given = self.options.get(keyword)
         if given is None:
             is_for_all = isinstance(self.root, Table) or self.root.place.field in entries
+            is_for_all = is_for_all or (
+                len(entries) > MOST_LISTED and len(set(map(str, entries.values()))) == 1
+            )
             return next(iter(entries.values())) if is_for_all else dict(entries)
         if isinstance(given, Mapping) and given.keys().isdisjoint(entries):
             return {**given, **entries}
