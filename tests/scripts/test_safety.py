@@ -85,7 +85,7 @@ def test_outputs_in_a_writable_folder_are_compared(run, configure, write, tmp_pa
 def test_a_port_that_repeats_an_earlier_answer_of_rs_does_not_agree(run, write):
     write("x\n1\n", "project/a.csv")
     check = run(ONE, "text = open('a.csv').read(); open('a.csv', 'w').write(text)")["a.csv"]
-    assert "Python read a.csv, which R writes" in check.error
+    assert "Python read a.csv, which R wrote in an earlier run" in check.error
     assert run(ONE, f"{writing('a.csv', 1)}; open('a.csv').read()")["a.csv"].passed
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from rtwin.errors import RTimeout, RtwinError
 from rtwin.message import Count, Message, Name, Words
+from rtwin.results import confidential
 from rtwin.sandbox import guard, processes, refusals, scratch
 from rtwin.sandbox.workspace import Workspace
 
@@ -100,8 +101,9 @@ def _failure(
             details = workspace.tree.with_real_paths(error["text"]).splitlines()
             how = Words(error["type"])
             for file, line in error["places"][-1:]:
-                place = workspace.settings.shown(workspace.real(Path(file)))
-                how += Message(" at {}:{}", Name(place), Count(line))
+                real = workspace.real(Path(file))
+                confidential.learn(real)  # It ran, so it is the user's code, and its name may be shown.
+                how += Message(" at {}:{}", Name(workspace.settings.shown(real)), Count(line))
         version = Words(notes["version"][0])
         headline = Message("{} stopped with {}, in Python {} at {}.", name, how, version, launch.python)
     if any(map(_NO_ROOM.match, details[-1:])):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from rtwin.message import Message
+from rtwin.message import Message, Name
 from rtwin.settings import Settings
 
 FROM_ANOTHER_MACHINE = Message(
@@ -40,11 +40,14 @@ def how_to_allow(path: Path | None, settings: Settings) -> Message:
     if path and not path.is_absolute():  # It has a drive letter, and this is not Windows.
         return FROM_ANOTHER_MACHINE
     folder = path and next(filter(os.path.isdir, (path, *path.parents)), path)
-    folders = [*map(settings.locate, settings.writable), folder or Path("FOLDER")]
+    folders = [*map(settings.locate, settings.writable), *([folder] if folder else [])]
+    names = [Name(json.dumps(settings.shown(one), ensure_ascii=False)) for one in folders]
+    if folder is None:
+        names.append(Message('"FOLDER"'))
     return Message(
         "A script may write only in its scratch copy. To let it change the real folder, add this line "
-        "under [tool.rtwin] in pyproject.toml:\n    writable = {}",
-        json.dumps(list(map(settings.shown, folders)), ensure_ascii=False),
+        "under [tool.rtwin] in pyproject.toml:\n    writable = [{}]",
+        Message(", ").join(names),
     )
 
 

@@ -10,7 +10,7 @@ from rtwin import settings
 from rtwin.bridge.request import Request
 from rtwin.errors import RtwinError
 from rtwin.message import Message, Name, Words
-from rtwin.results import journal
+from rtwin.results import confidential, journal
 from rtwin.sandbox import commands
 from rtwin.sandbox.commands import Command
 from rtwin.sandbox.interpreter import chosen as chosen_python
@@ -62,6 +62,7 @@ class Plan:
         """Every command starts in `cwd`, by default the project's root."""
         if not (r and python):
             raise RtwinError(Message("Each side needs at least one command."))
+        confidential.learn(typed=" ".join([*r, *python]))
         folder, program = cwd or settings.current().root, chosen_python(interpreter)
         in_r = tuple(commands.of_r(text, folder) for text in r)
         return cls(
