@@ -286,17 +286,27 @@ def test_files_are_the_results_unless_all_are_ignored(with_numbers):
     assert verdicts(with_numbers(*scripts, ignore=["log.txt"])) == {"a.R:3": "differs"}
 
 
+def test_a_large_variable_is_compared_unless_its_script_wrote_files(with_numbers):
+    in_r, in_python = "v <- 1:300000\nn <- length(v)", "v = list(range(300000))\nn = len(v)\n"
+    assert verdicts(with_numbers(in_r, in_python)) == {"v": "differs", "n": "agrees"}
+    checks = with_numbers(in_r, in_python + "open('v.txt', 'w').write('1')")
+    assert verdicts(checks) == {"v": "not understood", "n": "agrees"}
+
+
 def test_inputs_alone_are_nothing_to_compare(with_numbers):
     [check] = with_numbers('head(x)\ncat("Done\\n")', "print(x)").values()
     assert "Nothing to compare" in check.error
 
 
 def test_printed_results_are_recorded_and_replayed(with_numbers, configure, monkeypatch, tmp_path):
+    in_r = "sd(x)\nfit <- lm(x ~ 1)"
     configure(mode="record")
-    assert with_numbers("sd(x)", "print(stdev(x))")["a.R:2"].passed
+    assert with_numbers(in_r, "print(stdev(x))")["a.R:2"].passed
+    [recording] = tmp_path.rglob("*.json")
+    assert "kit.R" not in recording.read_text("utf-8")
     configure(mode="replay")
     monkeypatch.setenv("RTWIN_R", "no-r-here")
-    assert verdicts(with_numbers("sd(x)", "print(pstdev(x))")) == {"a.R:2": "differs"}
+    assert verdicts(with_numbers(in_r, "print(pstdev(x))")) == {"a.R:2": "differs", "fit": "no partner"}
 
 
 def test_a_recording_of_files_holds_no_variables(with_numbers, configure, tmp_path):

@@ -8,10 +8,11 @@ from rtwin.files.formats import stem, suffix
 
 Written = dict[Path, Path]  # a file's path as the script knows it, and where it is
 FilePair = tuple[Path | None, Path | None]  # R's and Python's
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".bmp", ".svg", ".pdf", ".eps")
 
 
 def is_picture(path: Path) -> bool:
-    return suffix(path) in (".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".bmp", ".svg", ".pdf", ".eps")
+    return suffix(path) in PICTURES
 
 
 def paired(from_r: list[Path], from_python: list[Path]) -> list[FilePair]:

@@ -10,10 +10,13 @@ import builtins
 import importlib.util
 import itertools
 import json
+import math
 import numbers
 import os
+import re
 import sys
 import threading
+import time
 from collections import Counter
 from pathlib import Path
 from types import ModuleType
@@ -53,6 +56,9 @@ class ResultRecorder:
         self._last_fit: dict[str, Any] = {}  # by variable, so that a fit is not saved for each number shown
         self._main_locals: dict[str, Any] = {}
         self._is_busy = False
+        self._most_cells, self._pictures = job["most_cells"], job["pictures"]
+        self._start, self._began = Path.cwd(), time.time()
+        self._has_written: bool | None = None
 
     def __reduce__(self) -> Any:
         """joblib sends a function to another process with its globals. There this only returns the value."""
@@ -88,7 +94,15 @@ class ResultRecorder:
         counters = {name for mark in loops for name in mark.names}
         for name, value in {**main_globals, **self._main_locals}.items():
             if not name.startswith("_") and name not in counters and _is_data(value):
-                self._write({"variable": name, "value": self._save(value)})
+                is_kept = _cells_in(value) <= self._most_cells or not self._has_written_files()
+                self._write({"variable": name, "value": self._save(value) if is_kept else None})
+
+    def _has_written_files(self) -> bool:
+        if self._has_written is None:
+            files = (Path(folder, name) for folder, _, names in os.walk(self._start) for name in names)
+            outputs = (file for file in files if not re.search(self._pictures, file.name, re.IGNORECASE))
+            self._has_written = any(file.lstat().st_mtime > self._began for file in outputs)
+        return self._has_written
 
     def _printer(self, number: int, function: Callable[..., Any], frame: Any) -> Callable[..., Any]:
         def printer(*values: Any, **keywords: Any) -> Any:
@@ -183,6 +197,12 @@ def _log_message(arguments: tuple[Any, ...]) -> list[Any]:
         return [arguments[0] % arguments[1:]] if len(arguments) > 1 else list(arguments)
     except (TypeError, ValueError):  # logging reports this itself, and goes on
         return list(arguments)
+
+
+def _cells_in(value: Any) -> int:
+    if library_of(type(value)) in ("numpy", "pandas", "polars", "pyarrow"):
+        return math.prod(getattr(value, "shape", ()))
+    return len(value) if isinstance(value, (list, tuple, dict, set)) else 0
 
 
 def _is_text(value: Any) -> bool:

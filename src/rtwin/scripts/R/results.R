@@ -1,8 +1,10 @@
 # Write down what the script prints, and the variables that it ends with. results/record.py has the format.
-# This runs ahead of the script, in an environment that holds `folder`, `most_prints` and `reading_calls`.
+# This runs ahead of the script, in an environment that holds `folder` and the recorder's options.
 
 recording <- list2env(list(
   pid = Sys.getpid(),
+  start = getwd(),
+  began = unwatched(Sys.time()),
   is_busy = FALSE,        # the recorder is at work, and what it prints is not the script's
   followed = character(), # the files that were rewritten
   clock = 0L,             # counts the prints and assignments, to put them in order
@@ -121,13 +123,23 @@ run_statement <- function(statement, code, frame) {
   if (result$visible) result$value else invisible(result$value)
 }
 
+has_written_files <- function() {
+  if (is.null(recording$has_written)) {
+    files <- list.files(recording$start, recursive = TRUE, full.names = TRUE)
+    recording$has_written <- any(file.mtime(files[!grepl(pictures, files, ignore.case = TRUE)]) > recording$began, na.rm = TRUE)
+  }
+  recording$has_written
+}
+
 write_variables <- function() {
   if (!is_recording() || !is.null(state$failure)) return()
   quietly(for (name in intersect(ls(globalenv()), names(variables))) {
     value <- if (!bindingIsActive(name, globalenv())) globalenv()[[name]]
     if (!is_data(value)) next
+    cells <- if (is.list(value)) sum(lengths(unclass(value))) else length(value)
+    is_kept <- cells <= most_cells || !has_written_files()
     write_line('{"variable":%s,"at":%d,"time":%d,"role":"%s","value":%s}', quoted(name),
-               variables[[name]]$statement, variables[[name]]$time, role_of(name), write_value(value))
+               variables[[name]]$statement, variables[[name]]$time, role_of(name), if (is_kept) write_value(value) else "null")
   })
 }
 

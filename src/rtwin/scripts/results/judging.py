@@ -15,9 +15,10 @@ from rtwin.files.scope import Scope
 from rtwin.labels import match_labels
 from rtwin.message import Message, Name
 from rtwin.results.comparison import Comparison, NotCompared
+from rtwin.results.journal import Check
 from rtwin.scripts.results import kinds
 from rtwin.scripts.results.items import Item, has_same_words
-from rtwin.scripts.results.record import FinalVariable
+from rtwin.scripts.results.record import TOO_LARGE, FinalVariable
 from rtwin.scripts.results.result import Result, with_flags_for
 from rtwin.strict import compare_strictly
 
@@ -60,6 +61,8 @@ class Judge:
     def result(self, names: Sequence[str], pairs: list[tuple[Item, Item]], alone: list[Item]) -> Result:
         """`alone` are the other items of this result."""
         name = names[0]
+        if any(item.value is TOO_LARGE for item in pairs[0]):
+            return Result(Check(name, None, TOO_LARGE.why, no_verdict="not understood"))
         if len(pairs) == 1 and pairs[0][0].whole is None:
             r, python, options, left_out = self._prepared(names, *pairs[0])
         else:

@@ -8,7 +8,7 @@ from rtwin.scripts.results import proposals
 from rtwin.scripts.results.items import Item, variable_item
 from rtwin.scripts.results.judging import Judge
 from rtwin.scripts.results.r_results import RResult
-from rtwin.scripts.results.record import SideRecord
+from rtwin.scripts.results.record import TOO_LARGE, SideRecord
 from rtwin.scripts.results.words import normalised_name
 
 
@@ -41,7 +41,8 @@ def named_partners(
             is_clear = len(by_name[name]) == 1 and r_names[name] == 1
             names = by_name[name] if is_clear else [one for one in by_name[name] if one == first.variable]
             for partner in (variable_item(in_python.variables[name]) for name in names):
-                if _are_one_kind(first, partner, judge) and not _is_a_setting(first):
+                is_lost = first.value is TOO_LARGE or partner.value is TOO_LARGE
+                if is_lost or (_are_one_kind(first, partner, judge) and not _is_a_setting(first)):
                     yield first, partner
 
 

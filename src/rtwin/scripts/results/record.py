@@ -10,6 +10,7 @@ object to a line:
   if the value is only the fit `behind` what was printed, or comes from a `bare` expression.
 - `too_many`: that statement printed more than `MOST_PRINTS` times. The rest was not kept.
 - `variable`: its last `value`. R says `at` which statement and `time` it was made, and its `role`.
+  The value is null if it was too large to keep.
 
 A value is a position in the file `values`. R's is packed as the bridge packs any value. Python's is its
 length in 8 bytes, and then what `transfer.dumps` made of it.
@@ -31,11 +32,19 @@ from rtwin.rcode import effects, notebooks
 from rtwin.rcode.lexer import Language
 from rtwin.sandbox import transfer
 from rtwin.sandbox.commands import Recorder
+from rtwin.scripts.outputs import PICTURES
 from rtwin.scripts.results.words import names_in
 from rtwin.values import ROpaque
 
 # A loop that prints more often than this is a log, and keeping all of it would slow the script down.
 MOST_PRINTS = 5000
+
+# A side that wrote files keeps no larger variable than this, since its files are probably the results.
+_MOST_CELLS = 200_000
+TOO_LARGE = ROpaque(
+    "a large value",
+    Message("It is large, and was not kept since its script wrote files. Have both write it to a file."),
+)
 
 FILES = ("results", "values")
 _R_FOLDER = Path(__file__).parents[1] / "R"
@@ -45,7 +54,12 @@ RECORDER = Recorder(
     "results-1",
     (COMMON_R, *(_R_FOLDER / f"{name}.R" for name in ("follow", "uses", "printed", "results"))),
     "results",
-    {"most_prints": MOST_PRINTS, "reading_calls": effects.pattern("read")},
+    {
+        "most_prints": MOST_PRINTS,
+        "most_cells": _MOST_CELLS,
+        "pictures": rf"\.({'|'.join(suffix[1:] for suffix in PICTURES)})$",
+        "reading_calls": effects.pattern("read"),
+    },
 )
 
 # result: no later statement uses it. used: one does. input: it was only read, or written out in the code.
@@ -71,11 +85,13 @@ class SourceStatement:
 class StoredValue:
     """A value that is read when it is first needed."""
 
-    def __init__(self, file: Path, start: int, load: Load) -> None:
+    def __init__(self, file: Path, start: int | None, load: Load) -> None:
         self._file, self._start, self._load = file, start, load
 
     @cached_property
     def value(self) -> Any:
+        if self._start is None:
+            return TOO_LARGE
         with self._file.open("rb") as stream:
             stream.seek(self._start)
             return self._load(stream)
