@@ -92,13 +92,14 @@ def test_a_single_value_is_a_vector_where_other_calls_give_vectors():
 
 
 def test_a_single_value_has_its_other_form_in_reserve_unless_it_is_annotated():
-    def port(x, y, z: float, digits=2): ...
+    def port(x, y, z: float, n=None): ...
 
-    call = [("x", 1.5), ("y", 2.5), ("z", 3.5), ("digits", 1.0)]
-    found = binding(port, ["x", "y", "z", "digits"], call, [VECTOR])
+    call = [("x", 1.5), ("y", 2.5), ("z", 3.5), ("n", 1.0)]
+    found = binding(port, ["x", "y", "z", "n"], call, [VECTOR])
     bound = [found.bound(None), *(found.bound(None, form) for form in found.other_forms())]
     dimensions = [[np.ndim(value) for value in keywords.values()] for _, keywords in bound]
-    assert dimensions == [[1, 0, 0, 0], [0, 0, 0, 0], [1, 1, 0, 0]]
+    assert dimensions == [[1, 0, 0, 0], [0, 0, 0, 0], [1, 1, 0, 0], [1, 0, 0, 0]]
+    assert [type(keywords["n"]) for _, keywords in (bound[0], bound[-1])] == [int, float]
     many = binding(port, ["x", "y"], [("x", VECTOR), ("y", FRAME)])
     kinds = [[*map(type, many.bound(None, form)[1].values())] for form in many.other_forms()]
     assert kinds == [[np.ndarray, np.ndarray], [list, list]]

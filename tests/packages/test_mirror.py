@@ -108,12 +108,13 @@ def test_a_call_that_might_have_shown_a_fault_keeps_its_function_from_agreeing(o
     port = edited(
         ("g(g(x)) + 1", "g(g(x + 2) - (1 if x > 2 else 4)) + 1"),  # R never gave its function 18
         ("def set_rate(", "def set_tariff("),
+        ("np.minimum(x, -1)", "x"),  # after the failed setter, but it reads no state
         ('return "hello"', 'return "hi"'),
         ('raise ValueError("negative")', "return x.negative"),
     )
     found = odd.validate("./odd", port, mode="replay")
     unclear = dict.fromkeys(("twice", "cost", "greeting"), "not understood")
-    assert found.verdicts() == NO_VERDICT | unclear | {"setRate": "not ported"}
+    assert found.verdicts() == NO_VERDICT | unclear | {"setRate": "not ported", "capped": "differs"}
     assert "on values that R did not" in found["twice"].error
     assert "an earlier call of setRate" in found["cost"].error
     assert "had changed odd.greeting" in found["greeting"].error

@@ -31,10 +31,11 @@ class OptionGuess:
     compare: Mapping[str, Any] = field(default_factory=dict)
     arguments: Mapping[str, str | bool] = field(default_factory=dict)
     name: str | None = None
+    is_by_position: bool = False  # an argument has nothing in common with its parameter but that
 
     @property
     def only_renames(self) -> bool:
-        return self.compare.keys() <= {"rename"} and all(self.arguments.values())
+        return self.compare.keys() <= {"rename"} and all(self.arguments.values()) and not self.is_by_position
 
     def added_to(self, options: FunctionOptions) -> FunctionOptions:
         compare = dict(options.compare)
@@ -65,6 +66,7 @@ def of_arguments(judged: Sequence[Judged], port: Port, options: FunctionOptions)
     If there is none, the argument is omitted. The port then agrees only if it changes no result.
     """
     found: dict[str, str | bool] = {}
+    is_by_position = False
     for one in judged:
         if not (one.replayed and one.replayed.obstacle == "parameters"):
             continue
@@ -76,13 +78,15 @@ def of_arguments(judged: Sequence[Judged], port: Port, options: FunctionOptions)
             candidates = [
                 *get_close_matches(argument, free, n=1, cutoff=_LIKENESS),
                 *(name for name in free if argument.lower() in name.lower().split("_")),
-                *(name for name in names[position : position + 1] if name in free),
             ]
+            if not candidates:
+                candidates = [name for name in names[position : position + 1] if name in free]
+                is_by_position |= bool(candidates)
             found[Name(argument)] = Name(candidates[0]) if candidates else False
     overlooks = Message("the names of arguments")
     if omitted := [Name(argument) for argument, parameter in found.items() if not parameter]:
         overlooks = Message("that the port has no parameter {}", _listed(omitted))
-    return OptionGuess(overlooks, arguments=found) if found else None
+    return OptionGuess(overlooks, arguments=found, is_by_position=is_by_position) if found else None
 
 
 def of_values(judged: Sequence[Judged], port: Port, options: FunctionOptions) -> Iterator[OptionGuess]:

@@ -14,7 +14,7 @@ from rtwin.packages import outcomes
 from rtwin.packages.log import Data, Exported, LinearFit, LoggedCall, LoggedOutcome, Steps
 from rtwin.packages.outcomes import Answer, Comparing, NoEvidence
 from rtwin.packages.pair import FunctionOptions
-from rtwin.packages.port import Port, Replayed
+from rtwin.packages.port import Port, Replayed, handles_in
 from rtwin.results.comparison import Alignment, Comparison, Quantity
 from rtwin.results.describe import BARE
 from rtwin.results.proposal import NoVerdict, Proposal
@@ -31,6 +31,7 @@ _FORMS = {
     "text": Message("the port stops on factors, so it was given text"),
     "scalar": Message("the port stops on an array of one value, so it was given a scalar"),
     "array": Message("the port stops on a scalar, so it was given an array"),
+    "floats": Message("the port stops on integers, so it was given floats"),
     "arrays": Message("the port stops on pandas objects, so it was given arrays"),
     "lists": Message("the port stops on arrays, so it was given lists"),
 }
@@ -74,7 +75,7 @@ def judge_all(
         if call.export in found and identity not in seen:
             seen.add(identity)
             judged = judge(call, replayed, port, options.get(call.export))
-            found[call.export].append(_with_doubt(judged, _doubt(call, failed_setters.get(call.place))))
+            found[call.export].append(_with_doubt(judged, _doubt(call, failed_setters.get(call.place), port)))
         is_setter = call.changes_state and isinstance(call.callee, Exported) and call.outcome.error is None
         if is_setter and not (replayed and replayed.answer and replayed.answer.error is None):
             failed_setters.setdefault(call.place, call)
@@ -88,11 +89,13 @@ def _identity(call: LoggedCall, replayed: Replayed | None) -> object:
     return call.export, call.callee, call.is_inner, what, call.outcome.value, call.outcome.error, in_python
 
 
-def _doubt(call: LoggedCall, failed_setter: LoggedCall | None) -> Message:
+def _doubt(call: LoggedCall, failed_setter: LoggedCall | None, port: Port) -> Message:
     """Why the two sides may not have been in the same state."""
     if call.surroundings:
         return Message("R's test had changed {}", Message(", ").join(map(Name, call.surroundings)))
-    if failed_setter and failed_setter.export != call.export:
+    export = port.package.exports.get(call.export)
+    may_read_state = export is None or export.reads_state or any(handles_in(call))
+    if failed_setter and failed_setter.export != call.export and may_read_state:
         text = "the port did not make an earlier call of {}, which changes state"
         return Message(text, Name(failed_setter.export))
     return Message()

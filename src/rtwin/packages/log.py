@@ -147,6 +147,7 @@ class Export:
     callers: int = 0  # the other exports that call it, directly or not
     aliases: tuple[str, ...] = ()  # the other exports that are the same function
     solver: str | None = None  # a function such as uniroot that it reaches, which stops at a tolerance
+    reads_state: bool = True  # its code may find what an earlier call left
     defaults: Mapping[str, Data] = field(default_factory=dict)  # the constant ones, also of its S3 methods
 
 

@@ -53,6 +53,7 @@ def contents(described: Node) -> tuple[dict[str, Export], dict[str, str], tuple[
             about["callers"].tolist()[0],
             _texts(about.get("aliases", NULL)),
             next(iter(_texts(about.get("solvers", NULL))), None),
+            about.get("reads_state", NULL).tolist() != [0],
             {parameter: Data(value) for parameter, value in _members(about.get("defaults", NULL)).items()},
         )
     generics = {method: generic.tolist()[0] for method, generic in _members(parts["generics"]).items()}

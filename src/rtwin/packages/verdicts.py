@@ -80,7 +80,7 @@ def _result(name: Message, judged: Sequence[Judged], port: Port, paster: Paster)
             name, None, _why_no_case(judged), no_verdict="no case", notes=tuple(_not_compared(judged))[1:]
         )
     if uncalled := uncalled_functions(judged, port.options.get(judged[0].call.export)):
-        problem = "The rest agrees, but no example or test calls these functions in its result: {}."
+        problem = "The rest agrees, but no example or test calls these functions in its result: {}. Add calls with calls in the pair's table."
         return Check(
             name, None, Message(problem, Message(", ").join(map(Name, uncalled))), no_verdict="no case"
         )

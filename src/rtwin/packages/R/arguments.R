@@ -9,11 +9,12 @@ given_arguments <- function(about, frame) {
   defaults <- formals(about$fun)
   given <- list(values = list(), code = list(), variables = character(), parameters = as.character(names(defaults)))
   add <- function(name, code, access, is_quoted, variable) {
-    value <- if (is_quoted && is.language(code)) as_code(code) else tryCatch(eval(access, frame), error = function(e) {
+    value <- if (is_quoted && is.language(code)) list(as_code(code)) else tryCatch(list(eval(access, frame)), error = function(e) {
       given$has_failed <<- TRUE
-      as_code(code)
+      list(as_code(code))
     })
-    given$values <<- c(given$values, `names<-`(list(value), name))
+    if (is_empty(value)) return()  # as lifecycle::deprecated() gives
+    given$values <<- c(given$values, `names<-`(value, name))
     given$code <<- c(given$code, list(code))
     given$variables <<- c(given$variables, variable)
   }
@@ -111,7 +112,7 @@ describe <- function(value, has_table) {
   if (!is.null(handle <- handle_of(value))) return(c(handle, if (is_data(value)) list(data = value)))
   if (is_linear_fit(value)) return(describe_fit(value))
   if (is.character(value) && length(value) == 1L && !is.object(value)) return(describe_file(value))
-  if (is_data(value)) return(NULL)
+  if (is_data(value) && !inherits(value, "AsIs")) return(NULL)
   if (is.object(value) || typeof(value) != "list") return(list(obstacle = paste("an object of class", class(value)[[1L]])))
   describe_members(value, has_table)
 }

@@ -2,12 +2,20 @@
 
 SOLVERS <- c("uniroot", "optimize", "optimise", "optim", "nlm", "nlminb", "integrate", "nls", "glm")
 
+# Code that uses none of these, nor one of the package's environments, cannot find what an earlier call left.
+STATE_READERS <- c("getOption", "options", "get", "get0", "mget", "exists", "Sys.getenv", "<<-", "standardGeneric",
+                   ".Call", ".External", "do.call", "eval", "globalenv", ".GlobalEnv")
+
 describe_exports <- function(package) {
   home <- asNamespace(package)
   exports <- exported_functions(package)
   functions <- Filter(is.function, as.list(home, all.names = TRUE, sorted = TRUE))
   callees <- direct_callees(functions)
-  names_used <- lapply(functions, function(fun) all.names(body(fun), unique = TRUE))
+  names_used <- lapply(functions, function(fun) all.names(as.call(c(quote(list), formals(fun), list(body(fun)))), unique = TRUE))
+  holds_state <- function(value) {
+    if (is.function(value)) !is.primitive(value) && !isNamespace(environment(value)) else is.recursive(value) || isS4(value)
+  }
+  stateful <- names(Filter(holds_state, as.list(home, all.names = TRUE)))
   reached <- unlist(lapply(exports, function(name) reached_from(name, callees)))
   methods <- getNamespaceInfo(home, "S3methods")
   describe <- function(name) {
@@ -17,6 +25,8 @@ describe_exports <- function(package) {
       parameters = as.character(names(formals(home[[name]]))),
       callers = sum(reached == name),
       aliases = others[vapply(functions[others], identical, NA, home[[name]])],
+      reads_state = any(c(STATE_READERS, stateful) %in% unlist(names_used[c(name, reached_from(name, callees))])) ||
+        name %in% stateful,
       solvers = intersect(SOLVERS, unlist(names_used[c(name, reached_from(name, callees))])),
       defaults = constant_defaults(c(functions[name], own_methods))
     )

@@ -105,7 +105,8 @@ begin_call <- function(about, frame, depth, caller) {
   has_room <- !log$has_limits || has_room_for(about$export, is_inner)
   if (!has_room && is_inner) return(FALSE)
   # The arguments are evaluated before this call opens, so in f(g(x)) the call of g is not an inner one.
-  given <- given_arguments(about, frame)
+  # An error of the hook's own must never reach the package's code.
+  given <- tryCatch(given_arguments(about, frame), error = function(e) list(values = list(emptyenv()), parameters = character()))
   if (is.null(outer)) log$current_callbacks <- list()
   if (is_inner && utils::object.size(given$values) > LARGEST_INNER_BYTES) return(FALSE)
   logged <- tryCatch(log_arguments(given, frame), error = function(e) list(obstacle = "a value that could not be logged"))

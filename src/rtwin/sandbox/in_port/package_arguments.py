@@ -74,6 +74,8 @@ class Binding:
             usage = Usage(*usage)
             if position in form.positions:
                 usage = usage._replace(is_vector=not usage.is_vector)
+            if form.name == "floats":
+                usage = usage._replace(is_whole=False)
             value = Shaper(resolve, form.name).shaped(description, self._parameter(name), usage)
             if name and name not in leading:
                 keywords[self._names.get(name, name.replace(".", "_"))] = value
@@ -108,6 +110,8 @@ class Binding:
         )
         if required:
             yield from dict.fromkeys([Form("array", required[:1]), Form("array", required)])
+        if any(Usage(*self._arguments[position][2]).is_whole for position, _, _ in single):
+            yield Form("floats")
         # Nor does R have both lists of numbers and arrays, or both labelled and bare matrices.
         bare = [description for name, description, _ in self._arguments if not self._parameter(name).wanted]
         if any(one[0] == "frame" or (one[0] == "vector" and one[4]) for one in bare):

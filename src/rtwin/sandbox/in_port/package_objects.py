@@ -14,6 +14,7 @@ from .package_signatures import matched
 
 # A port may reach the point that R asked about by other arithmetic.
 _RTOL_OF_A_QUESTION = 1e-12
+_MOST_TERMS = 100  # in a formula; patsy runs out of stack on several hundred
 _FAMILIES = {"gaussian": "Gaussian", "binomial": "Binomial", "poisson": "Poisson", "Gamma": "Gamma"}
 _LINKS = {"cloglog": "CLogLog", "cauchit": "Cauchy", "inverse": "InversePower", "1/mu^2": "InverseSquared"}
 
@@ -123,6 +124,8 @@ def statsmodels_fit(recipe: Mapping[str, Any]) -> Any:
         )
 
     right = [":".join(map(variable, term)) for term in terms]
+    if len(right) > _MOST_TERMS and not levels and all(len(term) == 1 for term in terms):
+        predictors, right = data[[term[0] for term in terms]].to_numpy(), ["predictors"]  # noqa: F841
     right = (right or ["1"]) if "(Intercept)" in recipe["names"] else ["0", *right]
     formula = f"{_quoted(data.columns[0])} ~ {' + '.join(right)}"
     weights = None if recipe.get("weights") is None else recipe["weights"].to_numpy()
@@ -164,6 +167,6 @@ def _quoted(name: str) -> str:
     is_plain = (
         name.isidentifier()
         and not keyword.iskeyword(name)
-        and name not in ("C", "I", "Q", "dummies", "levels")
+        and name not in ("C", "I", "Q", "dummies", "levels", "predictors")
     )
     return name if is_plain else f"Q({name!r})"

@@ -54,8 +54,8 @@ greeting <- function() getOption("odd.greeting")
 # Inner calls and aliases
 square <- function(x) x^2
 sumOfSquares <- function(x) sum(square(x))
-clip <- function(x, high) pmin(x, high)
-capped <- function(x) clip(x, -1)
+clip <- function(x, high, old) pmin(x, high)
+capped <- function(x) clip(x, -1, (function() quote(expr = ))())
 double <- function(x) x * 2
 doubled <- double
 
