@@ -52,7 +52,7 @@ def log(package: "Package", functions: Sequence[str], vary: bool) -> Log:
 def _calls(package: "Package", outcome: requests.Outcome) -> Iterator[tuple[LoggedCall, Mapping[str, Any]]]:
     values = {int(name[1:]): Data(node) for name, node in outcome.variables.items()}
     tables = outcome.value.members()
-    given: dict[int, list[Mapping[str, Any]]] = {}
+    given: dict[int, list[dict[str, Any]]] = {}
     for argument in _rows(tables["arguments"]):
         given.setdefault(argument["case"], []).append(argument)
     rows = dict(enumerate(_rows(tables["cases"]), start=1))

@@ -60,7 +60,7 @@ class PackagePair:
         for function, keys in given.pop("functions", {}).items():
             within = Message("functions.{} of {}", Name(function), where)
             functions[function] = FunctionOptions.from_keywords(_checked(within, keys, _FUNCTION_KEYS))
-        compare = {key: given.pop(key) for key in ("rtol", "atol") if key in given}
+        compare: dict[str, Any] = {key: given.pop(key) for key in ("rtol", "atol") if key in given}
         for key in ("calls", "only", "ignore"):
             names = given.get(key, ())
             given[key] = (names,) if isinstance(names, str) else tuple(names)

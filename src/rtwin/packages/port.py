@@ -128,7 +128,7 @@ class Port:
     def _send(
         self, request: Mapping[str, Any], files: Sequence[Sequence[LoggedCall]], judged: Collection[str]
     ) -> None:
-        described = [
+        described: list[list[dict[str, Any]]] = [
             [
                 {
                     "number": call.number,

@@ -91,7 +91,7 @@ class ModuleProcess:
                 stream.seek(self._position)
                 if data := transfer_server.receive(stream):
                     self._position = stream.tell()
-                    return transfer.loads(data, self.box.python)  # type: ignore[no-any-return]
+                    return transfer.loads(data, self.box.python)
                 if not is_running:
                     return None
                 if time.monotonic() > deadline:

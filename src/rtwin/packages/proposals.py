@@ -164,7 +164,7 @@ def block(proposals: Mapping[str, Proposal], pair: PackagePair, package: str) ->
 
 
 def _line(export: str, options: FunctionOptions) -> Message:
-    table = {"name": options.name, "arguments": options.arguments}
+    table: dict[str, Any] = {"name": options.name, "arguments": options.arguments}
     for keyword, value in options.compare.items():
         table["fields" if keyword == "rename" else keyword.replace("_", "-")] = value
     entries = {Words(key): value for key, value in table.items() if value or value == 0}

@@ -80,7 +80,10 @@ def _result(name: Message, judged: Sequence[Judged], port: Port, paster: Paster)
             name, None, _why_no_case(judged), no_verdict="no case", notes=tuple(_not_compared(judged))[1:]
         )
     if uncalled := uncalled_functions(judged, port.options.get(judged[0].call.export)):
-        problem = "The rest agrees, but no example or test calls these functions in its result: {}. Add calls with calls in the pair's table."
+        problem = (
+            "The rest agrees, but no example or test calls these functions in its result: {}. "
+            "Add your own calls under `calls` in the pair's table."
+        )
         return Check(
             name, None, Message(problem, Message(", ").join(map(Name, uncalled))), no_verdict="no case"
         )
@@ -99,7 +102,7 @@ def _returns_nothing(differing: Sequence[Judged], judged: Sequence[Judged]) -> b
 
 def _why_no_case(judged: Sequence[Judged]) -> str:
     if not judged:
-        return Message("No example or test calls it. Add a call with calls in the pair's table.")
+        return Message("No example or test calls it. Add your own under `calls` in the pair's table.")
     if any(one.verdict == "differs" for one in judged):
         return Message("R returns nothing.")
     values = [one.call.outcome for one in judged if not one.call.outcome.error]

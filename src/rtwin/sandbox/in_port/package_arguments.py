@@ -60,7 +60,7 @@ class Binding:
         """R's first arguments go by position to a function that names none, such as `lambda *x: ...`."""
         if self._rest is None or self._signature[0] is not self._rest:
             return []
-        leading = []
+        leading: list[str] = []
         for parameter, (name, _, _) in zip(self._r_parameters, self._arguments):
             if name != parameter or name in self._names or (leading and self._takes_any):
                 break

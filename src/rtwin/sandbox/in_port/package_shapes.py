@@ -14,6 +14,7 @@ from typing import Any, Callable, NamedTuple
 
 from . import transfer
 from .package_signatures import SCALARS, PortParameter
+from .transfer_kinds import NotCarried
 
 # Makes what is not data: a handle, an export, a callback, a fit, a file, or a polars table.
 Resolve = Callable[..., Any]
@@ -62,7 +63,7 @@ class Shaper:
 
     def _loaded(self, data: bytes) -> Any:
         value = transfer.loads(data)
-        if isinstance(value, transfer.NotCarried):
+        if isinstance(value, NotCarried):
             raise CannotHand(value.why)
         if self._form != "text" or not hasattr(value, "dtypes"):
             return value
