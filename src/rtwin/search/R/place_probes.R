@@ -168,7 +168,10 @@ probed_index <- function(code, at) {
 }
 
 with_probed_mask <- function(code, at) {
-  if (3L %in% unnamed_positions(code) && is_condition(code[[3L]])) code[[3L]] <- probed_condition(code[[3L]], at)
+  if (!3L %in% unnamed_positions(code) || !is_condition(code[[3L]])) return(code)
+  # data.table looks up d[id == 1] in an index, if it sees that code. With a probe it would scan every row.
+  is_lookup <- any(c("==", "%in%") %in% all.names(code[[3L]])) && !"$" %in% all.names(code[[3L]])
+  if (!(is_lookup && (at$source$has_data_table || isNamespaceLoaded("data.table")))) code[[3L]] <- probed_condition(code[[3L]], at)
   code
 }
 

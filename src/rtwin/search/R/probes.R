@@ -7,28 +7,28 @@
 probes <- new.env(parent = baseenv())
 
 evalq(envir = probes, {
-  .self <- environment()
+  .live <- logical()  # for each probe, whether it has still to run
+  .left <- list()
 
   .hit <- function(number, value = TRUE) {
-    name <- paste0(".", number)
-    if (.self[[name]]) {
-      .self[[name]] <- FALSE
+    if (.live[[number]]) {
+      .live[[number]] <<- FALSE
       if (!is.null(reached <- getOption("rtwin.reached"))) reached(number)
     }
     value
   }
 
   .loop <- function(items, number) {
-    if (length(items)) .hit(number)
+    if (.live[[number]] && length(items)) .hit(number)
     items
   }
 
   # A condition on many values has three probes: it was evaluated, it was TRUE, it was FALSE.
   .condition <- function(test, number) {
     if (is.logical(test) && !isS4(test)) {
-      .hit(number)
-      if (any(test, na.rm = TRUE)) .hit(number + 1L)
-      if (!all(test, na.rm = TRUE)) .hit(number + 2L)
+      if (.live[[number]]) .hit(number)
+      if (.live[[number + 1L]] && any(test, na.rm = TRUE)) .hit(number + 1L)
+      if (.live[[number + 2L]] && !all(test, na.rm = TRUE)) .hit(number + 2L)
     }
     test
   }
@@ -37,13 +37,12 @@ evalq(envir = probes, {
   .case <- function(test, number, case, default) {
     if (!is.logical(test) || isS4(test)) return(test)
     holds <- as.vector(test & !is.na(test))
-    name <- paste0(".left", number)
-    left <- if (case == 1L) TRUE else .self[[name]]
+    left <- if (case == 1L) TRUE else .left[[as.character(number)]]
     if (length(left) == length(holds) || length(left) == 1L || length(holds) == 1L) {
       .hit(number)
       if (any(holds & left)) .hit(number + case)
-      .self[[name]] <- left & !holds
-      if (default && any(.self[[name]])) .hit(default)
+      left <- .left[[as.character(number)]] <<- left & !holds
+      if (default && any(left)) .hit(default)
     }
     test
   }
@@ -64,7 +63,7 @@ LONGEST_CODE <- 70L  # characters of a condition, so that it fits a line of the 
 # A new probe's number. `at` is the place of the code that the probe stands for.
 declare <- function(kind, at, code = "", has_lines = TRUE) {
   number <- declared$count <- declared$count + 1L
-  probes[[paste0(".", number)]] <- TRUE
+  probes$.live[[number]] <- TRUE
   if (!is.character(code)) code <- paste(deparse(code, 500L, control = "keepNA", nlines = 2L), collapse = " ")
   code <- as_field(code)
   if (nchar(code) > LONGEST_CODE) code <- paste0(substr(code, 1L, LONGEST_CODE - 3L), "...")
@@ -78,8 +77,8 @@ probe_call <- function(name, ...) as.call(list(call("$", probes, as.name(name)),
 
 # Code that gives `value`. Once it has run, it costs only the `if`.
 probe <- function(number, value) {
-  call("if", call("$", probes, as.name(paste0(".", number))), probe_call(".hit", number, value), value)
+  call("if", call("[[", call("$", probes, quote(.live)), number), probe_call(".hit", number, value), value)
 }
 
 # Have these probes report again.
-rearm <- function(numbers) for (number in numbers) probes[[paste0(".", number)]] <- TRUE
+rearm <- function(numbers) probes$.live[numbers] <- TRUE

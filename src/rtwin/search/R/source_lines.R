@@ -18,7 +18,7 @@ source_facts <- function(srcfile) {
   known_sources$reads_bodies <- known_sources$reads_bodies || any(words[is_called] %in% BODY_READERS)
   shown <- gsub("[\"']", "", words[which(is_called & words %in% CODE_PRINTERS) + 2L])
   known_sources$shown_functions <- union(known_sources$shown_functions, shown)
-  facts <- list2env(c(list(srcfile = srcfile), mget(c("reads_bodies", "shown_functions"), known_sources)))
+  facts <- list2env(c(list(srcfile = srcfile, has_data_table = "data.table" %in% words), mget(c("reads_bodies", "shown_functions"), known_sources)))
   known_sources$files <- c(known_sources$files, facts)
   facts
 }
