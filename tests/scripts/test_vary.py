@@ -25,10 +25,10 @@ def data(write):
 
 
 def test_a_right_port_passes_and_every_branch_is_reached(run, data, configure):
-    configure(vary_runs=9)
+    configure(vary_runs=5)
     checks = run(IN_R, PORT, vary=True)
     assert checks["o.csv"].passed
-    assert "in 9 runs, and reached 100% of R's lines" in checks.overview.lines[0]
+    assert "in 5 runs, and reached 100% of R's lines" in checks.overview.lines[0]
     assert "The budget left" in checks.overview.lines[1]
     assert data.read_text() == CSV
 
@@ -48,6 +48,12 @@ def test_the_first_run_aims_at_a_branch_not_reached(run, data, configure):
     checks = run(IN_R, PORT.replace("    d = [row", "    raise SystemExit(1); d = [row"), vary=True)
     assert checks["o.csv"].passed
     assert ", x = -0.1." in checks["the port's run"].comparison.scope
+
+
+def test_a_file_that_only_r_writes_on_other_data_is_a_difference(run, data, configure):
+    configure(vary_runs=1)
+    checks = run(IN_R.replace("  d <- d[", '  write.csv(d, "odd.csv"); d <- d['), PORT, vary=True)
+    assert ", x = -0.1." in checks["odd.csv"].comparison.scope
 
 
 def test_data_on_which_r_stops_or_warns_is_a_note(run, write, configure):

@@ -9,7 +9,7 @@ import pytest
 from pyarrow import parquet
 
 from rtwin.search.arguments import Mutator, Parameter
-from rtwin.search.candidates import Vector, candidates
+from rtwin.search.candidates import InputVector, candidates
 from rtwin.search.edits import Edit, narrowed
 from rtwin.search.file_plan import Planner
 from rtwin.search.inputs import open_table
@@ -57,7 +57,7 @@ def test_limits(code, limits):
     ],
 )
 def test_candidates(kind, values, code, wanted, unwanted):
-    found = {value for _, value in candidates(Vector("x", kind, values), Literals(code))}
+    found = {value for _, value in candidates(InputVector("x", kind, values), Literals(code))}
     assert found >= set(wanted)
     assert not found & set(unwanted)
 
@@ -149,8 +149,8 @@ def test_a_row_is_made_to_meet_a_whole_condition(table):
 
 
 def test_variations_are_seeded_and_keep_counts_whole():
-    data = Parameter("x", "vector", (Vector("x", "number", (1.5, 2.5, 9.0, 4.0)),), rows=4)
-    groups = Parameter("k", "scalar", (Vector("k", "number", (3.0,)),))
+    data = Parameter("x", "vector", (InputVector("x", "number", (1.5, 2.5, 9.0, 4.0)),), rows=4)
+    groups = Parameter("k", "scalar", (InputVector("k", "number", (3.0,)),))
     one, again, other = (
         Mutator([[data, groups]], Literals("x > 7"), seed, ()).variations(300) for seed in "aab"
     )

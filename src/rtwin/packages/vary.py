@@ -51,8 +51,10 @@ def search_all(
             bases = bases_of(
                 (call for call in log.calls if call.export == export), port.package.exports[export]
             )
-            search = _Search(export, bases, Literals(*log.code.code_of(export)), port)
             first, *others = results[export]
+            if not first.passed and settings.current().mode != "record":
+                continue
+            search = _Search(export, bases, Literals(*log.code.code_of(export)), port)
             if first.passed and bases:
                 try:
                     first = _updated(first, judged[export], search.run(), port)
@@ -61,7 +63,7 @@ def search_all(
             elif first.passed:
                 note = Message("Not varied: it has no call on plain data that returns a fixed value.")
                 first = replace(first, notes=(*first.notes, note))
-            elif bases and settings.current().mode == "record":
+            elif bases:
                 search.first_calls()  # The recording must still serve once the port agrees.
             results[export] = [first, *others]
 
@@ -77,15 +79,13 @@ def _updated(check: Check, judged: list[Judged], found: _Found, port: Port) -> C
     replays = {one.call.number: one.replayed for one in differing if one.replayed}
     paster = Paster(Log(tuple(one.call for one in differing)), replays, port)
     check = verdicts.results_of(export, differing, port, paster)[0]
-    assert check.comparison is not None
-    total = Count(found.failed + len(found.agreeing), "varied call")
     if port.pair.explain or settings.current().explain:
         check = explaining.explained(check, differing, port)
-        assert check.comparison is not None
+    assert check.comparison is not None
+    total = Count(found.failed + len(found.agreeing), "varied call")
     scope = Message("{} of {} differ; the examples and tests agree", Count(found.failed), total)
-    return replace(
-        check, comparison=replace(check.comparison, scope=scope), notes=(*check.notes, *found.notes)
-    )
+    comparison = replace(check.comparison, scope=scope)
+    return replace(check, comparison=comparison, notes=(*check.notes, *found.notes))
 
 
 class _Search:
@@ -108,15 +108,11 @@ class _Search:
         planned, calls = self.first_calls()
         fair = {variation: call for variation, call in calls.items() if vary_rules.is_fair(call)}
         judged = self._judged(fair)
-        # A call may rely on state that an earlier call of its file had set up.
-        sound = {
-            one.base
-            for one, found in judged.items()
-            if one == Variation(one.base) and found.verdict == "agrees"
-        }
-        judged = {
-            one: found for one, found in judged.items() if one.base in sound and one != Variation(one.base)
-        }
+        unvaried = {base: judged.pop(Variation(base), None) for base in range(len(self._bases))}
+        # A call may have relied on state that an earlier call of its file had set up.
+        sound = {base for base, found in unvaried.items() if found and found.verdict == "agrees"}
+        unsound = sum(one.base not in sound for one in judged)
+        judged = {one: found for one, found in judged.items() if one.base in sound}
         excuses = {
             one: self._excuse(one, found) for one, found in judged.items() if found.verdict == "differs"
         }
@@ -129,9 +125,8 @@ class _Search:
         reasons = Counter(filter(None, excuses.values()))
         reasons.update(Message("{}", one.reason) for one in judged.values() if one.verdict == "no verdict")
         reasons[Message("R warns, gives NaN or Inf, or stops by accident")] = len(calls) - len(fair)
-        reasons[Message("R had no time for them, or stopped before the function began")] = planned - len(
-            calls
-        )
+        reasons[Message("R had no time for them, or could not start them")] = planned - len(calls)
+        reasons[Message("the call that they vary does not agree on its own")] = unsound
         notes = [
             Message("Not counted, {}: {}.", Count(count, "varied call"), reason)
             for reason, count in (+reasons).most_common(_MOST_REASONS)
@@ -149,20 +144,17 @@ class _Search:
         code = f"run_variations(getExportedValue(package, export), export, bases, plan, {seconds})"
         with settings.held(mode=mode, timeout=_LONGEST_WAIT * self._scale):
             log = package.log_of(f"variations of {self._export}", code, inputs, [_R_FILE])
-        for problem in log.lost.values():
-            self._notes.append(Message("The varied calls are lost. {}", problem))
+        if log.lost:
+            problem = "R hung or crashed on a varied call, so they are lost. Try another vary-seed."
+            self._notes.append(Message(problem))
         written = log.value.node.tolist() if log.value else []
         found = {}
         for call in log.calls:
-            if (
-                call.export == self._export
-                and call.change
-                and not call.is_inner
-                and int(call.change) <= len(written)
-            ):
-                variation = variations[int(call.change) - 1]
+            number = int(call.change or 0)
+            if call.export == self._export and 0 < number <= len(written):
+                variation = variations[number - 1]
                 change = self._bases[variation.base].described(variation)
-                found[variation] = replace(call, change=change, code=written[int(call.change) - 1])
+                found[variation] = replace(call, change=change, code=written[number - 1])
         return found
 
     def _judged(self, calls: dict[Variation, LoggedCall]) -> dict[Variation, Judged]:

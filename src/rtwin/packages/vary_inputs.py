@@ -11,13 +11,21 @@ from rtwin.bridge.codec.nodes import NA_INTEGER, Node, named_list, text, vector
 from rtwin.message import Count, Message, Name
 from rtwin.packages.log import Data, Export, LoggedCall
 from rtwin.search.arguments import Parameter, Variation, main_rows
-from rtwin.search.candidates import Cell, Kind, Vector
+from rtwin.search.candidates import Cell, InputVector, Kind
 from rtwin.search.edits import Edit
 
 _MOST_BASES = 8  # calls of one function that are varied
 _MOST_BYTES = 200_000  # of a call's arguments. Each variation is logged and replayed whole.
 _EPOCH = date(1970, 1, 1)
-_PLAIN_CLASSES = ([], ["Date"], ["POSIXct", "POSIXt"], ["factor"], ["ordered", "factor"], ["table"], ["ts"])
+_PLAIN_CLASSES: tuple[list[str], ...] = (
+    [],
+    ["Date"],
+    ["POSIXct", "POSIXt"],
+    ["factor"],
+    ["ordered", "factor"],
+    ["table"],
+    ["ts"],
+)
 
 
 class Base:
@@ -43,7 +51,7 @@ class Base:
                 and node.type == "character"
                 and (len(values) == 1 or tuple(values) == choices)
             ):
-                first = Vector(name, "text", (values[0],))
+                first = InputVector(name, "text", (values[0],))
                 parameter = replace(parameter, shape="scalar", columns=(first,), rows=0, choices=choices)
             self.parameters.append(parameter if parameter.is_given else replace(parameter, rows=0))
 
@@ -161,7 +169,7 @@ def _parameter(name: str, node: Node) -> Parameter:
     return Parameter(name, "vector", (cells,), len(cells.values) if has_rows else 0, has_labels)
 
 
-def _vector(name: str, node: Node) -> Vector:
+def _vector(name: str, node: Node) -> InputVector:
     values, classes = node.tolist(), node.attribute("class")
     kinds: dict[str, Kind] = {
         "double": "number",
@@ -170,21 +178,23 @@ def _vector(name: str, node: Node) -> Vector:
         "logical": "logical",
     }
     if node.type not in kinds or classes not in _PLAIN_CLASSES:
-        return Vector(name, "other", (None,) * len(values))
+        return InputVector(name, "other", (None,) * len(values))
     if node.type == "character":
-        return Vector(name, "text", tuple(values))
+        return InputVector(name, "text", tuple(values))
     known: list[Any] = [
         None if value == NA_INTEGER or not np.isfinite(value) else float(value) for value in values
     ]
     if "factor" in classes:
         levels = node.attribute("levels")
-        return Vector(name, "text", tuple(code and levels[int(code) - 1] for code in known), tuple(levels))
+        return InputVector(
+            name, "text", tuple(code and levels[int(code) - 1] for code in known), tuple(levels)
+        )
     if classes == ["Date"]:
         is_usual = all(days is None or abs(days) < 100_000 for days in known)
         dates = (_EPOCH + timedelta(days) if is_usual and days is not None else None for days in known)
-        return Vector(name, "date" if is_usual else "other", tuple(dates))
+        return InputVector(name, "date" if is_usual else "other", tuple(dates))
     if "POSIXct" in classes:
-        return Vector(name, "time", tuple(known))
+        return InputVector(name, "time", tuple(known))
     if node.type == "logical":
-        return Vector(name, "logical", tuple(None if value is None else bool(value) for value in known))
-    return Vector(name, kinds[node.type], tuple(known))
+        return InputVector(name, "logical", tuple(None if value is None else bool(value) for value in known))
+    return InputVector(name, kinds[node.type], tuple(known))

@@ -52,6 +52,11 @@ def excuse(
         return Message("the port lacks R's default for {}", Name(binding.unfilled()[0]))
     if replayed.answer is None:
         return Message("the port crashed, or took too long")
+    if replayed.answer.error is not None:
+        for edit in variation.edits:
+            if _breaks_a_whole_number(edit, parameters[edit.target]):
+                name = Name(parameters[edit.target].name)
+                return Message("the port only takes a whole number for {}, as the examples give", name)
     if replayed.answer.error is not None or judged.call.outcome.error is not None:
         return None
     tolerances = {"atol": _ROUNDING_ATOL}
@@ -61,6 +66,11 @@ def excuse(
         why = Message("the gap is within the tolerance of R's solver")
     looser = replace(options, compare={**options.compare, **tolerances})
     return why if judging.judge(judged.call, replayed, port, looser).verdict == "agrees" else None
+
+
+def _breaks_a_whole_number(edit: Edit, parameter: Parameter) -> bool:
+    is_fraction = isinstance(edit.value, float) and not edit.value.is_integer()
+    return is_fraction and parameter.shape == "scalar" and parameter.columns[0].step == 1
 
 
 def kind_of(judged: Judged) -> object:

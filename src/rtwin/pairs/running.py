@@ -13,7 +13,7 @@ from rtwin.scripts import run
 from rtwin.scripts.options import RunOptions
 from rtwin.scripts.plan import Plan
 from rtwin.scripts.trace import can_be_rerun
-from rtwin.search.unproved import Evidence
+from rtwin.search.unproved import Tested
 
 
 def groups(pair: CommandPair, *, trace: bool = False, typed: Sequence[str] = ()) -> Iterator[Group]:
@@ -22,24 +22,24 @@ def groups(pair: CommandPair, *, trace: bool = False, typed: Sequence[str] = ())
     `typed` are the options on the command line, which the commands that are offered next repeat.
     """
     options = RunOptions.of(pair.options, trace=trace)
-    evidence = Evidence()
+    tested = Tested()
     for number, data_set in enumerate(pair.data_sets, 1):
         words = [*_arguments(pair, data_set), *typed]
         with settings.held(mode=pair.mode):
             group, found = _group(pair, data_set, options, words)
-        evidence |= found
+        tested |= found
         if number == len(pair.data_sets):  # What is unproved is what no data set has reached.
-            group = replace(group, overview=evidence.added_to(group.overview))
+            group = replace(group, overview=tested.added_to(group.overview))
         yield replace(group, repeat=shlex.join(["rtwin", "trace" if trace else "run", *words]))
 
 
-def _group(pair: CommandPair, data_set: str, options: RunOptions, words: list[str]) -> tuple[Group, Evidence]:
+def _group(pair: CommandPair, data_set: str, options: RunOptions, words: list[str]) -> tuple[Group, Tested]:
     name, data = pair.name or " against ".join((*pair.r, *pair.python)), pair.data_sets[data_set]
     try:
         plan = replace(_plan(pair), data=data, name=f"{pair.name}, {data_set}" if data_set else pair.name)
-        group, evidence = run.group_of(plan, options)
+        group, tested = run.group_of(plan, options)
     except RtwinError as error:
-        group, evidence = Group("", (Check(None, None, message_of(error)),)), Evidence()
+        group, tested = Group("", (Check(None, None, message_of(error)),)), Tested()
         next_steps = []
     else:
         next_steps = _next_steps(group, plan, options, words)
@@ -50,7 +50,7 @@ def _group(pair: CommandPair, data_set: str, options: RunOptions, words: list[st
         data=data,
         next_steps=tuple(next_steps),
     )
-    return replace(group, name=name, data_set=data_set, overview=overview), evidence
+    return replace(group, name=name, data_set=data_set, overview=overview), tested
 
 
 def _plan(pair: CommandPair) -> Plan:

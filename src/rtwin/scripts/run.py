@@ -9,26 +9,26 @@ from rtwin.rcode import notebooks
 from rtwin.report.provenance import digests
 from rtwin.results.journal import Check, Group, Listing, Overview
 from rtwin.scripts import trace
-from rtwin.scripts.evidence import evidence_from, reach_of
 from rtwin.scripts.options import RunOptions
 from rtwin.scripts.results import Result, recorder_for, results_of, unseen_code
 from rtwin.scripts.running import Both, Plan, both_sides
+from rtwin.scripts.tested import reach_of, tested_by
 from rtwin.search import reach
-from rtwin.search.unproved import Evidence
+from rtwin.search.unproved import Tested
 
 
-def group_of(plan: Plan, options: RunOptions) -> tuple[Group, Evidence]:
+def group_of(plan: Plan, options: RunOptions) -> tuple[Group, Tested]:
     """The results, and what the run has put to the test."""
     with _both_recorded(plan, options) as both:
         checks = [*checks_of(plan, both, options), *_unread_data(plan, both)]
-        overview, evidence = _overview(plan, both), evidence_from(plan, both.r)
+        overview, tested = _overview(plan, both), tested_by(plan, both.r)
         overview = replace(overview, lines=(*overview.lines, *unseen_code(both, options)))
         if options.vary:
             from rtwin.scripts.vary import vary
 
             checks, lines = vary(plan, options, both, checks, _run_again)
             overview = replace(overview, lines=(*overview.lines, *lines))
-    return Group(plan.name, tuple(checks), both.r.calls, overview), evidence
+    return Group(plan.name, tuple(checks), both.r.calls, overview), tested
 
 
 def _both_recorded(plan: Plan, options: RunOptions) -> AbstractContextManager[Both]:

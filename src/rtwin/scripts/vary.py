@@ -15,9 +15,9 @@ from rtwin.rcode import effects, lexer, notebooks
 from rtwin.rcode.lexer import Language
 from rtwin.results.comparison import Comparison, Difference
 from rtwin.results.journal import Check
-from rtwin.scripts.evidence import reach_of
 from rtwin.scripts.options import RunOptions
 from rtwin.scripts.running import Both, Plan, Ran
+from rtwin.scripts.tested import reach_of
 from rtwin.search.edits import Edit
 from rtwin.search.file_search import FileSearch, Finding, Trial, described
 from rtwin.search.inputs import InputTable, open_table
@@ -67,11 +67,10 @@ def vary(plan: Plan, options: RunOptions, first: Both, checks: list[Check], run_
         started = time.monotonic()
         try:
             with settings.held(timeout=min(timeout, settings.current().timeout)):
-                trial = _trial(
-                    *run_plan(with_edits(edits), replace(options, trace=False, explain=False)), first
-                )
+                outcome = run_plan(with_edits(edits), replace(options, trace=False, explain=False))
         except RtwinError as error:
             return Trial("refused", Reach(), refusal=Message("there is no verdict: {}", message_of(error)))
+        trial = _trial(*outcome, first, {check.name for check in checks if check.failed})
         if trial.outcome == "agrees":
             seconds.append(time.monotonic() - started)
         return trial
@@ -90,7 +89,8 @@ def vary(plan: Plan, options: RunOptions, first: Both, checks: list[Check], run_
     return Varied(results, tuple(_summary(search, unedited)))
 
 
-def _trial(both: Both, checks: list[Check], reach: Reach, first: Both) -> Trial:
+def _trial(both: Both, checks: list[Check], reach: Reach, first: Both, unpartnered: set[str | None]) -> Trial:
+    """`unpartnered` names the results that had no partner on the real data."""
     if both.r.error:
         return Trial("refused", reach, refusal=_first_line(message_of(both.r.error)))
     usual = set(map(_without_counts, first.r.warnings))
@@ -100,11 +100,15 @@ def _trial(both: Both, checks: list[Check], reach: Reach, first: Both) -> Trial:
         return Trial("differs", reach, tuple(checks))
     if differing := tuple(check for check in checks if check.failed and check.comparison is not None):
         return Trial("differs", reach, differing)
-    # R may print something only on the edited data, and the port need not.
-    if errors := [check.error for check in checks if check.failed and check.no_verdict != "no partner"]:
-        return Trial(
-            "refused", reach, refusal=Message("there is no verdict: {}", _first_line(errors[0] or ""))
-        )
+    undecided = tuple(check for check in checks if check.failed and check.name not in unpartnered)
+    has_lone_file = (
+        both.r.written.keys() - first.r.written or first.python.written.keys() - both.python.written
+    )
+    if has_lone_file and (lone := tuple(check for check in undecided if check.no_verdict == "no partner")):
+        return Trial("differs", reach, lone)
+    if undecided:  # R may print a remark on odd data, which a right port need not.
+        reason = Message("there is no verdict: {}", _first_line(undecided[0].error or ""))
+        return Trial("refused", reach, refusal=reason)
     return Trial("agrees", reach)
 
 
@@ -120,11 +124,13 @@ def _first_line(text: str) -> str:
 
 def _with_difference(checks: list[Check], found: Check, edit: Message) -> list[Check]:
     """The checks with `found` in place of the one of its name."""
-    if found.comparison is None:
+    if found.no_verdict == "no partner":
+        absent = Difference(Name(found.name), "names", Message("only R wrote it"))
+        found = Check(found.name, Comparison(Message("1 file"), differences=(absent,)))
+    elif found.comparison is None:
         stop = Difference(Words("run"), "values", Message("R finishes, and the port stops. {}", found.error))
-        comparison = Comparison(Message("1 run"), differences=(stop,))
-        found = replace(
-            found, name=Words("the port's run"), comparison=comparison, error=None, no_verdict=None
+        found = Check(
+            Words("the port's run"), Comparison(Message("1 run"), differences=(stop,)), trace=found.trace
         )
     at = next((at for at, check in enumerate(checks) if check.name == found.name), len(checks))
     assert found.comparison is not None

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from rtwin.search.candidates import NO_MISSING_VALUES, Cell, Vector
+from rtwin.search.candidates import NO_MISSING_VALUES, Cell, InputVector
 from rtwin.search.draws import LARGEST_NUMBER, Draws
 from rtwin.search.edits import Edit
 from rtwin.search.literals import Literals
@@ -27,7 +27,7 @@ class Parameter:
 
     name: str
     shape: Literal["scalar", "vector", "matrix", "table"]
-    columns: tuple[Vector, ...]  # one, unless it is a table. A matrix has its cells column by column.
+    columns: tuple[InputVector, ...]  # one, unless it is a table. A matrix has its cells column by column.
     rows: int = 0  # 0 if rows cannot be taken from it
     has_labels: bool = False  # so a row cannot be repeated
     is_given: bool = True
@@ -71,7 +71,7 @@ class Mutator:
         self._lengths = [
             int(limit) for limit in literals.limits() if _LEAST_VALUES < limit <= _MOST_GROWN_ROWS
         ]
-        self._namesakes: dict[str, list[Vector]] = {}
+        self._namesakes: dict[str, list[InputVector]] = {}
         for vector in (vector for call in calls for parameter in call for vector in parameter.columns):
             self._namesakes.setdefault(vector.name, []).append(vector)
 
@@ -140,7 +140,7 @@ class Mutator:
         return tuple(rows)
 
     def _positions(
-        self, parameter: Parameter, vector: Vector, rows: tuple[int, ...] | None, count: int
+        self, parameter: Parameter, vector: InputVector, rows: tuple[int, ...] | None, count: int
     ) -> list[int]:
         """Mostly one. Now and then two or all get the same value."""
         positions = list(range(len(vector.values)))
@@ -184,7 +184,7 @@ class Mutator:
             and (parameter.shape == "scalar" or parameter.has_default)
         )
 
-    def _is_sensible(self, parameter: Parameter, vector: Vector, value: Cell) -> bool:
+    def _is_sensible(self, parameter: Parameter, vector: InputVector, value: Cell) -> bool:
         if vector.name in self._skipped:
             return False
         if value is None:
@@ -200,14 +200,19 @@ class Mutator:
         return vector.accepts(value)
 
     def _may_count(self, parameter: Parameter, value: float) -> bool:
-        """A count, such as of groups, stays positive unless the code has a limit for it."""
+        """A count, such as of groups, stays positive unless the code has a limit there."""
         held = parameter.columns[0].held
         if parameter.shape != "scalar" or not held or value > 0 or value >= held[0]:
             return True
-        is_setting = value == 0 and not parameter.is_given
-        return is_setting or bool(self._literals.limits_of(parameter.name))
+        if value == 0 and not parameter.is_given:
+            return True
+        return any(
+            value == limit or (operator not in ("==", "!=", "%in%") and abs(value - limit) <= 1)
+            for name, operator, limit in self._literals.conditions
+            if name == parameter.name and isinstance(limit, float)
+        )
 
-    def _is_count(self, vector: Vector) -> bool:
+    def _is_count(self, vector: InputVector) -> bool:
         is_small = (
             vector.is_numeric
             and vector.step == 1
@@ -215,7 +220,9 @@ class Mutator:
         )
         return is_small and not any(self._literals.are_near(vector.name, name) for name in _ROUNDING)
 
-    def _at_hand(self, call: Sequence[Parameter], at: int, vector: Vector, edits: Iterable[Edit]) -> Cell:
+    def _at_hand(
+        self, call: Sequence[Parameter], at: int, vector: InputVector, edits: Iterable[Edit]
+    ) -> Cell:
         """A value from this argument in any call, or from another argument or column as it now is."""
         pick = self._random.choice
         others = [

@@ -30,7 +30,7 @@ _TIME_WORDS = {name.lower() for name in (*calendar.month_name, *calendar.month_a
 
 
 @dataclass(frozen=True)
-class Vector:
+class InputVector:
     name: str
     kind: Kind
     values: tuple[Any, ...]  # None where one is missing
@@ -78,7 +78,7 @@ class Candidate(NamedTuple):
     value: Cell
 
 
-def candidates(vector: Vector, literals: Literals) -> list[Candidate]:
+def candidates(vector: InputVector, literals: Literals) -> list[Candidate]:
     """Each value once, under its first reason. Values that depend on the row, such as ties, are not here."""
     found: dict[Cell, Reason] = {}
     for reason, value in *_of_kind(vector, literals), Candidate("missing", None):
@@ -87,7 +87,7 @@ def candidates(vector: Vector, literals: Literals) -> list[Candidate]:
     return [Candidate(reason, value) for value, reason in found.items()]
 
 
-def at_and_beside(vector: Vector, limit: Constant) -> list[Cell]:
+def at_and_beside(vector: InputVector, limit: Constant) -> list[Cell]:
     """A limit as a value of the vector, and the nearest values on both sides. Text has no neighbours."""
     if isinstance(limit, str) and vector.kind == "text":
         return [limit]
@@ -111,7 +111,7 @@ def month_end(day: date) -> date:
     return day.replace(day=calendar.monthrange(day.year, day.month)[1])
 
 
-def _of_kind(vector: Vector, literals: Literals) -> Iterator[Candidate]:
+def _of_kind(vector: InputVector, literals: Literals) -> Iterator[Candidate]:
     for limit in literals.limits_of(vector.name):
         yield from _all("limit", at_and_beside(vector, limit))
     if not vector.held:
@@ -133,7 +133,7 @@ def _all(reason: Reason, values: Iterable[Cell]) -> Iterator[Candidate]:
     return (Candidate(reason, value) for value in values)
 
 
-def _of_numbers(vector: Vector, literals: Literals) -> Iterator[Candidate]:
+def _of_numbers(vector: InputVector, literals: Literals) -> Iterator[Candidate]:
     sizes = sorted(abs(value) for value in vector.held)
     typical = sizes[len(sizes) // 2] or 1.0
     yield from _all("sign", (0.0, -typical))

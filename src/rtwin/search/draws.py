@@ -5,7 +5,7 @@ import random
 from datetime import date, timedelta
 from typing import Any
 
-from rtwin.search.candidates import Cell, Vector, at_and_beside, candidates, month_end
+from rtwin.search.candidates import Cell, InputVector, at_and_beside, candidates, month_end
 from rtwin.search.literals import Literals
 
 LARGEST_NUMBER = 1e7  # It may be a length to allocate.
@@ -19,7 +19,7 @@ class Draws:
         self._numbers = [number for number in literals.numbers() if abs(number) <= LARGEST_NUMBER] or [1.0]
         self._candidates: dict[int, list[list[Cell]]] = {}  # of each vector, by reason
 
-    def value(self, vector: Vector, old: Any, at_hand: Any) -> Cell:
+    def value(self, vector: InputVector, old: Any, at_hand: Any) -> Cell:
         """A value in place of `old`. `at_hand` is one from elsewhere in the call, of any kind."""
         pick = self._random.choice
         if not vector.held or self._random.random() < _SHARE_OF_CANDIDATES:
@@ -37,7 +37,7 @@ class Draws:
             return pick(vector.levels) if vector.levels else self._text(old, at_hand)
         return not old
 
-    def _candidates_of(self, vector: Vector) -> list[list[Cell]]:
+    def _candidates_of(self, vector: InputVector) -> list[list[Cell]]:
         if id(vector) not in self._candidates:
             by_reason: dict[str, list[Cell]] = {}
             for reason, value in candidates(vector, self._literals):
@@ -45,7 +45,7 @@ class Draws:
             self._candidates[id(vector)] = list(by_reason.values())
         return self._candidates[id(vector)]
 
-    def _number(self, vector: Vector, old: float, at_hand: float) -> Any:
+    def _number(self, vector: InputVector, old: float, at_hand: float) -> Any:
         pick, step, literal = self._random.choice, vector.step, self._random.choice(self._numbers)
         weights = {
             "at hand": 4,

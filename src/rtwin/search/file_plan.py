@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import permutations
 from typing import Literal, get_args
 
-from rtwin.search.candidates import NO_MISSING_VALUES, Cell, Reason, Vector, at_and_beside, candidates
+from rtwin.search.candidates import NO_MISSING_VALUES, Cell, InputVector, Reason, at_and_beside, candidates
 from rtwin.search.edits import Edit
 from rtwin.search.inputs import InputTable
 from rtwin.search.literals import Condition, Literals
@@ -158,7 +158,7 @@ class Planner:
         ):
             yield Change(at, -1, "tie", "repeat row")
 
-    def _changes_of_column(self, at: int, column: int, vector: Vector) -> Iterator[Change]:
+    def _changes_of_column(self, at: int, column: int, vector: InputVector) -> Iterator[Change]:
         for reason, value in candidates(vector, self._literals):
             if value is not None or NO_MISSING_VALUES not in self._skipped:
                 yield Change(at, column, reason, value=value)
@@ -167,7 +167,7 @@ class Planner:
         elif vector.kind == "text" and len(vector.held) > 1 and self._tables[at].can_drop_levels:
             yield Change(at, column, "level", "drop level", self._random.choice(vector.held))
 
-    def _are_related(self, vector: Vector, other: Vector) -> bool:
+    def _are_related(self, vector: InputVector, other: InputVector) -> bool:
         """Whether the two may be compared or subtracted, as a start and an end are."""
         is_alike = (vector.is_numeric and other.is_numeric) or vector.kind == other.kind == "date"
         if not (is_alike and vector.held and other.held and self._literals.are_near(vector.name, other.name)):
@@ -184,7 +184,7 @@ class Planner:
             probe = probe.parent
 
 
-def _is_key(vector: Vector) -> bool:
+def _is_key(vector: InputVector) -> bool:
     return len(vector.held) == len(vector.values)
 
 
@@ -192,7 +192,7 @@ def _letters(name: str) -> str:
     return "".join(filter(str.isalnum, name)).lower()
 
 
-def _meeting(vector: Vector, conditions: list[tuple[Condition, bool]]) -> list[Cell]:
+def _meeting(vector: InputVector, conditions: list[tuple[Condition, bool]]) -> list[Cell]:
     """Values near the limits for which each condition on this column comes out as wanted."""
     own = [(condition, wanted) for condition, wanted in conditions if condition.name == vector.name]
     near = [value for condition, _ in own for value in at_and_beside(vector, condition.value)]

@@ -20,7 +20,7 @@ _NEEDS_R = (".rds", ".rdata", ".rda")  # A replay has no R to read them.
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Tested:
     """What some runs have put to the test. `a | b` is that of both."""
 
     reach: Reach = field(default_factory=Reach)
@@ -28,11 +28,11 @@ class Evidence:
     missing: Mapping[tuple[str, str], bool] = field(default_factory=dict)
     unread: frozenset[str] = frozenset()  # input tables that were not looked at
 
-    def __or__(self, other: "Evidence") -> "Evidence":
+    def __or__(self, other: "Tested") -> "Tested":
         missing = dict(self.missing)
         for column, was_missing in other.missing.items():
             missing[column] = was_missing or missing.get(column, False)
-        return Evidence(self.reach | other.reach, missing, self.unread | other.unread)
+        return Tested(self.reach | other.reach, missing, self.unread | other.unread)
 
     def added_to(self, overview: Overview) -> Overview:
         complete: dict[str, list[str]] = {}
@@ -53,7 +53,7 @@ class Evidence:
         )
 
 
-def evidence_of(reach: Reach, inputs: Iterable[tuple[str, Path]]) -> Evidence:
+def tested_with(reach: Reach, inputs: Iterable[tuple[str, Path]]) -> Tested:
     """`inputs` has each file that R read, under the name by which every data set knows it."""
     missing: dict[tuple[str, str], bool] = {}
     unread, bytes_left = set(), _MOST_BYTES
@@ -70,4 +70,4 @@ def evidence_of(reach: Reach, inputs: Iterable[tuple[str, Path]]) -> Evidence:
         for frame in value.values() if isinstance(value, dict) else [value]:
             if isinstance(frame, pd.DataFrame) and len(frame):
                 missing |= {(name, str(column)): bool(found) for column, found in frame.isna().any().items()}
-    return Evidence(reach, missing, frozenset(unread))
+    return Tested(reach, missing, frozenset(unread))

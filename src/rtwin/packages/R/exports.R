@@ -63,12 +63,7 @@ constant_defaults <- function(functions) {
 
 # R code that defines an export and the package's functions that it reaches, so that --explain can edit them.
 source_of <- function(package, name) {
-  home <- asNamespace(package)
-  is_own <- function(fun) typeof(fun) == "closure" && !isS4(fun) && identical(environment(fun), home)
-  functions <- Filter(is_own, as.list(home, all.names = TRUE, sorted = TRUE))
+  functions <- own_functions(package)
   needed <- intersect(c(name, reached_from(name, direct_callees(functions))), names(functions))
-  unlist(lapply(rev(needed), function(one) {
-    code <- deparse(`attributes<-`(functions[[one]], NULL), 100L, control = c("keepNA", "keepInteger", "niceNames", "digits17"))
-    c(paste(deparse(as.name(one), backtick = TRUE), "<-", code[[1L]]), code[-1L])
-  }))
+  written_out(functions[rev(needed)])
 }

@@ -15,8 +15,8 @@ reached <- function() {
 # Returns the probes, the text of each file, and the code of each function.
 probe_package <- function(package, is_source) {
   home <- asNamespace(package)
-  is_own <- function(fun) typeof(fun) == "closure" && !isS4(fun) && identical(environment(fun), home)
-  installed <- Filter(is_own, as.list(home, all.names = TRUE, sorted = TRUE))
+  installed <- own_functions(package)
+  # An installed package has no source, so R writes its functions out again.
   sources <- if (is_source) source_files() else stats::setNames(list(written_out(installed)), paste0(package, ".R"))
   known_sources$is_package <- TRUE
   probed <- definitions <- list()
@@ -41,18 +41,6 @@ probe_package <- function(package, is_source) {
 source_files <- function() {
   files <- file.path("R", sort(dir("R", "[.][RrSsq]$"), method = "radix"))
   lapply(stats::setNames(nm = files), function(file) iconv(readLines(file, warn = FALSE), "UTF-8", "UTF-8", sub = "?"))
-}
-
-exact_code <- function(fun) {
-  deparse(`attributes<-`(fun, NULL), width.cutoff = 100L, control = c("keepNA", "keepInteger", "niceNames", "digits17"))
-}
-
-# An installed package has no source, so R writes its functions out again.
-written_out <- function(functions) {
-  lines <- Map(function(name, code) {
-    c(paste(deparse(as.name(name), backtick = TRUE), "<-", code[[1L]]), code[-1L], "")
-  }, names(functions), lapply(functions, exact_code))
-  as.character(unlist(lines, use.names = FALSE))
 }
 
 # The name of the function that the statement defines, if the installed one has that very code. Otherwise NULL.

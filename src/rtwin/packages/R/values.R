@@ -63,6 +63,25 @@ exported_functions <- function(package) {
   Filter(function(name) is.function(asNamespace(package)[[name]]), own_exports(package))
 }
 
+# The plain functions that are defined at the package's top level, exported or not.
+own_functions <- function(package) {
+  home <- asNamespace(package)
+  is_own <- function(fun) typeof(fun) == "closure" && !isS4(fun) && identical(environment(fun), home)
+  Filter(is_own, as.list(home, all.names = TRUE, sorted = TRUE))
+}
+
+exact_code <- function(fun) {
+  deparse(`attributes<-`(fun, NULL), 100L, control = c("keepNA", "keepInteger", "niceNames", "digits17"))
+}
+
+# The lines of code that define these functions.
+written_out <- function(functions) {
+  lines <- Map(function(name, code) {
+    c(paste(deparse(as.name(name), backtick = TRUE), "<-", code[[1L]]), code[-1L])
+  }, names(functions), lapply(functions, exact_code))
+  as.character(unlist(lines, use.names = FALSE))
+}
+
 # The S3 method that these arguments lead to, in a list under its name. Empty if the function is not a generic.
 method_for <- function(generic, name, arguments) {
   if (!length(arguments) || !"UseMethod" %in% all.names(body(generic))) return(list())

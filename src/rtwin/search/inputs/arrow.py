@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from rtwin.search.candidates import Cell, Kind, Vector
+from rtwin.search.candidates import Cell, InputVector, Kind
 from rtwin.search.edits import Edit
 from rtwin.search.inputs.table import MOST_ROWS, InputTable, copies_of_rows
 
@@ -41,7 +41,7 @@ class ArrowFile(InputTable):
         return stream.getvalue()
 
     @staticmethod
-    def _vector(field: pa.Field, cells: pa.ChunkedArray) -> Vector:
+    def _vector(field: pa.Field, cells: pa.ChunkedArray) -> InputVector:
         tests: dict[Kind, bool] = {
             "integer": pa.types.is_integer(field.type),
             "number": pa.types.is_floating(field.type),
@@ -51,9 +51,9 @@ class ArrowFile(InputTable):
         }
         kind: Kind = next((kind for kind, holds in tests.items() if holds and field.nullable), "other")
         if kind == "other":
-            return Vector(field.name, kind, (None,) * len(cells))
+            return InputVector(field.name, kind, (None,) * len(cells))
         typed = cells.cast(pa.float64(), safe=False) if kind in ("integer", "number") else cells
-        return Vector(field.name, kind, tuple(typed.to_pylist()))
+        return InputVector(field.name, kind, tuple(typed.to_pylist()))
 
 
 def _fitted(value: Cell, arrow_type: pa.DataType, old: Any) -> Any:

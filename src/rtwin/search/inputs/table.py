@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
 
-from rtwin.search.candidates import Cell, Vector
+from rtwin.search.candidates import Cell, InputVector
 from rtwin.search.edits import Edit
 
 # Edits go into the first rows, so the cost of planning them does not grow with the file.
@@ -13,7 +13,9 @@ MOST_ROWS = 2000
 
 class InputTable(ABC):
     path: Path
-    columns: list[Vector]  # of the first `MOST_ROWS` rows; none if the file is not a table with named columns
+    columns: list[
+        InputVector
+    ]  # of the first `MOST_ROWS` rows; none if the file is not a table with named columns
     can_repeat_rows = True
     can_drop_levels = True  # False too if the file has more rows than `columns` shows
 
@@ -28,7 +30,7 @@ class InputTable(ABC):
         return "" if value is None else str(value)
 
 
-def copies_of_rows(columns: list[Vector], edits: Sequence[Edit]) -> dict[int, int]:
+def copies_of_rows(columns: list[InputVector], edits: Sequence[Edit]) -> dict[int, int]:
     """How often each row is to be written, where that is not once."""
     copies = {edit.row: 2 for edit in edits if edit.action == "repeat row"}
     for edit in edits:

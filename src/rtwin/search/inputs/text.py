@@ -10,7 +10,7 @@ from typing import Any
 
 from rtwin.files.layout import find_layout
 from rtwin.files.options import ReadOptions
-from rtwin.search.candidates import Cell, Kind, Vector, as_date
+from rtwin.search.candidates import Cell, InputVector, Kind, as_date
 from rtwin.search.edits import Edit
 from rtwin.search.inputs.table import MOST_ROWS, InputTable, copies_of_rows
 
@@ -128,7 +128,7 @@ def _line_end(data: bytes, position: int) -> bytes:
     return b"\r\n" if data[position : position + 2] == b"\r\n" else data[position : position + 1]
 
 
-def _vector(name: str, cells: list[str]) -> Vector:
+def _vector(name: str, cells: list[str]) -> InputVector:
     known = [cell for cell in cells if cell not in _MISSING]
     kind: Kind = "text"
     read: Any = str
@@ -141,4 +141,4 @@ def _vector(name: str, cells: list[str]) -> Vector:
         kind, read = "logical", lambda cell: cell.lower() == "true"
     elif all(map(as_date, known)):
         kind, read = "date", as_date
-    return Vector(name, kind, tuple(None if cell in _MISSING else read(cell) for cell in cells))
+    return InputVector(name, kind, tuple(None if cell in _MISSING else read(cell) for cell in cells))

@@ -13,7 +13,7 @@ from zipfile import BadZipFile, ZipFile
 from python_calamine import CalamineError, CalamineWorkbook
 
 from rtwin.files.xlsx import sheet_part
-from rtwin.search.candidates import Cell, Kind, Vector
+from rtwin.search.candidates import Cell, InputVector, Kind
 from rtwin.search.edits import Edit
 from rtwin.search.inputs.table import MOST_ROWS, InputTable
 
@@ -72,12 +72,12 @@ class WorkbookFile(InputTable):
         return f"><v>{number}</v></c>"
 
 
-def _vector(name: Any, cells: list[Any]) -> Vector:
+def _vector(name: Any, cells: list[Any]) -> InputVector:
     values: list[Cell] = [
         None if cell == "" else float(cell) if type(cell) is int else cell for cell in cells
     ]
     kinds = {_KINDS.get(type(value), "other") for value in values if value is not None}
     if len(kinds) != 1:
-        return Vector(name, "other", (None,) * len(values))
+        return InputVector(name, "other", (None,) * len(values))
     is_whole = all(value is None or (isinstance(value, float) and value.is_integer()) for value in values)
-    return Vector(name, "integer" if is_whole else kinds.pop(), tuple(values))
+    return InputVector(name, "integer" if is_whole else kinds.pop(), tuple(values))

@@ -8,7 +8,7 @@ from rtwin.results import confidential
 from rtwin.scripts.running import Plan, Ran
 from rtwin.search import reach
 from rtwin.search.reach import Reach
-from rtwin.search.unproved import Evidence, evidence_of
+from rtwin.search.unproved import Tested, tested_with
 
 
 def reach_of(in_r: Ran) -> Reach:
@@ -27,11 +27,11 @@ def reach_of(in_r: Ran) -> Reach:
     return found
 
 
-def evidence_from(plan: Plan, in_r: Ran) -> Evidence:
+def tested_by(plan: Plan, in_r: Ran) -> Tested:
     """Nothing, if R stopped."""
     if in_r.error:
-        return Evidence()
-    return evidence_of(reach_of(in_r), [(_usual_name(plan, file), file) for file in in_r.inputs])
+        return Tested()
+    return tested_with(reach_of(in_r), [(_usual_name(plan, file), file) for file in in_r.inputs])
 
 
 def _usual_name(plan: Plan, file: Path) -> str:
