@@ -88,8 +88,9 @@ class RowMatcher:
             or not first[0].kind == first[1].kind == "text"
         ):
             return False
+        in_r, in_python = (pd.Index(side.words()) for side in first)
         try:
-            matching = match_row_labels(*(pd.Index(side.words()) for side in first), self.options.renames)
+            matching = match_row_labels(in_r, in_python, self.options.renames)
         except AmbiguousLabels:
             return False
         return len(matching.only_r) == 0 and matching.reordered
