@@ -82,12 +82,25 @@ rewrite_file <- function(code, file, only_functions = FALSE) {
     for (i in seq_along(code)) {
       if (only_functions && !is_definition(original[[i]])) {
         code[i] <- original[i]
-      } else if (!only_functions && !is.null(original[[i]])) {
+      } else if (only_functions) {
+        code[[i]] <- map_calls(code[[i]], without_environments)
+      } else if (!is.null(original[[i]])) {
         code[[i]] <- watched(code[[i]], original[[i]], statement_at(sources[[i]], file))
       }
     }
     code
   })
+}
+
+# box walks the body of each function, and stops at an environment that a recorder has put there.
+without_environments <- function(call) {
+  for (at in positions(call)) if (is.environment(call[[at]])) call[[at]] <- call_that_gives(call[[at]])
+  call
+}
+
+call_that_gives <- function(value) {
+  force(value)
+  as.call(list(function() value))
 }
 
 watched <- function(code, original, statement) {
