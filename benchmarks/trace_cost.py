@@ -42,6 +42,28 @@ def measured(command: list[str], folder: str) -> tuple[float, float, float, str]
         return time.perf_counter() - started, sum(busy.values()), peak / 1e6, process.stdout.read()
 
 
+def looping(folder: Path) -> None:
+    """A million steps on each side, with a call, a branch and a growing list."""
+    body = "step <- i %% 7 / 2\n  if (step > 1) total <- total + step\n  sums[i] <- total"
+    steps = f"for (i in 1:1e6) {{\n  {body}\n}}"
+    (folder / "a.R").write_text(f"total <- 0\nsums <- numeric(1e6)\n{steps}\n", "utf-8")
+    lines = [
+        "def half(v):\n    return v / 2",
+        "total, sums = 0, []",
+        "for i in range(1, 10**6 + 1):\n    step = half(i % 7)",
+        "    if step > 1:\n        total += step\n    sums.append(total)\n",
+    ]
+    (folder / "p.py").write_text("\n".join(lines), "utf-8")
+
+
+def cost_of_a_loop() -> None:
+    header("Work", "run", "trace", "Processor time")
+    with tempfile.TemporaryDirectory() as folder:
+        looping(Path(folder))
+        run, trace = (measured([command, "a.R", "p.py"], folder)[1] for command in ("run", "trace"))
+    row("a loop of a million steps", f"{run:.1f} s", f"{trace:.1f} s", f"{trace / run:.2f}x")
+
+
 def main(rows: int) -> None:
     bugs = json.loads((CASES / "parcels" / "bugs.json").read_text("utf-8"))
     header("Bug", "run", "trace", "Time", "Processor time", "Memory", "Right statements first")
@@ -58,3 +80,4 @@ def main(rows: int) -> None:
 
 if __name__ == "__main__":
     main(int(sys.argv[1]) if sys.argv[1:] else 500_000)
+    cost_of_a_loop()

@@ -28,7 +28,9 @@ def steps(write):
         'sys.source("R/steps.R", globalenv())',
         'eval(parse("R/steps.R"))',
         # as box does, from a package's own code
-        'evalq(eval(parse("R/steps.R"), globalenv()), new.env(parent = asNamespace("stats")))',
+        'evalq(eval(parse("R/steps.R"), globalenv()), new.env(parent = asNamespace("stats")))\n'
+        "walk <- function(x) if (is.call(x)) lapply(as.list(x), walk) else stopifnot(!is.environment(x))\n"
+        "invisible(walk(body(scaled)))",
         'import::here("R/steps.R", scaled)',
     ],
 )

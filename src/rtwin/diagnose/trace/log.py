@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from rtwin.diagnose.trace.vectors import Vector
-from rtwin.sandbox.in_port.tables import Tables
+from rtwin.sandbox.in_port.tables import TableMaker
 from rtwin.sandbox.in_port.vectors import Vectors
 
 # A statement in a loop or a function is recorded this often. What its later runs change is seen when the
@@ -55,7 +55,7 @@ def tables_of(value: Any) -> list[Line]:
     def keep(kind: str, length: int, content: bytes) -> None:
         vectors.append(Vector(kind, length, memoryview(content)))
 
-    tables = Tables(Vectors(keep), lambda _: False).of(value)
+    tables = TableMaker(Vectors(keep), lambda _: False).of(value)
     return [table | {"columns": [(name, vectors[at]) for name, at in table["columns"]]} for table in tables]
 
 

@@ -1,5 +1,5 @@
 # Write down what each statement of the script makes. log.py describes the format.
-# This runs ahead of the script, with tables.R, in an environment that holds `folder` and `most_runs`.
+# This runs ahead of the script, with common.R and tables.R, in an environment that holds `folder` and `most_runs`.
 
 live <- new.env()    # for each statement, whether its runs are still recorded
 scopes <- new.env()  # the number of each running function, by the address of its frame
@@ -8,12 +8,12 @@ runs <- integer()
 serial <- 0L
 known <- character()  # the global variables so far
 pid <- Sys.getpid()
-looking <- FALSE
+looking <- FALSE  # the recorder is reading a value, which may run the script's own methods
 
-# With these a function looks at its own call, and so it must stay as it is.
-self_aware <- c("UseMethod", "NextMethod", "standardGeneric", "callNextMethod", "Recall", "sys.function")
-# These are no steps of the analysis, and an error should name the user's function and not ours.
-passed_over <- c("stop", "stopifnot", "warning", "on.exit", "break", "next", "library", "require")
+# A function that calls one of these inspects its own call, so it is not rewritten.
+inspects_call <- c("UseMethod", "NextMethod", "standardGeneric", "callNextMethod", "Recall", "sys.function")
+# These are not steps of the analysis, and an error should name the user's function, not the recorder's.
+not_recorded <- c("stop", "stopifnot", "warning", "on.exit", "break", "next", "library", "require")
 
 lines_of <- function(source) c(source[[1L]], source[[3L]])
 
@@ -35,7 +35,7 @@ statement <- function(code, at) {
   if (head == "{") return(block(code, at))
   if (head == "if") return(branches(code, at))
   if (head %in% c("for", "while", "repeat")) return(loop(code, at))
-  if (head %in% passed_over) return(code)
+  if (head %in% not_recorded) return(code)
   if (is_assignment(code) && head_of(code[[3L]]) == "function") {
     code[[3L]] <- definition(code[[3L]], at)
     return(code)
@@ -73,7 +73,7 @@ loop <- function(code, at) {
 }
 
 definition <- function(code, at) {
-  if (any(all.names(code[[3L]]) %in% self_aware) || !is.call(code[[3L]])) return(code)
+  if (any(all.names(code[[3L]]) %in% inspects_call) || !is.call(code[[3L]])) return(code)
   inner <- place(at$file, code[[4L]], parameters = as.character(names(code[[2L]])), is_result = TRUE)
   head <- inner
   head$lines[[2L]] <- head$lines[[1L]]
@@ -131,17 +131,17 @@ targets_of <- function(code) {
 run <- function(number, code, frame) {
   if (looking || Sys.getpid() != pid) return(code)
   this <- statements[[number]]
-  own <- serial <<- serial + 1L
+  run_number <- serial <<- serial + 1L
   address <- format.default(frame)
-  if (this$kind == "entry" || is.null(scopes[[address]])) scopes[[address]] <- own
+  if (this$kind == "entry" || is.null(scopes[[address]])) scopes[[address]] <- run_number
   scope <- if (identical(frame, globalenv())) 0L else scopes[[address]]
   runs[[number]] <<- runs[[number]] + 1L
   live[[number]] <- runs[[number]] < most_runs
-  append_line(sprintf('{"begin":%d,"scope":%d,%s}', own, scope, this$about))
-  result <- do.call(withVisible, list(quote(code)))  # by no name, which an error would then give
+  append_line(sprintf('{"begin":%d,"scope":%d,%s}', run_number, scope, this$about))
+  result <- do.call(withVisible, list(quote(code)))  # do.call keeps withVisible out of error messages
   ended <- as.numeric(Sys.time())
   values <- look_at(this, frame, result$value)
-  append_line(sprintf('{"end":%d,"time":%.6f,"values":[%s]}', own, ended, paste(values, collapse = ",")))
+  append_line(sprintf('{"end":%d,"time":%.6f,"values":[%s]}', run_number, ended, paste(values, collapse = ",")))
   if (result$visible) result$value else invisible(result$value)
 }
 

@@ -1,6 +1,6 @@
 # Any value as tables of stored vectors, each vector stored once. log.py describes the format.
 
-# A value past these is kept as one that cannot be looked into.
+# A value beyond these limits is recorded as opaque.
 most_members <- 50L
 most_depth <- 4L
 most_matrix_columns <- 50L  # a wider matrix is one long vector, as in in_port/tables.py
@@ -46,7 +46,7 @@ members_of <- function(members, path, depth) {
 
 frame_of <- function(frame, path) {
   row_names <- .row_names_info(frame, 0L)
-  # What `[` leaves of row numbers is no label.
+  # The row numbers that `[` leaves are not labels.
   labels <- if (is.character(row_names) && !grepl("^[0-9.]+$", row_names[1L])) unnamed(row_names)
   nests <- vapply(frame, holds_objects, NA)
   columns <- .subset(frame, which(!nests))

@@ -1,4 +1,4 @@
-"""Add calls of the recorder to a module's syntax tree. Lines keep their numbers."""
+"""Add calls of trace's recorder to a module's syntax tree. Lines keep their numbers."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import ast
 from typing import Any
 
 from .mark_prints import HOOK, is_compiled, with_builtins
-from .recorder import LIVE, NAME, Recorder
+from .recorder import LIVE, NAME, TraceRecorder
 
 _SIMPLE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr)
 _LOOPS = (ast.For, ast.While)
@@ -15,11 +15,11 @@ _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 def start(job: dict[str, Any]) -> Any:
     """Start a recorder, and return the function that rewrites the port's code for it."""
-    recorder = Recorder(job)
+    recorder = TraceRecorder(job)
     return lambda tree, file, source: instrumented(tree, file, recorder)
 
 
-def instrumented(tree: ast.Module, file: str, recorder: Recorder) -> ast.Module:
+def instrumented(tree: ast.Module, file: str, recorder: TraceRecorder) -> ast.Module:
     tree.body = _Rewriter(file, recorder).block(tree.body, [])
     return with_builtins(tree, NAME, LIVE)
 
@@ -50,7 +50,7 @@ def _code(text: str, place: ast.stmt) -> Any:
 class _Rewriter:
     """`within` is always the lines of the `if` and `for` heads around the code at hand."""
 
-    def __init__(self, file: str, recorder: Recorder) -> None:
+    def __init__(self, file: str, recorder: TraceRecorder) -> None:
         self._file, self._recorder = file, recorder
 
     def block(self, statements: list[ast.stmt], within: list[int]) -> list[ast.stmt]:

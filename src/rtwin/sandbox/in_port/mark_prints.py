@@ -19,7 +19,7 @@ _TEXT_MAKERS = {"to_string", "to_markdown"}
 _COMPILERS = {"jit", "njit", "vectorize", "guvectorize", "cfunc", "stencil"}
 
 
-class Mark(NamedTuple):
+class PrintMark(NamedTuple):
     """`kind` says what the marked expression is.
 
     print, log: the function in a call that prints. as_text: a method that makes a table into text.
@@ -36,11 +36,11 @@ class Mark(NamedTuple):
     origins: dict[str, str]  # for some of those names, the code that last assigns to it above this line
 
 
-def mark_prints(tree: ast.Module, file: str, source: str, marks: list[Mark]) -> ast.Module:
+def mark_prints(tree: ast.Module, file: str, source: str, marks: list[PrintMark]) -> ast.Module:
     """The tree with its marks, which are also appended to `marks`."""
     marker = _Marker(file, source, marks)
     marked: ast.Module = marker.visit(tree)
-    marks.append(Mark("counters", file, 0, "", tuple(marker.counters), {}))
+    marks.append(PrintMark("counters", file, 0, "", tuple(marker.counters), {}))
     return with_builtins(marked, HOOK)
 
 
@@ -65,7 +65,7 @@ def _last_name(node: ast.AST) -> str:
 
 
 class _Marker(ast.NodeTransformer):
-    def __init__(self, file: str, source: str, marks: list[Mark]) -> None:
+    def __init__(self, file: str, source: str, marks: list[PrintMark]) -> None:
         self._file, self._lines, self._marks = file, source.split("\n"), marks
         self._statement: Any = None
         self._assigned: dict[str, str] = {}
@@ -161,6 +161,8 @@ class _Marker(ast.NodeTransformer):
         found = (part.id for part in ast.walk(statement) if isinstance(part, ast.Name) and part.id != HOOK)
         names = tuple(dict.fromkeys(found))
         origins = {name: self._assigned[name] for name in names if name in self._assigned}
-        self._marks.append(Mark(kind, self._file, statement.lineno, self._code(statement), names, origins))
+        self._marks.append(
+            PrintMark(kind, self._file, statement.lineno, self._code(statement), names, origins)
+        )
         call = ast.Call(ast.Name(HOOK, ast.Load()), [ast.Constant(len(self._marks) - 1), node], [])
         return ast.copy_location(call, node) if hasattr(node, "lineno") else call

@@ -14,7 +14,7 @@ from pathlib import Path
 from types import FrameType, SimpleNamespace
 from typing import Any
 
-from .tables import Tables
+from .tables import TableMaker
 from .vectors import Vectors
 
 # The rewritten code finds the recorder, and its list `live`, by these names.
@@ -22,7 +22,7 @@ NAME, LIVE = "__rtwin__", "__rtwin_live__"
 RETURNED = "<returned>"
 
 
-class Recorder:
+class TraceRecorder:
     def __init__(self, job: dict[str, Any]) -> None:
         self.live: list[bool] = []  # for each statement, whether its runs are still recorded
         self._statements: list[tuple[dict[str, Any], list[str], list[str]]] = []
@@ -31,7 +31,7 @@ class Recorder:
         self._log = os.open(Path(job["folder"], "log"), os.O_WRONLY | os.O_CREAT)
         self._cells = Path(job["folder"], "cells").open("wb", buffering=0)  # noqa: SIM115
         self._vectors = itertools.count()
-        self._tables = Tables(Vectors(self._keep), self._is_port_class)
+        self._tables = TableMaker(Vectors(self._keep), self._is_port_class)
         self._files: set[str] = set()
         self._serials = itertools.count(1)
         self._begun: dict[tuple[int, int], int] = {}  # by frame and statement

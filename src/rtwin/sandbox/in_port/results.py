@@ -23,7 +23,7 @@ from types import ModuleType
 from typing import Any, Callable
 
 from . import transfer
-from .mark_prints import HOOK, Mark, mark_prints
+from .mark_prints import HOOK, PrintMark, mark_prints
 from .transfer_fits import is_from_modelling_library
 from .transfer_kinds import library_of
 
@@ -48,7 +48,7 @@ class ResultRecorder:
         self._log = Path(job["folder"], "results").open("ab", buffering=0)  # noqa: SIM115
         self._values = Path(job["folder"], "values").open("ab", buffering=0)  # noqa: SIM115
         self._pid, self._lock = os.getpid(), threading.RLock()
-        self._marks: list[Mark] = []
+        self._marks: list[PrintMark] = []
         self._numbers: dict[tuple[str, int], int] = {}  # of the statements, by file and line
         self._prints: Counter[int] = Counter()
         self._clock = itertools.count(1)
@@ -173,7 +173,7 @@ class ResultRecorder:
                     return [*self._split(before), table, *self._split(after)]
         return [value]
 
-    def _statement(self, mark: Mark) -> int:
+    def _statement(self, mark: PrintMark) -> int:
         place = mark.file, mark.line
         if place not in self._numbers:
             self._numbers[place] = len(self._numbers) + 1

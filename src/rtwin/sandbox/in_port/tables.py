@@ -1,4 +1,4 @@
-"""Any of the port's values as tables of stored vectors. No library is imported that the port has not."""
+"""Any of the port's values as tables of stored vectors. This uses only libraries that the port imported."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from .vectors import Vectors, is_a
 if TYPE_CHECKING:
     Table = dict[str, Any]
 
-# A value past these is kept as one that cannot be looked into.
+# A value beyond these limits is recorded as opaque.
 _MOST_MEMBERS, _MOST_DEPTH = 50, 4
 _MOST_MATRIX_COLUMNS = 50  # a wider matrix is one long vector, as in tables.R
 _SCALARS = (str, numbers.Number, datetime.date, datetime.timedelta, os.PathLike, type(None))
@@ -45,7 +45,7 @@ def _name(label: Any) -> str:
     return "_".join(filter(None, map(str, label))) if isinstance(label, tuple) else str(label)
 
 
-class Tables:
+class TableMaker:
     def __init__(self, vectors: Vectors, is_port_class: Callable[[type], bool]) -> None:
         self._store, self._is_port_class = vectors.store, is_port_class
         self._collected: tuple[Any, Any] = None, None

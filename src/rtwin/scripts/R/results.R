@@ -122,11 +122,11 @@ run_statement <- function(statement, code, frame) {
   if (!is_recording()) return(code)
   force(statement)
   began <- recording$clock
-  result <- do.call(withVisible, list(quote(code)))  # by no name, which an error would then give
+  result <- do.call(withVisible, list(quote(code)))  # do.call keeps withVisible out of error messages
   quietly({
     # stargazer() and printCoefmat() print for themselves. What they return stands for that.
-    is_silent <- !result$visible && recording$clock == began && is.null(target_of(statement$code))
-    if (recording$package_printed && is_silent && !head_of(statement$code) %in% c("{", "if", "for", "while")) {
+    is_invisible <- !result$visible && recording$clock == began && is.null(target_of(statement$code))
+    if (recording$package_printed && is_invisible && !head_of(statement$code) %in% c("{", "if", "for", "while")) {
       write_printed(statement, frame, function() sprintf('"value":%s,"by_package":true', write_value(result$value)))
     }
     if (identical(frame, globalenv())) note_uses(statement$code, statement$number)

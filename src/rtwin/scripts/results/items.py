@@ -9,14 +9,14 @@ import numpy as np
 from rtwin.scripts.results import kinds
 from rtwin.scripts.results.digits import Rounding, rounding_in
 from rtwin.scripts.results.record import FinalVariable, Printed, SourceStatement
-from rtwin.scripts.results.text import Line
-from rtwin.scripts.results.words import WordSet, code_words, names_in, normalised_name, text_words, words_of
+from rtwin.scripts.results.text import PrintedLine
+from rtwin.scripts.results.words import WordSet, bare_label, code_words, names_in, text_words, words_of
 
 _LOOKS = {"head", "tail", "dtypes", "columns", "sample"}
 
 
 @dataclass(frozen=True, eq=False)
-class Item:
+class OutputItem:
     """One number, text or object. A part of an object is an item too, and has that `whole`."""
 
     value: Any
@@ -27,8 +27,8 @@ class Item:
     half_unit: float = 0.0  # of a number that was rounded for printing
     rounding: Rounding = field(default_factory=Rounding)  # that an object may have had for printing
     origin: str = ""  # the code that made that variable
-    line: Line | None = None  # the text that it is in
-    whole: "Item | None" = None
+    line: PrintedLine | None = None  # the text that it is in
+    whole: "OutputItem | None" = None
     is_percent: bool = False
     is_required: bool = True  # False for a part that the other side need not print
 
@@ -41,7 +41,7 @@ class Item:
         return kinds.contents_of(self.value)
 
     @property
-    def root(self) -> "Item":
+    def root(self) -> "OutputItem":
         return self.whole.root if self.whole else self
 
     @property
@@ -68,7 +68,7 @@ class Item:
         """What the user calls it."""
         # The words above an object are a heading, which may stand over several.
         label = " ".join(sorted(words_of(self.label))) if self.kind == "number" else ""
-        return frozenset({normalised_name(self.variable), normalised_name(label)} - {""})
+        return frozenset({bare_label(self.variable), bare_label(label)} - {""})
 
     @cached_property
     def name_words(self) -> WordSet:
@@ -95,14 +95,14 @@ class Item:
             code_words(self.origin, self.statement.language) if self.origin and self.statement else self.words
         )
 
-    def is_value_of(self, variable: "Item") -> bool:
+    def is_value_of(self, variable: "OutputItem") -> bool:
         """Whether this is still the value that the variable ended with."""
         if self.line is not None:
             return True  # Text is taken for a variable only if it has that value.
         is_same_class = type(self.value).__name__ == type(variable.value).__name__
         return is_same_class and np.array_equal(self.contents.numbers, variable.contents.numbers)
 
-    def part(self, label: str, value: Any, *, is_required: bool = True) -> "Item":
+    def part(self, label: str, value: Any, *, is_required: bool = True) -> "OutputItem":
         return replace(
             self,
             value=kinds.without_row_numbers(value),
@@ -115,17 +115,17 @@ class Item:
         )
 
 
-def variable_item(variable: FinalVariable) -> Item:
+def variable_item(variable: FinalVariable) -> OutputItem:
     value, statement = kinds.simplified(variable.stored.value), variable.statement
     rounding = rounding_in(statement.code, statement.language) if statement else Rounding()
-    return Item(value, statement, variable, variable.name, "", half_unit_of(value, rounding), rounding)
+    return OutputItem(value, statement, variable, variable.name, "", half_unit_of(value, rounding), rounding)
 
 
 def half_unit_of(value: Any, rounding: Rounding) -> float:
     return rounding.of_numbers(np.array([value], float)) if kinds.is_number(value) else 0.0
 
 
-def has_same_words(in_r: Item, in_python: Item) -> bool:
+def has_same_words(in_r: OutputItem, in_python: OutputItem) -> bool:
     """Whether each side's text has the words that the other's took from a value."""
     r_all, python_all = (one.text_words for one in (in_r, in_python))
     r_data = in_r.line.data_words if in_r.line else r_all

@@ -17,7 +17,7 @@ from rtwin.message import Message, Name
 from rtwin.results.comparison import Comparison, NotCompared
 from rtwin.results.journal import Check
 from rtwin.scripts.results import kinds
-from rtwin.scripts.results.items import Item, has_same_words
+from rtwin.scripts.results.items import OutputItem, has_same_words
 from rtwin.scripts.results.record import TOO_LARGE, FinalVariable
 from rtwin.scripts.results.result import Result, with_flags_for
 from rtwin.strict import compare_strictly
@@ -34,21 +34,21 @@ _DESCRIBED = {
 _MOST_PLACES = 3  # of the port's, in a note
 
 
-class Judge:
+class ItemJudge:
     """`names` gives the names of the result that each of R's items belongs to."""
 
-    def __init__(self, scope: Scope, names: Mapping[Item, Sequence[str]]) -> None:
+    def __init__(self, scope: Scope, names: Mapping[OutputItem, Sequence[str]]) -> None:
         self._scope, self._names = scope, names
-        self._known: dict[tuple[Item, Item], Comparison | None] = {}
+        self._known: dict[tuple[OutputItem, OutputItem], Comparison | None] = {}
 
-    def tolerances(self, item: Item) -> tuple[float, float]:
+    def tolerances(self, item: OutputItem) -> tuple[float, float]:
         """The user's rtol and atol for one of R's numbers, or 0."""
         options = self._scope.compare_options(self._names[item.root], None)
         given = (options.get(name, 0.0) for name in ("rtol", "atol"))
         rtol, atol = (one.get("*", 0.0) if isinstance(one, dict) else one for one in given)
         return rtol, atol
 
-    def compare(self, in_r: Item, in_python: Item) -> Comparison | None:
+    def compare(self, in_r: OutputItem, in_python: OutputItem) -> Comparison | None:
         """None if the two cannot be compared."""
         if (in_r, in_python) not in self._known:
             r, python, options, _ = self._prepared(self._names[in_r.root], in_r, in_python)
@@ -58,7 +58,9 @@ class Judge:
                 self._known[in_r, in_python] = None
         return self._known[in_r, in_python]
 
-    def result(self, names: Sequence[str], pairs: list[tuple[Item, Item]], alone: list[Item]) -> Result:
+    def result(
+        self, names: Sequence[str], pairs: list[tuple[OutputItem, OutputItem]], alone: list[OutputItem]
+    ) -> Result:
         """`alone` are the other items of this result."""
         name = names[0]
         if any(item.value is TOO_LARGE for item in pairs[0]):
@@ -76,12 +78,12 @@ class Judge:
         first = next(filter(self._differs, pairs if check.failed else ()), pairs[0])
         return Result(check, None, (r, python), (_source(first[0]), _source(first[1])))
 
-    def _differs(self, pair: tuple[Item, Item]) -> bool:
+    def _differs(self, pair: tuple[OutputItem, OutputItem]) -> bool:
         comparison = self.compare(*pair)
         return comparison is not None and not comparison.agrees
 
     def _prepared(
-        self, names: Sequence[str], in_r: Item, in_python: Item
+        self, names: Sequence[str], in_r: OutputItem, in_python: OutputItem
     ) -> tuple[Any, Any, dict[str, Any], list[NotCompared]]:
         r, python = _values(in_r, in_python)
         left_out = []
@@ -94,7 +96,7 @@ class Judge:
         return r, python, options, left_out
 
     def _together(
-        self, names: Sequence[str], pairs: list[tuple[Item, Item]]
+        self, names: Sequence[str], pairs: list[tuple[OutputItem, OutputItem]]
     ) -> tuple[Any, Any, dict[str, Any], list[NotCompared]]:
         """Several numbers, texts or parts, as the members of one value."""
         r, python, atol = {}, {}, {}
@@ -108,7 +110,7 @@ class Judge:
         return r, python, ({"atol": atol} if atol else {}) | self._scope.compare_options(names, r, python), []
 
 
-def _values(in_r: Item, in_python: Item) -> tuple[Any, Any]:
+def _values(in_r: OutputItem, in_python: OutputItem) -> tuple[Any, Any]:
     r, python = in_r.value, in_python.value
     if _are_variables(in_r, in_python):
         return r, python
@@ -136,19 +138,19 @@ def _has_labels(value: Any, labels: Any) -> bool:
     )
 
 
-def _are_variables(in_r: Item, in_python: Item) -> bool:
+def _are_variables(in_r: OutputItem, in_python: OutputItem) -> bool:
     """Then neither was rounded for printing, and they are compared in full."""
     return isinstance(in_r.source, FinalVariable) and isinstance(in_python.source, FinalVariable)
 
 
-def _half_unit(in_r: Item, in_python: Item) -> float:
+def _half_unit(in_r: OutputItem, in_python: OutputItem) -> float:
     if in_r.kind == "number" and not _are_variables(in_r, in_python):
         return max(in_r.half_unit, in_python.half_unit)
     atol = _rounding_atol(in_r, in_python)
     return max(atol.values()) if isinstance(atol, dict) else atol
 
 
-def _rounding_atol(in_r: Item, in_python: Item) -> float | dict[str, float]:
+def _rounding_atol(in_r: OutputItem, in_python: OutputItem) -> float | dict[str, float]:
     """For objects that a side rounded as it printed them. Each column of R's table has its own digits."""
     is_rounded = (in_r.rounding or in_python.rounding) and not _are_variables(in_r, in_python)
     if not is_rounded or "model" in (in_r.kind, in_python.kind):
@@ -174,7 +176,7 @@ def _without_extra_columns(r: Any, python: Any, renames: Mapping[str, str]) -> t
     return python.iloc[:, np.sort(matching.python)], list(python.columns[matching.only_python])
 
 
-def _labels(items: list[Item]) -> list[str]:
+def _labels(items: list[OutputItem]) -> list[str]:
     """A distinct name for each."""
     labels = [item.label or item.variable or ("text" if item.kind == "text" else "value") for item in items]
     totals, seen = Counter(labels), Counter[str]()
@@ -184,14 +186,14 @@ def _labels(items: list[Item]) -> list[str]:
     return labels
 
 
-def described(item: Item) -> Message:
+def described(item: OutputItem) -> Message:
     """Where a side has the item, as `--rename` takes it."""
     if isinstance(item.source, FinalVariable):
         return Name(item.source.name)
     return item.source.statement.place
 
 
-def _places(name: str, pairs: list[tuple[Item, Item]]) -> list[Message]:
+def _places(name: str, pairs: list[tuple[OutputItem, OutputItem]]) -> list[Message]:
     """A note that names the partner, unless it is the variable of the same name."""
     places = list(dict.fromkeys(described(in_python) for _, in_python in pairs))
     if places == [name]:
@@ -202,7 +204,7 @@ def _places(name: str, pairs: list[tuple[Item, Item]]) -> list[Message]:
     return [Message("Compared with what {} prints{}.", Message(", ").join(places[:_MOST_PLACES]), how)]
 
 
-def _source(item: Item) -> Source:
+def _source(item: OutputItem) -> Source:
     if isinstance(item.source, FinalVariable):
         return Variable(item.source.name)
     return Shown(item.source.statement.file, item.source.statement.line, item.value)

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from rtwin.sandbox.in_port.transfer_fits import is_from_modelling_library
-from rtwin.scripts.results.words import normalised_name
+from rtwin.scripts.results.words import bare_label
 from rtwin.values import RModel
 
 Kind = Literal["number", "text", "array", "list", "model", "other"]
@@ -95,7 +95,7 @@ def contents_of(value: Any) -> Contents:
     numbers, labels = [np.empty(0)], set()
     for found in _walk(value, depth=3):
         if isinstance(found, str):
-            name = normalised_name(found.replace("np.", ""))
+            name = bare_label(found.replace("np.", ""))
             labels.add("intercept" if name in _INTERCEPTS else name)
         else:
             numbers.append(found)

@@ -9,8 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from rtwin.results.comparison import Comparison
-from rtwin.scripts.results.items import Item, has_same_words
-from rtwin.scripts.results.judging import Judge
+from rtwin.scripts.results.items import OutputItem, has_same_words
+from rtwin.scripts.results.judging import ItemJudge
 from rtwin.scripts.results.words import WordSet, similarity
 
 Matrix = NDArray[np.float64]
@@ -42,7 +42,7 @@ class Likeness:
     is_comparable: Mask
 
 
-def likeness(in_r: Sequence[Item], in_python: Sequence[Item], judge: Judge) -> Likeness:
+def likeness(in_r: Sequence[OutputItem], in_python: Sequence[OutputItem], judge: ItemJudge) -> Likeness:
     shape = len(in_r), len(in_python)
     words = _similarities([one.words for one in in_r], [one.words for one in in_python])
     origins = _similarities([one.origin_words for one in in_r], [one.origin_words for one in in_python])
@@ -77,7 +77,7 @@ def likeness(in_r: Sequence[Item], in_python: Sequence[Item], judge: Judge) -> L
     return Likeness(agrees & ~is_crossed, signs, strength * ~is_crossed, is_comparable & ~is_crossed)
 
 
-def are_alike_as_wholes(in_r: Item, in_python: Item, judge: Judge) -> bool:
+def are_alike_as_wholes(in_r: OutputItem, in_python: OutputItem, judge: ItemJudge) -> bool:
     """Whether the two must not be compared part by part. The parts could agree though one has more rows."""
     if in_r.kind == in_python.kind == "model":
         return judge.compare(in_r, in_python) is not None
@@ -116,7 +116,7 @@ def _distinct(sets: list[WordSet]) -> tuple[list[int], list[WordSet]]:
     return [numbers[one] for one in sets], list(numbers)
 
 
-def _numbers(in_r: list[Item], in_python: list[Item], judge: Judge) -> tuple[Mask, Mask]:
+def _numbers(in_r: list[OutputItem], in_python: list[OutputItem], judge: ItemJudge) -> tuple[Mask, Mask]:
     rtol, atol = np.array(list(map(judge.tolerances, in_r))).reshape(-1, 2).T[:, :, None]
     r, python = (np.array([one.value for one in side], float) for side in (in_r, in_python))
     r_units, python_units = (np.array([one.half_unit for one in side]) for side in (in_r, in_python))
@@ -135,11 +135,11 @@ def _numbers(in_r: list[Item], in_python: list[Item], judge: Judge) -> tuple[Mas
     return same, is_near
 
 
-def _may_be_chance(item: Item) -> bool:
+def _may_be_chance(item: OutputItem) -> bool:
     return item.kind == "number" and not is_distinctive(item)
 
 
-def is_distinctive(item: Item) -> bool:
+def is_distinctive(item: OutputItem) -> bool:
     """Whether it has digits enough that an equal value is not there by chance."""
     numbers = item.contents.numbers[:_SAMPLE]
     digits = sum(
@@ -148,7 +148,7 @@ def is_distinctive(item: Item) -> bool:
     return item.kind == "model" or digits >= _DISTINCTIVE_DIGITS
 
 
-def _objects(in_r: Item, in_python: Item, judge: Judge) -> tuple[bool, float, float] | None:
+def _objects(in_r: OutputItem, in_python: OutputItem, judge: ItemJudge) -> tuple[bool, float, float] | None:
     """Whether they agree, the signs in their labels, and the strength. None if they are not alike."""
     if "text" in (in_r.kind, in_python.kind):
         return (has_same_words(in_r, in_python), 0.0, 0.0) if in_r.kind == in_python.kind else None
@@ -179,7 +179,7 @@ def _objects(in_r: Item, in_python: Item, judge: Judge) -> tuple[bool, float, fl
     )
 
 
-def _is_estimate(item: Item) -> bool:
+def _is_estimate(item: OutputItem) -> bool:
     return item.whole is not None and item.whole.kind == "model" and item.is_required
 
 
@@ -195,11 +195,11 @@ def _models(comparison: Comparison | None) -> tuple[bool, float, float] | None:
     return False, float(has_same_terms), 0.3 + 0.3 * has_same_terms + 0.5 * agreeing
 
 
-def _half_unit(*items: Item) -> float:
+def _half_unit(*items: OutputItem) -> float:
     return max(one.rounding.of_numbers(one.contents.numbers) for one in items)
 
 
-def _share_found(item: Item, within: Item) -> float:
+def _share_found(item: OutputItem, within: OutputItem) -> float:
     """The share of one item's numbers that the other has too."""
     wanted, held = item.contents.numbers, within.contents.numbers
     if not len(wanted) or not len(held):
@@ -212,7 +212,7 @@ def _share_found(item: Item, within: Item) -> float:
         )
 
 
-def _are_near(in_r: Item, in_python: Item) -> bool:
+def _are_near(in_r: OutputItem, in_python: OutputItem) -> bool:
     r, python = in_r.contents.numbers, in_python.contents.numbers
     if len(r) != len(python) or not len(r):
         return False

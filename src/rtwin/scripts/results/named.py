@@ -4,24 +4,28 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from rtwin.files.scope import Scope
+from rtwin.labels.terms import name_key
 from rtwin.scripts.results import proposals
-from rtwin.scripts.results.items import Item, variable_item
-from rtwin.scripts.results.judging import Judge
+from rtwin.scripts.results.items import OutputItem, variable_item
+from rtwin.scripts.results.judging import ItemJudge
 from rtwin.scripts.results.r_results import RResult
 from rtwin.scripts.results.record import TOO_LARGE, SideRecord
-from rtwin.scripts.results.words import normalised_name
 
 
 def named_partners(
-    r_results: Sequence[RResult], in_python: SideRecord, shown: Sequence[Item], scope: Scope, judge: Judge
-) -> Iterator[tuple[Item, Item]]:
+    r_results: Sequence[RResult],
+    in_python: SideRecord,
+    shown: Sequence[OutputItem],
+    scope: Scope,
+    judge: ItemJudge,
+) -> Iterator[tuple[OutputItem, OutputItem]]:
     """The partners that `--rename` gives, and the variables that have the same name."""
     renames = scope.renames()
     by_name = defaultdict(list)
     for name in in_python.variables:
-        by_name[normalised_name(name)].append(name)
-    r_names = Counter(normalised_name(one.names[0]) for one in r_results if one.is_variable)
-    used: set[Item] = set()
+        by_name[name_key(name)].append(name)
+    r_names = Counter(name_key(one.names[0]) for one in r_results if one.is_variable)
+    used: set[OutputItem] = set()
     for one in r_results:
         given = next((renames[name] for name in one.names if name in renames), None)
         first = one.items[0]
@@ -37,7 +41,7 @@ def named_partners(
                     yield item, partner
         elif one.is_variable:
             # Where a side has both X and x, only the exact name will do.
-            name = normalised_name(first.variable)
+            name = name_key(first.variable)
             is_clear = len(by_name[name]) == 1 and r_names[name] == 1
             names = by_name[name] if is_clear else [one for one in by_name[name] if one == first.variable]
             for partner in (variable_item(in_python.variables[name]) for name in names):
@@ -46,14 +50,14 @@ def named_partners(
                     yield first, partner
 
 
-def _printed_at(name: str | None, shown: Sequence[Item]) -> list[Item]:
+def _printed_at(name: str | None, shown: Sequence[OutputItem]) -> list[OutputItem]:
     if name is None:
         return []
     there = [item for item in shown if item.statement and item.statement.place == name.partition("#")[0]]
     return [item for item in there if name in proposals.names_of(item, there)]
 
 
-def _are_one_kind(in_r: Item, in_python: Item, judge: Judge) -> bool:
+def _are_one_kind(in_r: OutputItem, in_python: OutputItem, judge: ItemJudge) -> bool:
     """False for two things that only share a name, as R's fit and Python's model before it is fitted."""
     both = {in_r.kind, in_python.kind}
     if "other" in both:
@@ -63,6 +67,6 @@ def _are_one_kind(in_r: Item, in_python: Item, judge: Judge) -> bool:
     return "model" in both and judge.compare(in_r, in_python) is not None
 
 
-def _is_a_setting(item: Item) -> bool:
+def _is_a_setting(item: OutputItem) -> bool:
     """Text that is written out in the code, such as a path or a formula, is in each language's own terms."""
     return item.kind == "text" and isinstance(item.value, str) and getattr(item.source, "role", "") == "input"

@@ -19,8 +19,8 @@ from itertools import product
 import numpy as np
 
 from rtwin.scripts.results import ordering, parts
-from rtwin.scripts.results.items import Item
-from rtwin.scripts.results.judging import Judge
+from rtwin.scripts.results.items import OutputItem
+from rtwin.scripts.results.judging import ItemJudge
 from rtwin.scripts.results.likeness import RELATED, Mask, are_alike_as_wholes, is_distinctive, likeness
 from rtwin.scripts.results.record import Printed
 
@@ -35,12 +35,14 @@ _UNMISTAKABLE = 0.9
 class Partners:
     """`found` has the partner of each of R's items or parts. `pieces` has the parts of a split item."""
 
-    def __init__(self, in_r: Sequence[Item], in_python: Sequence[Item], judge: Judge) -> None:
-        self.found: dict[Item, Item] = {}
-        self.pieces: dict[Item, list[Item]] = {}
+    def __init__(self, in_r: Sequence[OutputItem], in_python: Sequence[OutputItem], judge: ItemJudge) -> None:
+        self.found: dict[OutputItem, OutputItem] = {}
+        self.pieces: dict[OutputItem, list[OutputItem]] = {}
         self._r, self._python, self._judge = list(in_r), list(in_python), judge
         self._positions = {item: at for side in (in_r, in_python) for at, item in enumerate(side)}
-        self._doubtful: set[Item] = set()  # of R's: two of the port's items have a claim to be its partner
+        self._doubtful: set[OutputItem] = (
+            set()
+        )  # of R's: two of the port's items have a claim to be its partner
 
     def search(self) -> None:
         self._pair_by_name()
@@ -61,17 +63,19 @@ class Partners:
         self._pair_related(self._left(), [*offered, *filter(_is_test_behind, self._python)])
         self._pair_by_order()
 
-    def _left(self) -> list[Item]:
+    def _left(self) -> list[OutputItem]:
         settled = self.found.keys() | self.pieces.keys() | self._doubtful
         return [item for item in self._r if item not in settled]
 
     def _pair_by_name(self) -> None:
-        groups: dict[tuple[str, str], tuple[list[Item], list[Item]]] = defaultdict(lambda: ([], []))
+        groups: dict[tuple[str, str], tuple[list[OutputItem], list[OutputItem]]] = defaultdict(
+            lambda: ([], [])
+        )
         for side, items in enumerate((self._r, self._python)):
             for item in items:
                 for name in sorted(item.names) if item.kind != "other" else ():
                     groups[name, item.kind][side].append(item)
-        taken: set[Item] = set()
+        taken: set[OutputItem] = set()
         for in_r, in_python in groups.values():
             if len(in_r) == len(in_python) and taken.isdisjoint((*in_r, *in_python)):
                 self.found.update(zip(in_r, in_python, strict=True))
@@ -89,7 +93,7 @@ class Partners:
                     python_runs.remove(in_python)
                     break
 
-    def _pair_agreeing(self, in_r: list[Item], in_python: Sequence[Item]) -> None:
+    def _pair_agreeing(self, in_r: list[OutputItem], in_python: Sequence[OutputItem]) -> None:
         taken = set(self.found.values())
         in_python = [item for item in in_python if item not in taken]
         while in_r and in_python:
@@ -102,7 +106,9 @@ class Partners:
                 return
             in_r, in_python = in_r[pairs[-1][0] + 1 :], in_python[pairs[-1][1] + 1 :]
 
-    def _pair_related(self, in_r: list[Item], in_python: Sequence[Item], rivals: Sequence[Item] = ()) -> None:
+    def _pair_related(
+        self, in_r: list[OutputItem], in_python: Sequence[OutputItem], rivals: Sequence[OutputItem] = ()
+    ) -> None:
         """An item that agrees with one of `rivals` may belong with that, so it takes more to blame it."""
         # An object that is a partner as a whole belongs to that result, with all its parts.
         taken = set(self.found.values())
@@ -127,7 +133,7 @@ class Partners:
                 del self.found[item]
 
     def _pair(
-        self, rows: list[Item], columns: Sequence[Item], weights: np.ndarray, may_cross: Mask
+        self, rows: list[OutputItem], columns: Sequence[OutputItem], weights: np.ndarray, may_cross: Mask
     ) -> list[ordering.Positions]:
         """Add and return the pairs that are in order. Also add those of `may_cross` that are singled out."""
         pairs = ordering.heaviest_in_order(weights * self._may_pair(rows, columns))
@@ -147,7 +153,7 @@ class Partners:
                     self.found[rows[row]] = columns[column]
         return pairs
 
-    def _pair_repeats(self, in_r: list[Item]) -> None:
+    def _pair_repeats(self, in_r: list[OutputItem]) -> None:
         """R may show one thing twice, as a fit and then its summary, where the port shows it once."""
         for item in in_r[:_WINDOW]:
             if not is_distinctive(item):
@@ -160,12 +166,14 @@ class Partners:
             if partner and agrees and (item.whole is not None or not self._has_candidate(item)):
                 self.found[item] = partner
 
-    def _has_candidate(self, item: Item) -> bool:
+    def _has_candidate(self, item: OutputItem) -> bool:
         taken = {one.root for one in self.found.values()}
         free = [one for one in self._python if one not in taken and one.is_shown and one.kind == item.kind]
         return bool(free) and bool(self._may_pair([item], free).any())
 
-    def _pair_parts(self, split: Callable[[Item], list[Item]], offered: list[Item], may_differ: bool) -> None:
+    def _pair_parts(
+        self, split: Callable[[OutputItem], list[OutputItem]], offered: list[OutputItem], may_differ: bool
+    ) -> None:
         for item in self._left()[:_WINDOW]:
             pieces = split(item)
             if not pieces:
@@ -189,7 +197,7 @@ class Partners:
             else:
                 self.found = before
 
-    def _pair_neighbours(self, pieces: list[Item], offered: list[Item]) -> None:
+    def _pair_neighbours(self, pieces: list[OutputItem], offered: list[OutputItem]) -> None:
         """If those that agree are printed in a row, the others belong with the rest of that row."""
         numbers = [item for item in offered if item.kind == "number"]
         at = {item: position for position, item in enumerate(numbers)}
@@ -235,7 +243,7 @@ class Partners:
             item: cells for item, cells in pieces.items() if not self.found.keys().isdisjoint(cells)
         }
 
-    def _may_pair(self, rows: Sequence[Item], columns: Sequence[Item]) -> Mask:
+    def _may_pair(self, rows: Sequence[OutputItem], columns: Sequence[OutputItem]) -> Mask:
         """Whether the two stand between the same partners. Partners that are out of order do not count."""
         at = self._positions
         chain = ordering.most_in_order([(at[r.root], at[python.root]) for r, python in self.found.items()])
@@ -248,7 +256,7 @@ class Partners:
         return allowed
 
 
-def _long_runs(items: Sequence[Item], taken: set[Item]) -> list[list[Item]]:
+def _long_runs(items: Sequence[OutputItem], taken: set[OutputItem]) -> list[list[OutputItem]]:
     by_statement = defaultdict(list)
     for item in items:
         if item.kind == "number" and item not in taken:
@@ -256,10 +264,10 @@ def _long_runs(items: Sequence[Item], taken: set[Item]) -> list[list[Item]]:
     return [run for run in by_statement.values() if len(run) >= _LONG_RUN]
 
 
-def _stands_for_a_result(item: Item) -> bool:
+def _stands_for_a_result(item: OutputItem) -> bool:
     """False for a part of an object, and for a table at which the port only looked."""
     return item.whole is None and (item.is_shown or item.kind == "model")
 
 
-def _is_test_behind(item: Item) -> bool:
+def _is_test_behind(item: OutputItem) -> bool:
     return item.is_behind and item.kind == "model" and hasattr(item.value, "pvalue")

@@ -9,7 +9,7 @@ import pandas as pd
 
 from rtwin.errors import RtwinError
 from rtwin.scripts.results import kinds
-from rtwin.scripts.results.items import Item
+from rtwin.scripts.results.items import OutputItem
 from rtwin.values import RModel
 
 # Nobody prints more cells than this one by one, and in a larger table a number may match by chance.
@@ -27,14 +27,14 @@ _MAIN_FIELDS = ("estimate", "p_value", "statistic")
 _MAIN_FIELDS_OF_A_TEST = ("p_value", "statistic")
 
 
-def with_parts(item: Item) -> list[Item]:
+def with_parts(item: OutputItem) -> list[OutputItem]:
     """One of the port's items, and each part of it that may be a partner."""
     if not item.is_shown:
         return [item]
     return [item, *(one for one in members(item) if one.kind != "number"), *cells(item)]
 
 
-def members(item: Item) -> list[Item]:
+def members(item: OutputItem) -> list[OutputItem]:
     """The columns of a table, the members of a list, or the fields of a model."""
     value = item.value
     if isinstance(value, RModel):
@@ -53,7 +53,7 @@ def members(item: Item) -> list[Item]:
     return [item.part(_name(name), kinds.simplified(member)) for name, member in found.items()]
 
 
-def cells(item: Item) -> list[Item]:
+def cells(item: OutputItem) -> list[OutputItem]:
     """Each number, row by row. Empty if there are many, or if the value holds something else too."""
     value = item.value
     if item.kind in ("model", "list"):
@@ -82,7 +82,7 @@ def cells(item: Item) -> list[Item]:
     return found
 
 
-def _fields(item: Item, model: RModel) -> Iterator[Item]:
+def _fields(item: OutputItem, model: RModel) -> Iterator[OutputItem]:
     main = _MAIN_FIELDS_OF_A_TEST if "test" in model.fields else _MAIN_FIELDS
     required = next((name for name in main if name in model.fields), None)
     if required is None:

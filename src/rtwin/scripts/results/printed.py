@@ -10,9 +10,9 @@ import pandas as pd
 from rtwin.rcode import lexer
 from rtwin.scripts.results import kinds
 from rtwin.scripts.results.digits import Rounding, rounding_in
-from rtwin.scripts.results.items import Item, half_unit_of
+from rtwin.scripts.results.items import OutputItem, half_unit_of
 from rtwin.scripts.results.record import Printed, SideRecord, SourceStatement
-from rtwin.scripts.results.text import Line, PrintedNumber, TextReader
+from rtwin.scripts.results.text import PrintedLine, PrintedNumber, TextReader
 from rtwin.scripts.results.words import names_in
 from rtwin.values import RModel, ROpaque
 
@@ -26,7 +26,7 @@ _LAST_DIGIT = 1e-14  # paste() shows 15 significant digits
 _MAKES_TEXT = {"paste", "paste0", "sprintf", "glue", "str_c", "str_glue", "format", "formatC"}
 
 
-def printed_items(record: SideRecord) -> list[Item]:
+def printed_items(record: SideRecord) -> list[OutputItem]:
     """In the order of printing. Python's include each line of text, since R's words may be in any."""
     reader, heading, items = TextReader(record), "", []
     for printed in record.printed:
@@ -65,7 +65,7 @@ def _as_text(printed: Printed) -> tuple[str, ...] | None:
     return None
 
 
-def _object_item(printed: Printed, record: SideRecord, heading: str) -> Item:
+def _object_item(printed: Printed, record: SideRecord, heading: str) -> OutputItem:
     assert printed.stored
     value, statement = printed.stored.value, printed.statement
     is_read_as_it_is = isinstance(value, RModel | pd.DataFrame) and getattr(value, "family", "") != "generic"
@@ -79,17 +79,17 @@ def _object_item(printed: Printed, record: SideRecord, heading: str) -> Item:
     if "summary" in names_in(statement.code, statement.language) and kinds.kind_of(value) != "model":
         variable = ""  # A fit's summary stands for the fit, but a vector's does not stand for the vector.
     about = half_unit_of(value, rounding), rounding, _origin(printed, record, variable)
-    return Item(value, statement, printed, variable, heading, *about)
+    return OutputItem(value, statement, printed, variable, heading, *about)
 
 
-def _table_behind(item: Item, printed: Printed, record: SideRecord) -> Iterator[Item]:
+def _table_behind(item: OutputItem, printed: Printed, record: SideRecord) -> Iterator[OutputItem]:
     """A port that prints the first rows of a table shows that table."""
     names = names_in(printed.statement.code, printed.statement.language)
     if record.language == "python" and not item.is_shown and names[-1:] == ("head",) and item.kind == "array":
         variable = record.variables.get(names[-2])
         whole = kinds.simplified(variable.stored.value) if variable else None
         if isinstance(whole, pd.DataFrame | pd.Series) and whole.head(len(item.value)).equals(item.value):
-            yield Item(whole, printed.statement, replace(printed, behind=names[-2]), names[-2])
+            yield OutputItem(whole, printed.statement, replace(printed, behind=names[-2]), names[-2])
 
 
 def _shown_variable(statement: SourceStatement, record: SideRecord) -> str:
@@ -112,7 +112,7 @@ def _only_name(statement: SourceStatement) -> str:
     return names.pop() if len(names) == 1 else ""
 
 
-def _text_items(printed: Printed, line: Line, record: SideRecord) -> Iterator[Item]:
+def _text_items(printed: Printed, line: PrintedLine, record: SideRecord) -> Iterator[OutputItem]:
     statement = printed.statement
     names = dict.fromkeys(names_in(statement.code, statement.language))
     mentioned = [record.variables[name] for name in names if name in record.variables]
@@ -128,11 +128,11 @@ def _text_items(printed: Printed, line: Line, record: SideRecord) -> Iterator[It
     if holder and not line.data_words:  # a word that an earlier statement chose
         line = replace(line, is_chosen=True)
     if line.data_words or line.is_chosen or (record.language == "python" and line.text):
-        yield Item(line.text, statement, printed, holder, line=line)
+        yield OutputItem(line.text, statement, printed, holder, line=line)
     numbers = {name: value for name, value in values.items() if kinds.is_number(value)}
     for number in line.numbers:
         holder = _holder(number, numbers)
-        item = Item(number.value, statement, printed, holder, number.label, number.half_unit, line=line)
+        item = OutputItem(number.value, statement, printed, holder, number.label, number.half_unit, line=line)
         yield replace(item, origin=_origin(printed, record, holder), is_percent=number.is_percent)
 
 

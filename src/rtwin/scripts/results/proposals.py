@@ -6,8 +6,8 @@ from functools import cached_property
 from rtwin.message import Count, Message, Name
 from rtwin.results.journal import Check
 from rtwin.results.proposal import Proposal
-from rtwin.scripts.results.items import Item, variable_item
-from rtwin.scripts.results.judging import Judge, described
+from rtwin.scripts.results.items import OutputItem, variable_item
+from rtwin.scripts.results.judging import ItemJudge, described
 from rtwin.scripts.results.likeness import RELATED, likeness
 from rtwin.scripts.results.record import FinalVariable, SideRecord
 from rtwin.scripts.results.words import similarity
@@ -22,20 +22,20 @@ class Spare:
     """The port's values that are no result's partner."""
 
     def __init__(
-        self, record: SideRecord, shown: Sequence[Item], taken: Iterable[Item], judge: Judge
+        self, record: SideRecord, shown: Sequence[OutputItem], taken: Iterable[OutputItem], judge: ItemJudge
     ) -> None:
         self._record, self._shown, self._judge = record, shown, judge
         self._taken = {item.root for item in taken}
 
     @cached_property
-    def _candidates(self) -> list[Item]:
+    def _candidates(self) -> list[OutputItem]:
         """The latest first, since a result comes after the temporaries that it is made from."""
         names = {item.variable for item in self._taken}
         variables = [variable_item(one) for name, one in self._record.variables.items() if name not in names]
         printed = [item for item in self._shown if item not in self._taken and not item.is_behind]
         return [*printed[:_MOST_CANDIDATES], *variables[::-1]]
 
-    def no_partner(self, names: Sequence[str], alone: Sequence[Item], among: int) -> Check:
+    def no_partner(self, names: Sequence[str], alone: Sequence[OutputItem], among: int) -> Check:
         """`among` is how many items the result has, if the others agree."""
         name, first = Name(names[0]), alone[0]
         how = Message("To leave it out, pass {}", Proposal.of({"ignore": [name]}, Message()).flags)
@@ -58,7 +58,7 @@ class Spare:
         proposals = () if among or len(alone) > 1 else self._proposals(name, first)
         return Check(name, None, Message("{}\n{}", reason, how), no_verdict="no partner", proposals=proposals)
 
-    def _proposals(self, name: str, item: Item) -> tuple[Proposal, ...]:
+    def _proposals(self, name: str, item: OutputItem) -> tuple[Proposal, ...]:
         candidates = self._candidates
         if not candidates:
             return ()
@@ -85,7 +85,7 @@ class Spare:
         return (Proposal.of(options, overlooks, agrees=comparison.agrees),)
 
 
-def names_of(item: Item, shown: Sequence[Item]) -> tuple[Message, ...]:
+def names_of(item: OutputItem, shown: Sequence[OutputItem]) -> tuple[Message, ...]:
     """As `--rename` takes one of the port's items: "p.py:7", and "p.py:7#2" if that line prints several."""
     place = described(item)
     fellows = [

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from rtwin.message import Name
-from rtwin.scripts.results.items import Item, variable_item
+from rtwin.scripts.results.items import OutputItem, variable_item
 from rtwin.scripts.results.printed import printed_items
 from rtwin.scripts.results.record import FinalVariable, SideRecord, SourceStatement
 
@@ -17,7 +17,7 @@ class RResult:
     """One of R's variables, or what one of its statements printed."""
 
     names: tuple[str, ...]  # the first is the one that is shown
-    items: tuple[Item, ...]
+    items: tuple[OutputItem, ...]
     is_required: bool = True  # False for a variable that counts only if the port has one of its name
 
     @property
@@ -27,13 +27,15 @@ class RResult:
 
 def r_results_of(record: SideRecord) -> list[RResult]:
     """In the order in which R made them."""
-    by_statement: dict[SourceStatement, dict[object, list[Item]]] = defaultdict(lambda: defaultdict(list))
+    by_statement: dict[SourceStatement, dict[object, list[OutputItem]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
     for item in printed_items(record):
         assert item.statement
         if _is_look_at_input(item, record):
             continue
         by_statement[item.statement][item.source].append(item)
-    by_place: dict[str, list[list[Item]]] = defaultdict(list)
+    by_place: dict[str, list[list[OutputItem]]] = defaultdict(list)
     for statement, prints in by_statement.items():
         groups = list(prints.values())
         is_log = len(groups) > _MOST_SEPARATE
@@ -52,7 +54,7 @@ def r_results_of(record: SideRecord) -> list[RResult]:
     return sorted(found, key=lambda one: one.items[0].source.time)
 
 
-def _is_look_at_input(item: Item, record: SideRecord) -> bool:
+def _is_look_at_input(item: OutputItem, record: SideRecord) -> bool:
     variable = record.variables.get(item.variable)
     if variable is None or variable.role != "input" or (item.line and item.label):
         return False

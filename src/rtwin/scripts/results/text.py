@@ -39,7 +39,7 @@ class PrintedNumber:
 
 
 @dataclass(frozen=True)
-class Line:
+class PrintedLine:
     """What one call printed."""
 
     text: str
@@ -68,7 +68,7 @@ class TextReader:
 
     def read(
         self, pieces: Sequence[str | float], statement: SourceStatement, own: Rounding, heading: str
-    ) -> Line:
+    ) -> PrintedLine:
         """`own` is the statement's rounding. `heading` labels the first number if nothing else does."""
         numbers: list[PrintedNumber] = []
         label: list[str] = []
@@ -90,7 +90,7 @@ class TextReader:
         text = "".join(piece if isinstance(piece, str) else f"{piece:.15g}" for piece in pieces).strip()
         data_words = tuple(word for word in words if word not in self._literal_words)
         is_chosen = not (numbers or data_words) and _chooses_text(statement)
-        return Line(
+        return PrintedLine(
             text,
             tuple(numbers),
             data_words,

@@ -9,8 +9,8 @@ from rtwin.message import Count, Message, Name
 from rtwin.results.comparison import Difference
 from rtwin.results.journal import Check
 from rtwin.scripts.results import proposals
-from rtwin.scripts.results.items import Item, has_same_words
-from rtwin.scripts.results.judging import Judge
+from rtwin.scripts.results.items import OutputItem, has_same_words
+from rtwin.scripts.results.judging import ItemJudge
 from rtwin.scripts.results.named import named_partners
 from rtwin.scripts.results.partners import Partners
 from rtwin.scripts.results.printed import printed_items
@@ -26,7 +26,7 @@ def value_results(in_r: SideRecord, in_python: SideRecord, scope: Scope) -> list
     if not any(one.is_required for one in r_results):
         return []
     shown = printed_items(in_python)
-    judge = Judge(scope, {item: one.names for one in r_results for item in one.items})
+    judge = ItemJudge(scope, {item: one.names for one in r_results for item in one.items})
     named = dict(named_partners(r_results, in_python, shown, scope, judge))
     compared = [one for one in r_results if one.is_required or one.items[0] in named]
 
@@ -59,7 +59,9 @@ def value_results(in_r: SideRecord, in_python: SideRecord, scope: Scope) -> list
 
 
 def _surplus_lines(
-    listed: dict[RResult, list[Item]], partners: dict[Item, Item], shown: Sequence[Item]
+    listed: dict[RResult, list[OutputItem]],
+    partners: dict[OutputItem, OutputItem],
+    shown: Sequence[OutputItem],
 ) -> Iterator[tuple[RResult, int]]:
     """Results whose partners come from a loop over the data that printed more rounds than R has."""
     used = {item.source for item in partners.values()}
@@ -95,7 +97,7 @@ def _under_best_name(result: RResult, uses: Counter[str]) -> RResult:
 
 
 def _add_words_beside_numbers(
-    results: Sequence[RResult], partners: dict[Item, Item], shown: list[Item]
+    results: Sequence[RResult], partners: dict[OutputItem, OutputItem], shown: list[OutputItem]
 ) -> None:
     """The words of a line, such as a group's name, belong with the partners of that line's numbers."""
     lines = {item.source: item for item in shown if item.kind == "text"}
@@ -118,7 +120,11 @@ def _add_words_beside_numbers(
 
 
 def _repeats_a_variable(
-    item: Item, result: RResult, record: SideRecord, named: dict[Item, Item], partners: dict[Item, Item]
+    item: OutputItem,
+    result: RResult,
+    record: SideRecord,
+    named: dict[OutputItem, OutputItem],
+    partners: dict[OutputItem, OutputItem],
 ) -> bool:
     """Whether R only printed a variable that is compared by its name anyway."""
     variable = record.variables.get(item.variable)
@@ -133,10 +139,10 @@ def _repeats_a_variable(
 
 def _result(
     result: RResult,
-    items: list[Item],
-    partners: dict[Item, Item],
+    items: list[OutputItem],
+    partners: dict[OutputItem, OutputItem],
     scope: Scope,
-    judge: Judge,
+    judge: ItemJudge,
     spare: proposals.Spare,
     record: SideRecord,
 ) -> Result:

@@ -97,6 +97,6 @@ def similarity(one: Iterable[str], other: Iterable[str]) -> float:
     return 2 * len(one & other) / (len(one) + len(other)) if one and other else 0.0
 
 
-def normalised_name(name: str) -> str:
-    """Names match if they are equal apart from case and separators."""
-    return re.sub(r"[\W_]", "", name).casefold()
+def bare_label(label: str) -> str:
+    """Only the letters and digits, in lower case: "(Intercept)" is like "Intercept"."""
+    return re.sub(r"[\W_]", "", label).casefold()
