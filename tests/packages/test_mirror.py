@@ -1,5 +1,6 @@
 """Each kind of call, on our own package odd: a right port agrees, and a wrong one is refused."""
 
+import re
 import sys
 import types
 from pathlib import Path
@@ -84,7 +85,7 @@ def test_a_right_port(odd):
     assert "methods of other packages' generics: print.money." in found.summary
     assert "they are not functions: limit." in found.summary
     assert "calls may be missing, in: man/odd.Rd" in found.summary
-    assert "rest on a single call: absent, area," in found.summary
+    assert re.search(r"rest on a single call: \d+ of \d+ \(absent, area,", found.summary)
 
 
 def test_each_fault_is_found_and_its_pasted_test_fails_until_it_is_fixed(odd, monkeypatch):

@@ -140,7 +140,9 @@ class Paster:
     def _expression(self, call: LoggedCall) -> str:
         replayed = self._replays[call.number]
         binding = self._port.binding(call, replayed, self._options(call))
-        positional, keywords = binding.bound(self._resolve, replayed.form)
+        positional, keywords = binding.bound(
+            self._resolve, replayed.form, self._port.process.contents["libraries"]
+        )
         arguments = [
             *map(literal, positional),
             *(

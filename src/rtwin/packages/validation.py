@@ -161,8 +161,8 @@ class Validation:
         agreeing = [name for name, checks in self.by_export.items() if checks[0].passed]
         single = [name for name in agreeing if sum(one.is_evidence for one in judged[name]) == 1]
         if single and not self._pair.vary:
-            text = "{} of the {} that agree rest on a single call: {}. --vary tries more inputs."
-            yield Message(text, Count(len(single)), Count(len(agreeing), "function"), _listed(single))
+            text = "Verdicts that rest on a single call: {} of {} ({}). --vary tries more inputs."
+            yield Message(text, Count(len(single)), Count(len(agreeing)), _listed(single))
         to_port = [name for name, checks in self.by_export.items() if checks[0].no_verdict == "not ported"]
         to_port.sort(key=lambda name: -package.exports[name].callers if name in package.exports else 0)
         methods = [name for name, generic in package.generics.items() if generic not in package.exports]

@@ -56,7 +56,7 @@ def _decides(judged: Judged) -> bool:
 
 def not_ported(export: str, calls: Sequence[LoggedCall]) -> Check:
     number = sum(call.export == export for call in calls)
-    note = Message("R's examples and tests call it {}", Count(number, "time"))
+    note = Message("R's examples and tests make {} of it", Count(number, "call"))
     return Check(Name(export), None, no_verdict="not ported", notes=(note,))
 
 

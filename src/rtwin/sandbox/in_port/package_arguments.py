@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Callable, Iterator, Mapping, NamedTuple, Sequence
+from typing import Any, Callable, Collection, Iterator, Mapping, NamedTuple, Sequence
 
 from .package_shapes import OneAtATime, Resolve, Shaper, Usage, holds_factor, is_single_value
 from .package_signatures import PortParameter, parameter_map
@@ -13,6 +13,9 @@ class Form(NamedTuple):
 
     name: str = "usual"
     positions: tuple[int, ...] = ()  # of the single values that change between scalar and array
+
+
+_USUAL = Form()
 
 
 class Binding:
@@ -67,7 +70,9 @@ class Binding:
             leading.append(name)
         return leading
 
-    def bound(self, resolve: Resolve, form: Form = Form()) -> tuple[list[Any], dict[str, Any]]:  # noqa: B008
+    def bound(
+        self, resolve: Resolve, form: Form = _USUAL, libraries: Collection[str] | None = None
+    ) -> tuple[list[Any], dict[str, Any]]:
         """Fresh values, by position and by name."""
         unnamed, keywords, leading = [], {}, self._leading()
         for position, (name, description, usage) in enumerate(self._arguments):
@@ -76,7 +81,7 @@ class Binding:
                 usage = usage._replace(is_vector=not usage.is_vector)
             if form.name == "floats":
                 usage = usage._replace(is_whole=False)
-            value = Shaper(resolve, form.name).shaped(description, self._parameter(name), usage)
+            value = Shaper(resolve, form.name, libraries).shaped(description, self._parameter(name), usage)
             if name and name not in leading:
                 keywords[self._names.get(name, name.replace(".", "_"))] = value
             else:

@@ -24,7 +24,7 @@ from . import transfer, transfer_server
 from .package_answers import answer_of
 from .package_arguments import Binding, Form, call_with
 from .package_objects import AnswerTable, NoAnswer, copy_of_file, member_of, statsmodels_fit
-from .package_shapes import CannotHand, Shaper, is_installed
+from .package_shapes import CannotHand, Shaper, installed_libraries, is_installed
 from .package_signatures import signature_of
 
 _POLL_SECONDS = 0.002
@@ -96,6 +96,7 @@ def _contents(module: types.ModuleType, declared: list[str]) -> dict[str, Any]:
         "others": [name for name in names if not callable(getattr(module, name, None))],
         "deeper": deeper,
         "declared": found,
+        "libraries": installed_libraries(),
         "files": [file for file in (getattr(one, "__file__", None) for one in own.values()) if file],
     }
 

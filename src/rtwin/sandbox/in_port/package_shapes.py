@@ -10,7 +10,7 @@ import math
 from functools import lru_cache
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Any, Callable, NamedTuple
+from typing import Any, Callable, Collection, NamedTuple
 
 from . import transfer
 from .package_signatures import SCALARS, PortParameter
@@ -37,8 +37,13 @@ class OneAtATime(list):  # type: ignore[type-arg]
 
 
 class Shaper:
-    def __init__(self, resolve: Resolve, form: str = "usual") -> None:
+    """`libraries` are those of numpy and pandas that the port's Python has. By default, this one's."""
+
+    def __init__(
+        self, resolve: Resolve, form: str = "usual", libraries: Collection[str] | None = None
+    ) -> None:
         self._resolve, self._form = resolve, form
+        self._libraries = installed_libraries() if libraries is None else libraries
 
     def shaped(self, description: Any, parameter: PortParameter = _ANY, usage: Usage = _UNKNOWN) -> Any:
         kind, *parts = description
@@ -123,9 +128,9 @@ class Shaper:
                 return container(listed(PortParameter(wanted=(parameter.item,) if parameter.item else ())))
         if parameter.takes(*SCALARS):
             return OneAtATime(listed(parameter))
-        if whole and is_installed("pandas"):
+        if whole and "pandas" in self._libraries:
             return series()
-        return _array(items, dtype) if is_installed("numpy") else list(items)
+        return _array(items, dtype) if "numpy" in self._libraries else list(items)
 
 
 class CannotHand(Exception):
@@ -174,6 +179,10 @@ def holds_factor(description: Any) -> bool:
     if kind == "frame":
         return any(dtype == "category" for dtype in getattr(transfer.loads(parts[0]), "dtypes", ()))
     return kind == "vector" and bool(parts[4])
+
+
+def installed_libraries() -> list[str]:
+    return [library for library in ("numpy", "pandas") if is_installed(library)]
 
 
 @lru_cache(maxsize=None)
