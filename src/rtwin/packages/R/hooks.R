@@ -14,7 +14,7 @@ start_log <- function(has_limits) {
   list2env(envir = log, list(
     calls = list(), callbacks = list(), store = new_store(), open = list(), count = 0L, is_on = TRUE,
     has_limits = has_limits, counts = new.env(), seen = new.env(), dropped = new.env(), objects = new.env(),
-    fits = list(), seeds_set = 0L, lacking = NULL, change = NULL, stopped = FALSE, usual = surroundings()
+    fits = list(), last_callee = NULL, seeds_set = 0L, lacking = NULL, change = NULL, stopped = FALSE, usual = surroundings()
   ))
 }
 
@@ -116,10 +116,11 @@ begin_call <- function(about, frame, depth, caller) {
   )))
   if (is_inner && !is_new_inner_call(call)) return(FALSE)
   call$number <- log$count <- log$count + 1L
-  call$surroundings <- changed_surroundings()
+  around <- surroundings()
+  call$surroundings <- changed_surroundings(around)
   call$chance <- chance_state()
   if (is.null(outer)) {
-    call$state <- package_state()
+    call$state <- package_state(around)
     call$first_inner <- length(log$calls) + 1L
     log$lacking <- NULL
     reached()
@@ -177,10 +178,18 @@ end_call <- function(call, value) {
                       error = function(e) list(not_compared = "unlogged"))
   fields <- c("number", "names", "values", "is_data", "is_inner", "changes_state", "code", "change", "obstacle",
               "surroundings", "warning", "reached")
-  about <- list(export = call$about$export, callee = store_value(log$store, call$about$callee),
-                parameters = store_value(log$store, call$given$parameters))
-  append_to(log, "calls", c(mget(fields, call, ifnotfound = list(NULL)), about, outcome))
+  append_to(log, "calls", c(mget(fields, call, ifnotfound = list(NULL)), stored_callee(call), outcome))
   length(outcome$functions) > 0L
+}
+
+# The same for call after call of a loop.
+stored_callee <- function(call) {
+  about <- call$about
+  if (!identical(log$last_callee$key, key <- list(about, call$given$parameters))) {
+    stored <- lapply(list(callee = about$callee, parameters = call$given$parameters), store_value, store = log$store)
+    log$last_callee <- list(key = key, fields = c(list(export = about$export), stored))
+  }
+  log$last_callee$fields
 }
 
 note_state <- function(call) {

@@ -38,8 +38,7 @@ surroundings <- function() {
 }
 
 # The names of those that the test itself has changed.
-changed_surroundings <- function() {
-  now <- surroundings()
+changed_surroundings <- function(now) {
   if (!identical(now, log$usual)) names(now)[!mapply(identical, now, log$usual)]
 }
 
@@ -49,10 +48,10 @@ accept_surroundings <- function(except) {
   log$usual[is_accepted] <- surroundings()[is_accepted]
 }
 
-package_state <- function() {
+package_state <- function(around = surroundings()) {
   globals <- as.list.environment(globalenv(), all.names = TRUE)
   globals$.Random.seed <- NULL
-  list(lapply(watched$scopes, as.list.environment, all.names = TRUE), globals, surroundings())
+  list(lapply(watched$scopes, as.list.environment, all.names = TRUE), globals, around)
 }
 
 # It differs after a call that drew random numbers, even if the call set its own seed.
