@@ -43,6 +43,13 @@ def test_exit_code_0_needs_every_result_compared_or_excluded(case, reason):
     assert [Run(cases).exit_code for cases in runs] == [0, 2, 1, 2, 2]
 
 
+def test_an_excluded_result_does_not_spoil_its_section(case):
+    checks = case("a").checks
+    beside = [Check("x", None, excluded="in --ignore"), Check("x", None, no_verdict="no case")]
+    sections = [Run((case("a", checks=(*checks, other)),)).sections[0] for other in beside]
+    assert list(map(formats.label, sections)) == ["Agrees", "No case"]
+
+
 def test_a_test_that_fails_after_its_check_is_one_result(case):
     run = Run((case("a", ending="failed", summary="AssertionError: too slow"),))
     assert [(result.name, result.kind) for result in run.results] == [("a", "failed")]

@@ -32,7 +32,7 @@ class Progress:
         _, bracket, parameters = case.name.partition("[")
         name = f"{case.description.title} {bracket}{parameters}" if case.description.title else case.id
         colour = "red" if case.verdict in FAULTS else "green" if case.verdict == "agrees" else "yellow"
-        label = case.verdict if case.verdict in ("known", "expected") else KINDS[case.verdict].label.lower()
+        label = case.verdict if case.verdict in ("known", "expected") else KINDS[case.kind].label.lower()
         terminal = self._session.config.get_terminal_writer()
         terminal.write(f"{self._done:>{len(str(total))}}/{total}  ")
         terminal.write(f"{label:<10} ", **{colour: True})

@@ -115,11 +115,20 @@ class Case:
 
     @cached_property
     def verdict(self) -> Verdict:
-        found = [verdict_of(check) for check in self.checks]
+        counted = [check for check in self.checks if not check.excluded] or self.checks
+        found = [verdict_of(check) for check in counted]
         if any(check.no_verdict for check in self.checks):  # which is why the test failed
             return worst_of(found)
         endings: dict[Ending, Verdict] = {"error": "broken", "failed": "failed", "skipped": "not_run"}
         return worst_of([*found, endings[self.ending]] if self.ending in endings else found)
+
+    @property
+    def kind(self) -> str:
+        """Its key in `KINDS`: its verdict, or the reason behind that."""
+        for check in self.checks:
+            if verdict_of(check) == self.verdict and (check.no_verdict or check.excluded):
+                return check.no_verdict or "excluded"
+        return self.verdict
 
     @property
     def next_steps(self) -> list[NextStep]:

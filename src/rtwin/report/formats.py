@@ -25,7 +25,7 @@ _STRUCTURE = {
 
 def label(section: Section) -> str:
     ran = any(case.verdict != "not_run" or case.ending == "passed" for case in section.cases)
-    return "Partly run" if section.verdict == "not_run" and ran else KINDS[section.verdict].label
+    return "Partly run" if section.kind == "not_run" and ran else KINDS[section.kind].label
 
 
 def number(value: float | None) -> str:

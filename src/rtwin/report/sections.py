@@ -34,7 +34,13 @@ class Section:
 
     @cached_property
     def verdict(self) -> Verdict:
-        return worst_of(case.verdict for case in self.cases)
+        counted = [case for case in self.cases if case.kind != "excluded"] or self.cases
+        return worst_of(case.verdict for case in counted)
+
+    @cached_property
+    def kind(self) -> str:
+        """That of its worst case."""
+        return next(case.kind for case in self.cases if case.verdict == self.verdict)
 
     @cached_property
     def checks(self) -> tuple[Check, ...]:
