@@ -122,6 +122,12 @@ TABLES = {
         "print(ranked.head(2))",
         {"a.R:2": "agrees", "a.R:3": "agrees", "a.R:4": "differs", "out": "agrees"},
     ),
+    "right estimates, and then the summary of another model": (
+        "fit <- lm(y ~ x + z, d)\ncoef(fit)\nsummary(fit)",
+        SMF + "for b in smf.ols('y ~ x + z', d).fit().params: print(b)\n"
+        "print(smf.ols('y ~ x + z - 1', d).fit().summary())",
+        {"a.R:3": "agrees", "fit": "differs"},
+    ),
     "tests": (
         "t.test(d$x, d$y)\ncor.test(d$x, d$y)\nt.test(d$x, d$z)\nshapiro.test(d$y)$p.value",
         "from scipy import stats\nprint(stats.ttest_ind(d.x, d.y, equal_var=False))\n"
@@ -220,6 +226,16 @@ NUMBERS = {
         "m <- mean(x)\nf <- function(m) print(m)\nf(x / m)\nsummary(x / 2)\nx / 3\nrev(x / 3)",
         "m = mean(x)\nprint([v / 3 for v in x])\nfor k, v in dict(n=6, top=20).items(): print(k, v)",
         {"m": "agrees", "a.R:6": "agrees"} | dict.fromkeys(["a.R:3", "a.R:5", "a.R:7"], "no partner"),
+    ),
+    "one name for two kinds of value": (
+        "a <- x * 2; n <- length(a)\nflag <- n > 3\ncat(flag + n)\ndput(min(x) / 7)",
+        "a = 3.0; n = 6; flag = 0; print(7)",
+        {"a": "no partner", "n": "agrees", "flag": "differs", "a.R:4": "agrees", "a.R:5": "no partner"},
+    ),
+    "groups with other names": (
+        "c(north = x[1] / 7, south = x[2] / 7)",
+        "for at in 0, 1: print(chr(65 + at) * 3, x[at] / 7)",
+        {"a.R:2": "no partner"},
     ),
     "unrelated values are not blamed": (
         "length(x)\nmean(x)",

@@ -71,7 +71,7 @@ as_object <- function(value) {
 is_data <- function(value) {
   if (is.list(value) && !is.object(value) && length(value)) return(any(vapply(value, is_data, NA)))
   (length(value) || is.data.frame(value) || isS4(value) || is.atomic(value) && !is.null(value)) &&
-    !is.function(value) && !is.environment(value) && !is.language(value) && !inherits(value, c(plots, laid_out))
+    !is.function(value) && (!is.environment(value) || is.object(value)) && !is.language(value) && !inherits(value, c(plots, laid_out))
 }
 
 # What such a method prints is recorded, in place of the object.
@@ -105,6 +105,7 @@ hook_printers <- function() {
   })
   by_package <- function() if (is_recording() && sink.number() <= recording$sinks) recording$package_printed <- TRUE
   precede("print.default", "base", as.call(list(by_package)))
+  precede("dput", "base", call("if", as.call(list(is_console, quote(file))), as.call(list(by_package))))
   summarised <- function(frame, caller) {
     if (!is_recording() || isNamespace(topenv(caller, NULL))) return()
     is_fit <- (is.list(frame$object) || isS4(frame$object)) && !is.data.frame(frame$object)

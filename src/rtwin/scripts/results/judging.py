@@ -65,6 +65,10 @@ class ItemJudge:
         name = names[0]
         if any(item.value is TOO_LARGE for item in pairs[0]):
             return Result(Check(name, None, TOO_LARGE.why, no_verdict="not understood"))
+        if _are_variables(*pairs[0]) and _only_share_a_name(*pairs[0]):
+            template = "The port's {} is another kind of value. If it means something else, pass --ignore {}"
+            reason = Message(template, described(pairs[0][1]), Name(name))
+            return Result(Check(name, None, reason, no_verdict="no partner"))
         if len(pairs) == 1 and pairs[0][0].whole is None:
             r, python, options, left_out = self._prepared(names, *pairs[0])
         else:
@@ -141,6 +145,16 @@ def _has_labels(value: Any, labels: Any) -> bool:
 def _are_variables(in_r: OutputItem, in_python: OutputItem) -> bool:
     """Then neither was rounded for printing, and they are compared in full."""
     return isinstance(in_r.source, FinalVariable) and isinstance(in_python.source, FinalVariable)
+
+
+def _only_share_a_name(in_r: OutputItem, in_python: OutputItem) -> bool:
+    """Whether one is a single value and the other a table, a vector or a list of several."""
+    single, several = sorted((in_r, in_python), key=lambda one: one.kind in ("array", "list"))
+    return (
+        single.kind in ("number", "text")
+        and several.kind in ("array", "list")
+        and several.contents.shape != ()
+    )
 
 
 def _half_unit(in_r: OutputItem, in_python: OutputItem) -> float:

@@ -12,6 +12,7 @@ from rtwin.results.comparison import Comparison
 from rtwin.scripts.results.items import OutputItem, has_same_words
 from rtwin.scripts.results.judging import ItemJudge
 from rtwin.scripts.results.words import WordSet, similarity
+from rtwin.values import RModel
 
 Matrix = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -74,6 +75,7 @@ def likeness(in_r: Sequence[OutputItem], in_python: Sequence[OutputItem], judge:
 
     # Values under each other's names, as when the lower and the upper limit are swapped, are no pair.
     is_crossed = _is_crossed(names * is_comparable, 0) | _is_crossed(words * is_comparable, _CLEARLY_CLOSER)
+    is_crossed |= _has_other_labels(in_r, in_python, names)
     return Likeness(agrees & ~is_crossed, signs, strength * ~is_crossed, is_comparable & ~is_crossed)
 
 
@@ -87,6 +89,14 @@ def are_alike_as_wholes(in_r: OutputItem, in_python: OutputItem, judge: ItemJudg
     if not r.labels:
         return len(python.numbers) > len(r.numbers)
     return similarity(r.labels, python.labels) >= _SAME_LABELS
+
+
+def _has_other_labels(in_r: Sequence[OutputItem], in_python: Sequence[OutputItem], names: Matrix) -> Mask:
+    """Whether R's is a labelled cell, and the port printed the number under another group's name."""
+    is_cell = [one.whole is not None and one.whole.kind == "array" and bool(one.label) for one in in_r]
+    is_group = [bool(one.line and one.line.data_words and one.label) for one in in_python]
+    found: Mask = np.logical_and.outer(is_cell, is_group) & (names == 0)
+    return found
 
 
 def _is_crossed(similarities: Matrix, margin: float) -> Mask:
@@ -155,7 +165,7 @@ def _objects(in_r: OutputItem, in_python: OutputItem, judge: ItemJudge) -> tuple
     if "other" in (in_r.kind, in_python.kind):
         return None
     if "model" in (in_r.kind, in_python.kind):
-        return _models(judge.compare(in_r, in_python))
+        return _models(in_r, judge.compare(in_r, in_python))
     found = _share_found(in_r, in_python)
     labels = similarity(in_r.contents.labels, in_python.contents.labels)
     has_same_shape = in_r.contents.shape == in_python.contents.shape
@@ -183,7 +193,7 @@ def _is_estimate(item: OutputItem) -> bool:
     return item.whole is not None and item.whole.kind == "model" and item.is_required
 
 
-def _models(comparison: Comparison | None) -> tuple[bool, float, float] | None:
+def _models(in_r: OutputItem, comparison: Comparison | None) -> tuple[bool, float, float] | None:
     if comparison is None or not comparison.quantities:
         return None
     if comparison.agrees:
@@ -192,7 +202,15 @@ def _models(comparison: Comparison | None) -> tuple[bool, float, float] | None:
     agreeing = sum(one.status == "agrees" for one in comparison.quantities) / len(comparison.quantities)
     if any(one.field == "test" for one in comparison.differences):  # such as a t-test and a rank-sum test
         return False, 0.0, 0.1
-    return False, float(has_same_terms), 0.3 + 0.3 * has_same_terms + 0.5 * agreeing
+    shared = 1.0 if has_same_terms else _share_of_terms(in_r, comparison)
+    return False, shared, 0.25 + 0.45 * shared + 0.5 * agreeing
+
+
+def _share_of_terms(in_r: OutputItem, comparison: Comparison) -> float:
+    """The share of R's terms that the port's model has too."""
+    terms = np.size(in_r.value.fields.get("estimate", ())) if isinstance(in_r.value, RModel) else 0
+    found = sum(one.cells for one in comparison.quantities if one.field == "estimate")
+    return found / terms if terms else 0.0
 
 
 def _half_unit(*items: OutputItem) -> float:

@@ -9,7 +9,7 @@ from rtwin.scripts.results import proposals
 from rtwin.scripts.results.items import OutputItem, variable_item
 from rtwin.scripts.results.judging import ItemJudge
 from rtwin.scripts.results.r_results import RResult
-from rtwin.scripts.results.record import TOO_LARGE, SideRecord
+from rtwin.scripts.results.record import TOO_LARGE, FinalVariable, SideRecord
 
 
 def named_partners(
@@ -45,8 +45,7 @@ def named_partners(
             is_clear = len(by_name[name]) == 1 and r_names[name] == 1
             names = by_name[name] if is_clear else [one for one in by_name[name] if one == first.variable]
             for partner in (variable_item(in_python.variables[name]) for name in names):
-                is_lost = first.value is TOO_LARGE or partner.value is TOO_LARGE
-                if is_lost or (_are_one_kind(first, partner, judge) and not _is_a_setting(first)):
+                if _must_be_compared(first, partner, judge):
                     yield first, partner
 
 
@@ -57,6 +56,18 @@ def _printed_at(name: str | None, shown: Sequence[OutputItem]) -> list[OutputIte
     return [item for item in there if name in proposals.names_of(item, there)]
 
 
+def _must_be_compared(in_r: OutputItem, in_python: OutputItem, judge: ItemJudge) -> bool:
+    """Of two variables with one name."""
+    role = in_r.source.role if isinstance(in_r.source, FinalVariable) else None
+    if in_r.value is TOO_LARGE or in_python.value is TOO_LARGE:
+        return True
+    if role == "input" and isinstance(in_r.value, str):
+        return False  # A path or a formula is in each language's own terms.
+    # A result may still find its partner among what is printed. A step on the way has no other chance.
+    is_data = {"model", "other"}.isdisjoint((in_r.kind, in_python.kind))
+    return (role == "used" and is_data) or _are_one_kind(in_r, in_python, judge)
+
+
 def _are_one_kind(in_r: OutputItem, in_python: OutputItem, judge: ItemJudge) -> bool:
     """False for two things that only share a name, as R's fit and Python's model before it is fitted."""
     both = {in_r.kind, in_python.kind}
@@ -65,8 +76,3 @@ def _are_one_kind(in_r: OutputItem, in_python: OutputItem, judge: ItemJudge) -> 
     if len(both) == 1 or both == {"array", "list"}:
         return True
     return "model" in both and judge.compare(in_r, in_python) is not None
-
-
-def _is_a_setting(item: OutputItem) -> bool:
-    """Text that is written out in the code, such as a path or a formula, is in each language's own terms."""
-    return item.kind == "text" and isinstance(item.value, str) and getattr(item.source, "role", "") == "input"

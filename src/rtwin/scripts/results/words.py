@@ -37,6 +37,7 @@ table crosstab counts
 ttest t
 chisq chi2
 lm ols
+intercept const constant
 confint ci conf
 unique nunique distinct
 """
