@@ -48,6 +48,8 @@ def test_an_excluded_result_does_not_spoil_its_section(case):
     beside = [Check("x", None, excluded="in --ignore"), Check("x", None, no_verdict="no case")]
     sections = [Run((case("a", checks=(*checks, other)),)).sections[0] for other in beside]
     assert list(map(formats.label, sections)) == ["Agrees", "No case"]
+    mixed = case("a", checks=(*case("a", 1.0, 2.0).checks, Check("x", None, no_verdict="no partner")))
+    assert formats.label(Run((mixed,)).sections[0]) == "Differs"
 
 
 def test_a_test_that_fails_after_its_check_is_one_result(case):

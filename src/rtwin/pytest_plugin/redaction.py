@@ -8,6 +8,7 @@ from warnings import WarningMessage
 
 import pytest
 
+from rtwin.errors import RtwinError
 from rtwin.message import Message, Name, message_of
 from rtwin.pytest_plugin.tracebacks import without_values
 from rtwin.report.blocks import named_block
@@ -24,10 +25,12 @@ def pytest_runtest_makereport(
     report = yield
     if call.excinfo and not isinstance(report.longrepr, tuple):
         failed = [entry for entry in journal.recent() if isinstance(entry, Check) and entry.failed]
-        found = [named_block(check) for check in failed[-1:] if check.comparison is not None]
+        says_why = isinstance(call.excinfo.value, RtwinError)  # so a check with no verdict need not
+        found = [named_block(check) for check in failed if check.comparison is not None or not says_why]
         report.longrepr = "\n\n".join([*found, without_values(call.excinfo.value, item.config.rootpath)])
     elif isinstance(report.longrepr, str):  # such as "[XPASS(strict)]" with the mark's reason
-        report.longrepr = str(confidential.label(report.longrepr))
+        before, mark, reason = report.longrepr.rpartition("[XPASS(strict)]")
+        report.longrepr = f"{confidential.label(before)}{mark}{confidential.label(reason)}"
     _redact_skip(report, call.excinfo.value if call.excinfo else None)
     return report
 

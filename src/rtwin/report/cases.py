@@ -125,10 +125,12 @@ class Case:
     @property
     def kind(self) -> str:
         """Its key in `KINDS`: its verdict, or the reason behind that."""
-        for check in self.checks:
-            if verdict_of(check) == self.verdict and (check.no_verdict or check.excluded):
-                return check.no_verdict or "excluded"
-        return self.verdict
+        worst = [check for check in self.checks if verdict_of(check) == self.verdict]
+        if not worst or not all(check.no_verdict or check.excluded for check in worst):
+            return self.verdict
+        if "differs" in map(verdict_of, self.checks):  # as for the exit code
+            return "differs"
+        return worst[0].no_verdict or "excluded"
 
     @property
     def next_steps(self) -> list[NextStep]:
