@@ -93,6 +93,8 @@ def test_each_fault_is_found_and_its_pasted_test_fails_until_it_is_fixed(odd, mo
     found = odd.validate("./odd", wrong, mode="replay", r="no-r-here")
     assert found.verdicts() == NO_VERDICT | dict.fromkeys(FAULTS, "differs")
 
+    assert "functions.reversed" not in found.summary  # ignoring the levels would let it do nothing
+
     def run(test, port):
         monkeypatch.setitem(sys.modules, "port", types.ModuleType("port"))
         exec(port, vars(sys.modules["port"]))

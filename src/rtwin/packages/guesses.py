@@ -10,7 +10,7 @@ import pandas as pd
 
 from rtwin.diagnose.comparing import compare_and_diagnose
 from rtwin.message import Gap, Message, Name
-from rtwin.packages import judging, outcomes, verdicts
+from rtwin.packages import judging, outcomes, unchanged, verdicts
 from rtwin.packages.judging import Judged
 from rtwin.packages.pair import FunctionOptions
 from rtwin.packages.port import Port
@@ -92,6 +92,8 @@ def of_arguments(judged: Sequence[Judged], port: Port, options: FunctionOptions)
 def of_values(judged: Sequence[Judged], port: Port, options: FunctionOptions) -> Iterator[OptionGuess]:
     """The guess that overlooks least comes first."""
     failing = [one for one in judged if one.verdict in ("differs", "no verdict") and _has_value(one)]
+    if any(map(_returns_an_argument, failing)):  # No option makes that harmless.
+        return
     by_way = {_way(one): one for one in reversed(failing)}
     for one in list(by_way.values())[-_MOST_DIAGNOSED:]:
         for proposal in judging.judge(one.call, one.replayed, port, options, compare_and_diagnose).proposals:
@@ -109,6 +111,11 @@ def of_values(judged: Sequence[Judged], port: Port, options: FunctionOptions) ->
 def _has_value(judged: Judged) -> bool:
     answer = judged.replayed and judged.replayed.answer
     return bool(answer and answer.error is None and judged.call.outcome.error is None)
+
+
+def _returns_an_argument(judged: Judged) -> bool:
+    answer = judged.replayed.answer if judged.replayed else None
+    return answer is not None and unchanged.is_an_argument(answer.value, judging.data_arguments(judged.call))
 
 
 def _way(judged: Judged) -> object:

@@ -166,11 +166,15 @@ def _comparison(
     found = outcomes.compare_answers(
         Answer(in_r, None, outcome.warning),
         replace(in_python, value=python_value),
-        lambda: [argument.value for _, argument in call.arguments if isinstance(argument, Data)],
+        lambda: data_arguments(call),
         {**keywords, "check_fields": False, "check_renames": False},
         comparing,
     )
     return outcomes.with_reasons(found, {field_at(path): reason for path, reason in left_out.items()})
+
+
+def data_arguments(call: LoggedCall) -> list[Any]:
+    return [argument.value for _, argument in call.arguments if isinstance(argument, Data)]
 
 
 def _loses_na_level(call: LoggedCall) -> bool:

@@ -34,14 +34,17 @@ def missed_change(
     ):
         return None
     given = list(arguments())
-    for argument in given:
-        # One number may equal one of several arguments by chance.
-        is_telling = len(given) == 1 or not pd.api.types.is_scalar(argument)
-        if is_telling and form_of(argument) == in_python_form and _is_equal(argument, in_python):
-            return Message("R changed the form of its argument, and the port returned the argument as it was")
+    if is_an_argument(in_python, given):
+        return Message("R changed the form of its argument, and the port returned the argument as it was")
     if any(one.kind == "names" for one in found.alignments):
         return _missed_renaming(in_r, in_python, given)
     return None
+
+
+def is_an_argument(value: Any, arguments: list[Any]) -> bool:
+    """One number may equal one of several arguments by chance, so that does not count."""
+    telling = (one for one in arguments if len(arguments) == 1 or not pd.api.types.is_scalar(one))
+    return any(form_of(one) == form_of(value) and _is_equal(one, value) for one in telling)
 
 
 def _missed_renaming(in_r: Any, in_python: Any, arguments: list[Any]) -> Message | None:
