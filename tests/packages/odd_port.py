@@ -162,7 +162,7 @@ def capped(x):
 
 
 def double(x):
-    return x + x
+    return np.add(x, x)
 
 
 def doubled(x):

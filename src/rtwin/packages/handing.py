@@ -21,6 +21,7 @@ from rtwin.packages.log import (
     LoggedCall,
     Members,
 )
+from rtwin.packages.unchanged import BOOKKEEPING
 from rtwin.sandbox.transfer import dumps
 
 Description = tuple[Any, ...]  # its kind, then its parts
@@ -153,7 +154,7 @@ def _list(members: list[tuple[str, Description]]) -> Description:
 def _vector(series: pd.Series) -> Description:
     """Its values, their dtype, its names, the Series if an array would lose anything."""
     has_names = not isinstance(series.index, pd.RangeIndex)
-    is_series_in_time = "tsp" in series.attrs.get("r", {})
+    has_attributes = bool(series.attrs.get("r", {}).keys() - BOOKKEEPING)  # such as a ts has
     is_factor = isinstance(series.dtype, pd.CategoricalDtype)
     if isinstance(series.dtype, np.dtype) and series.dtype.kind in "biufc":
         items, dtype = series.to_numpy().tolist(), series.dtype.name
@@ -165,7 +166,7 @@ def _vector(series: pd.Series) -> Description:
     else:
         array = to_numpy(series.array)
         items, dtype = array.tolist(), array.dtype.name
-    is_rich = has_names or is_series_in_time or is_factor or isinstance(series.dtype, pd.DatetimeTZDtype)
+    is_rich = has_names or has_attributes or is_factor or isinstance(series.dtype, pd.DatetimeTZDtype)
     names = list(map(str, series.index)) if has_names else None
     return (
         "vector",

@@ -15,6 +15,7 @@ from rtwin.packages.log import Data, Exported, LinearFit, LoggedCall, LoggedOutc
 from rtwin.packages.outcomes import Answer, Comparing, NoEvidence
 from rtwin.packages.pair import FunctionOptions
 from rtwin.packages.port import Port, Replayed, handles_in
+from rtwin.packages.unchanged import BOOKKEEPING
 from rtwin.results.comparison import Alignment, Comparison, Quantity
 from rtwin.results.describe import BARE
 from rtwin.results.proposal import NoVerdict, Proposal
@@ -31,7 +32,7 @@ _FORMS = {
     "text": Message("the port stops on factors, so it was given text"),
     "scalar": Message("the port stops on an array of one value, so it was given a scalar"),
     "array": Message("the port stops on a scalar, so it was given an array"),
-    "floats": Message("the port stops on integers, so it was given floats"),
+    "floats": Message("the port stops on integers or logical values, so it was given floats"),
     "arrays": Message("the port stops on pandas objects, so it was given arrays"),
     "lists": Message("the port stops on arrays, so it was given lists"),
 }
@@ -252,7 +253,18 @@ def comparable(
     for path in paths:
         in_r, in_python = _without(in_r, path), _without(in_python, path)
     names = [field_at(path) for path in paths if isinstance(path[-1], str)]
-    return in_r, in_python, outcomes.with_ignored(options, names)
+    return in_r, in_python, outcomes.with_ignored(options, [*names, *_inherited_attributes(call, in_r)])
+
+
+def _inherited_attributes(call: LoggedCall, in_r: Any) -> list[str]:
+    """R's arithmetic copies an argument's attributes to its result. They are not the function's work."""
+
+    def attributes(value: Any) -> Mapping[str, Any]:
+        return value.attrs.get("r", {}) if isinstance(value, pd.Series | pd.DataFrame) else {}
+
+    names = attributes(in_r).keys() - BOOKKEEPING - {"tsp"}
+    given = [attributes(argument) for argument in data_arguments(call)] if names else []
+    return sorted(name for name in names if any(one.get(name) == attributes(in_r)[name] for one in given))
 
 
 def _has_rs_names(in_python: Any, model: RModel, members: Mapping[str, Any]) -> bool:

@@ -17,7 +17,7 @@ from rtwin.results.comparison import Comparison
 from rtwin.sandbox.in_port.package_signatures import matched
 from rtwin.strict import compare_strictly
 
-_BOOKKEEPING = ("length", "dim", "class")  # in `.attrs["r"]`; a Python value has no place for them
+BOOKKEEPING = {"length", "dim", "class"}  # in `.attrs["r"]`; a Python value has no place for them
 
 
 def missed_change(
@@ -65,7 +65,7 @@ def form_of(value: Any) -> tuple[Any, ...]:
     if isinstance(value, pd.DataFrame):
         return "table", _labels(value.index), [(name, _kind(dtype)) for name, dtype in value.dtypes.items()]
     if isinstance(value, pd.Series):
-        attributes = {name: one for name, one in value.attrs.get("r", {}).items() if name not in _BOOKKEEPING}
+        attributes = {name: one for name, one in value.attrs.get("r", {}).items() if name not in BOOKKEEPING}
         parts = _labels(value.index), _kind(value.dtype), attributes
         return parts if any(parts) else ()
     if isinstance(value, Mapping):

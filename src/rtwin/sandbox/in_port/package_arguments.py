@@ -4,7 +4,15 @@ from __future__ import annotations
 
 from typing import Any, Callable, Collection, Iterator, Mapping, NamedTuple, Sequence
 
-from .package_shapes import OneAtATime, Resolve, Shaper, Usage, holds_factor, is_single_value
+from .package_shapes import (
+    OneAtATime,
+    Resolve,
+    Shaper,
+    Usage,
+    holds_factor,
+    is_logical_with_gaps,
+    is_single_value,
+)
 from .package_signatures import PortParameter, parameter_map
 
 
@@ -115,7 +123,8 @@ class Binding:
         )
         if required:
             yield from dict.fromkeys([Form("array", required[:1]), Form("array", required)])
-        if any(Usage(*self._arguments[position][2]).is_whole for position, _, _ in single):
+        has_integer = any(Usage(*self._arguments[position][2]).is_whole for position, _, _ in single)
+        if has_integer or any(is_logical_with_gaps(description) for _, description, _ in self._arguments):
             yield Form("floats")
         # Nor does R have both lists of numbers and arrays, or both labelled and bare matrices.
         bare = [description for name, description, _ in self._arguments if not self._parameter(name).wanted]

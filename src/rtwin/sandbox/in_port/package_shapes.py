@@ -108,6 +108,8 @@ class Shaper:
 
     def _vector(self, description: Any, parameter: PortParameter) -> Any:
         _, items, dtype, names, whole, _ = description
+        if self._form == "floats" and is_logical_with_gaps(description):
+            items, dtype = [math.nan if item is None else float(item) for item in items], "float64"
 
         def series() -> Any:
             return self._loaded(whole) if whole else import_module("pandas").Series(_array(items, dtype))
@@ -170,6 +172,12 @@ def is_single_value(description: Any) -> bool:
     if description[0] == "vector":
         return len(description[1]) == 1 and not description[5]
     return description[0] in ("scalar", "missing")
+
+
+def is_logical_with_gaps(description: Any) -> bool:
+    """numpy can hold it only as objects, or as floats."""
+    is_of_objects = description[0] == "vector" and description[2] == "object"
+    return is_of_objects and all(item is None or isinstance(item, bool) for item in description[1])
 
 
 def holds_factor(description: Any) -> bool:
