@@ -56,6 +56,9 @@ def _table(table: pd.Series | pd.DataFrame) -> str:
     if isinstance(table.index, pd.MultiIndex):
         index = f"pd.MultiIndex.from_tuples({list(table.index)!r}, names={list(table.index.names)!r})"
         return f"{_table(table.reset_index(drop=True))}.set_axis({index})"
+    if isinstance(table.index, pd.PeriodIndex):
+        index = f"pd.PeriodIndex({list(map(str, table.index))!r}, freq={table.index.freqstr!r})"
+        return f"{_table(table.reset_index(drop=True))}.set_axis({index})"
     code = (
         as_code(table)
         .replace("{\n    ", "{")
