@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Any
@@ -13,7 +13,7 @@ from rtwin.packages.guesses import OptionGuess
 from rtwin.packages.judging import Judged
 from rtwin.packages.log import Log
 from rtwin.packages.pair import FunctionOptions, PackagePair
-from rtwin.packages.port import Port
+from rtwin.packages.port import Port, handles_in
 from rtwin.results.journal import Check
 from rtwin.results.proposal import Proposal
 
@@ -101,9 +101,22 @@ def _replay_with(
     for name, guess in changed.items():
         trials[name] = _Trial(guess.added_to(trials[name].options), (), [*trials[name].kept, guess])
     options = {**port.options, **{name: trial.options for name, trial in trials.items()}}
+    log = _calls_needed(changed, log, port)
     replays = port.replay(log, changed, options=options)
     for name, judged in judging.judge_all(log.calls, replays, port, changed, options).items():
         trials[name].judged = judged
+
+
+def _calls_needed(exports: Collection[str], log: Log, port: Port) -> Log:
+    """Their own calls, and those that make their arguments or set up state that they read."""
+    known = port.package.exports
+    reads_state = any(name not in known or known[name].reads_state for name in exports)
+    kept, makers = [], set[int]()
+    for call in reversed(log.calls):
+        if call.export in exports or call.number in makers or (call.changes_state and reads_state):
+            kept.append(call)
+            makers.update(handle.call for handle in handles_in(call))
+    return replace(log, calls=tuple(reversed(kept)))
 
 
 def _improved(trial: _Trial, port: Port) -> _Trial:
