@@ -10,7 +10,7 @@ import pandas as pd
 
 from rtwin.diagnose.comparing import compare_and_diagnose
 from rtwin.message import Gap, Message, Name
-from rtwin.packages import judging, outcomes, unchanged, verdicts
+from rtwin.packages import judging, outcomes, result_fields, unchanged, verdicts
 from rtwin.packages.judging import Judged
 from rtwin.packages.pair import FunctionOptions
 from rtwin.packages.port import Port
@@ -115,7 +115,9 @@ def _has_value(judged: Judged) -> bool:
 
 def _returns_an_argument(judged: Judged) -> bool:
     answer = judged.replayed.answer if judged.replayed else None
-    return answer is not None and unchanged.is_an_argument(answer.value, judging.data_arguments(judged.call))
+    return answer is not None and unchanged.is_an_argument(
+        answer.value, result_fields.data_arguments(judged.call)
+    )
 
 
 def _way(judged: Judged) -> object:
@@ -148,7 +150,7 @@ def _fields(differing: Sequence[Judged], *, is_one_sided: bool) -> list[Message]
         assert one.comparison is not None
         assert one.call.outcome.value
         in_r = one.call.outcome.value.value
-        texts = {name for name in judging.names_in(in_r) if _is_text(in_r[name])}
+        texts = {name for name in result_fields.names_in(in_r) if _is_text(in_r[name])}
         measured = {quantity.field for quantity in one.comparison.quantities}
         if measured <= texts:
             continue

@@ -1,28 +1,24 @@
 """The verdict on one logged call."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
-import pandas as pd
 
 from rtwin.agreement.verdict import NothingToCompare
 from rtwin.errors import RtwinError
 from rtwin.message import Count, Message, Name, Words, message_of
 from rtwin.packages import outcomes
-from rtwin.packages.log import Data, Exported, LinearFit, LoggedCall, LoggedOutcome, Steps
+from rtwin.packages.log import Data, Exported, LinearFit, LoggedCall, LoggedOutcome
 from rtwin.packages.outcomes import Answer, Comparing, NoEvidence
 from rtwin.packages.pair import FunctionOptions
 from rtwin.packages.port import Port, Replayed, handles_in
-from rtwin.packages.unchanged import BOOKKEEPING
+from rtwin.packages.result_fields import comparable, data_arguments, field_at, left_out_of
 from rtwin.results.comparison import Alignment, Comparison, Quantity
 from rtwin.results.describe import BARE
 from rtwin.results.proposal import NoVerdict, Proposal
-from rtwin.sandbox.in_port.package_signatures import matched
-from rtwin.sandbox.in_port.transfer_fits import is_from_modelling_library
 from rtwin.strict import compare_strictly
-from rtwin.values import RModel
 
 # "not compared" is for a call that cannot say anything about the port. "no verdict" is for one that might
 # have shown a fault, so it keeps the function from agreeing.
@@ -37,7 +33,6 @@ _FORMS = {
     "lists": Message("the port stops on arrays, so it was given lists"),
 }
 _FORMULA_ERRORS = ("PatsyError", "FactorEvaluationError")
-_FUNCTION = Message("R returns a function, which its calls check")
 
 
 @dataclass(frozen=True)
@@ -174,10 +169,6 @@ def _comparison(
     return outcomes.with_reasons(found, {field_at(path): reason for path, reason in left_out.items()})
 
 
-def data_arguments(call: LoggedCall) -> list[Any]:
-    return [argument.value for _, argument in call.arguments if isinstance(argument, Data)]
-
-
 def _loses_na_level(call: LoggedCall) -> bool:
     """Whether the result may show what the port could not be given."""
     if not any(isinstance(value, Data) and value.has_na_level for _, value in call.arguments):
@@ -225,75 +216,3 @@ def _obstacle(call: LoggedCall, replayed: Replayed, port: Port, options: Functio
         case "cannot hand":
             raise RtwinError(Words(replayed.reason))
     raise RtwinError(replayed.reason)
-
-
-def left_out_of(call: LoggedCall) -> Iterator[tuple[Steps, Message]]:
-    yield from call.outcome.left_out
-    yield from ((path, _FUNCTION) for path in call.outcome.functions)
-
-
-def field_at(path: Steps) -> str:
-    """As `compare` names it."""
-    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")
-
-
-def comparable(
-    call: LoggedCall, in_python: Any, options: Mapping[str, Any]
-) -> tuple[Any, Any, Mapping[str, Any]]:
-    """R's value, Python's and the keywords of `compare`, without the members that are not results."""
-    outcome = call.outcome
-    assert outcome.value
-    in_r = outcome.value.value
-    if outcome.members and isinstance(in_r, RModel) and _has_rs_names(in_python, in_r, outcome.members.value):
-        in_r = outcome.members.value
-    paths = [path for path, _ in left_out_of(call)]
-    if isinstance(in_r, RModel) and outcome.members:  # The family has its own names for R's members.
-        members = {str(path[0]).replace("parameter", "df") for path in paths}
-        paths = [(field,) for field in matched(members, in_r.fields).values()]
-    for path in paths:
-        in_r, in_python = _without(in_r, path), _without(in_python, path)
-    names = [field_at(path) for path in paths if isinstance(path[-1], str)]
-    return in_r, in_python, outcomes.with_ignored(options, [*names, *_inherited_attributes(call, in_r)])
-
-
-def _inherited_attributes(call: LoggedCall, in_r: Any) -> list[str]:
-    """R's arithmetic copies an argument's attributes to its result. They are not the function's work."""
-
-    def attributes(value: Any) -> Mapping[str, Any]:
-        return value.attrs.get("r", {}) if isinstance(value, pd.Series | pd.DataFrame) else {}
-
-    names = attributes(in_r).keys() - BOOKKEEPING - {"tsp"}
-    given = [attributes(argument) for argument in data_arguments(call)] if names else []
-    return sorted(name for name in names if any(one.get(name) == attributes(in_r)[name] for one in given))
-
-
-def _has_rs_names(in_python: Any, model: RModel, members: Mapping[str, Any]) -> bool:
-    """Whether the port's names are those of R's list, and not those of the model's family."""
-    if is_from_modelling_library(type(in_python)):
-        return False
-    names = names_in(in_python)
-    return len(matched(members, names)) > len(matched(model.fields, names))
-
-
-def names_in(value: Any) -> list[str]:
-    """Of the members or columns of a result."""
-    if isinstance(value, Mapping | pd.DataFrame | pd.Series):
-        return [name for name in value.keys() if isinstance(name, str)]  # noqa: SIM118
-    if type(value).__module__.partition(".")[0] in ("builtins", "numpy", "pandas", "rtwin"):
-        return []
-    return list(getattr(value, "_fields", ())) or [name for name in dir(value) if not name.startswith("_")]
-
-
-def _without(value: Any, path: Steps) -> Any:
-    """A copy of dicts and lists that lacks one member. A list keeps its length."""
-    step, rest = path[0], path[1:]
-    if isinstance(value, dict) and step in value:
-        changed = type(value)(value)
-        if rest:
-            changed[step] = _without(value[step], rest)
-        else:
-            del changed[step]
-        return changed
-    if isinstance(value, list) and isinstance(step, int) and step < len(value):
-        return [*value[:step], _without(value[step], rest) if rest else None, *value[step + 1 :]]
-    return value

@@ -8,7 +8,7 @@ from keyword import iskeyword
 from typing import Any
 
 from rtwin.errors import RtwinError
-from rtwin.packages import judging, outcomes
+from rtwin.packages import outcomes, result_fields
 from rtwin.packages.judging import Judged
 from rtwin.packages.literals import Expression, literal
 from rtwin.packages.log import Exported, Handle, Log, LoggedCall, Steps
@@ -111,11 +111,11 @@ class Paster:
             said = " ".join(call.outcome.error.split())
             raises = f"with pytest.raises(Exception) as raised:  # R stops with: {said}"
             return [raises, f"    {expression}", "assert raised.type not in (NameError, NotImplementedError)"]
-        if () in dict(judging.left_out_of(call)):
+        if () in dict(result_fields.left_out_of(call)):
             return [expression]
         options = {**self._port.pair.compare, **self._options(call).compare}
         with suppress(RtwinError):
-            in_r, _, keywords = judging.comparable(call, answer.value if answer else None, options)
+            in_r, _, keywords = result_fields.comparable(call, answer.value if answer else None, options)
             if in_r is None:
                 return [f"assert {expression} is None"]
             if keywords:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from rtwin.diagnose.comparing import compare_and_diagnose
 from rtwin.message import Count, Message, Name, Words
-from rtwin.packages import judging, outcomes
+from rtwin.packages import judging, outcomes, result_fields
 from rtwin.packages.judging import Judged
 from rtwin.packages.log import Data, Handle, LoggedCall
 from rtwin.packages.pair import FunctionOptions
@@ -122,7 +122,11 @@ def uncalled_functions(judged: Sequence[Judged], options: FunctionOptions | None
     paths = dict.fromkeys(
         path for one in judged for path in one.call.outcome.functions if path and path not in called
     )
-    return [judging.field_at(path) for path in paths if not {judging.field_at(path), *path} & {*ignored}]
+    return [
+        result_fields.field_at(path)
+        for path in paths
+        if not {result_fields.field_at(path), *path} & {*ignored}
+    ]
 
 
 def differing_in(judged: Sequence[Judged]) -> list[Judged]:
