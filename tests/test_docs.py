@@ -25,6 +25,7 @@ PROJECTS = {
     "packages.md": ["packages"],
     "search.md": ["packages", "cases/sales"],
     "run.md": ["cases/printed"],
+    "trace.md": ["cases/traced/parcels"],
     "README.md": ["packages", "cases/traced/parcels"],
 }
 
@@ -39,7 +40,7 @@ def with_examples(page):
 def test_examples(page, tmp_path, monkeypatch, capsys, request):
     for project in PROJECTS.get(page.name, ()):
         shutil.copytree(CHECKOUT / "tests" / project, tmp_path, dirs_exist_ok=True)
-    if page.name == "README.md":
+    if "cases/traced/parcels" in PROJECTS.get(page.name, ()):
         right = (tmp_path / "port.py").read_text("utf-8")
         (tmp_path / "wrong_port.py").write_text(right.replace('"large"]', '"large"], right=False'), "utf-8")
     monkeypatch.chdir(tmp_path)

@@ -8,7 +8,7 @@ import sysconfig
 from pathlib import Path
 
 TUTORIAL = (Path(__file__).parents[1] / "docs" / "tutorial.md").read_text()
-STEPS = re.findall(r"<!-- (file|run): (.+?) -->\n```\w+\n(.*?)```", TUTORIAL, re.DOTALL)
+STEPS = re.findall(r"<!-- (file|edit|run): (.+?) -->\n```\w+\n(.*?)```", TUTORIAL, re.DOTALL)
 
 
 def test_the_tutorial(tmp_path):
@@ -17,6 +17,10 @@ def test_the_tutorial(tmp_path):
     for kind, argument, text in STEPS:
         if kind == "file":
             (tmp_path / argument).write_text(text)
+            continue
+        if kind == "edit":
+            old, new = (line[1:] for line in text.splitlines())
+            (tmp_path / argument).write_text((tmp_path / argument).read_text().replace(old, new))
             continue
         command, *expected = text.splitlines()
         program, *arguments = shlex.split(command.removeprefix("$ "))

@@ -7,10 +7,10 @@ from functools import cache, cached_property
 import numpy as np
 
 from rtwin.diagnose.trace.equal_vectors import FEW, candidates, is_equal
-from rtwin.diagnose.trace.history import History, RecordedColumn, Rows, Statement, Version
+from rtwin.diagnose.trace.history import RETURNED, History, RecordedColumn, Rows, Statement, Version
 from rtwin.diagnose.trace.row_match import RowMatch
-from rtwin.diagnose.trace.tokens import plain
 from rtwin.diagnose.trace.vectors import Floats, Mask, equal, spread
+from rtwin.labels.terms import name_key
 
 MODEL_RTOL = 1e-6  # two optimisers seldom come closer
 _COMMON = 100  # a whole number up to this may be equal by chance
@@ -206,7 +206,7 @@ def _numbers_by_statement(history: History) -> dict[Statement, Floats]:
 
 def name_similarity(one: Version, other: Version) -> float:
     """1 for the same name in any spelling, less for names with a word in common."""
-    names = [{plain(name) for name in version.names} - {"", "returned"} for version in (one, other)]
+    names = [set(map(name_key, version.names - {"", RETURNED})) for version in (one, other)]
     if names[0] & names[1]:
         return 1.0
     parts = [{part for name in version.names for part in _parts(name)} for version in (one, other)]
@@ -215,7 +215,7 @@ def name_similarity(one: Version, other: Version) -> float:
 
 def _parts(name: str) -> list[str]:
     """The words of a name, cut short so that `promise` is `promised`."""
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", name.replace("<returned>", ""))
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", name.replace(RETURNED, ""))
     return [word.lower()[:4] for word in words]
 
 

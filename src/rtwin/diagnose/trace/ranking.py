@@ -11,7 +11,7 @@ from rtwin.diagnose.trace.divergence import Divergence, upstream
 from rtwin.diagnose.trace.history import Rows, Statement, Step, Version
 from rtwin.diagnose.trace.matcher import Matcher
 from rtwin.diagnose.trace.suspects import MADE_IT, Suspect, group_at
-from rtwin.diagnose.trace.tokens import Tokens, family, plain
+from rtwin.diagnose.trace.tokens import Tokens, family
 
 MOST_NAMED = 3  # statements on each side
 
@@ -172,11 +172,16 @@ def _weight_as_missing_step(
 def _shared_tokens(one: Tokens, other: Tokens) -> float:
     """The share of the two statements' names and choices that both have."""
     bags = [
-        {plain(name) or name for name in (*code.names, *code.choices) if _is_informative(name, code)}
+        {_letters(name) or name for name in (*code.names, *code.choices) if _is_informative(name, code)}
         for code in (one, other)
     ]
     return 2 * len(bags[0] & bags[1]) / max(len(bags[0]) + len(bags[1]), 1)
 
 
 def _is_informative(name: str, code: Tokens) -> bool:
-    return name in code.choices or len(plain(name)) > 2
+    return name in code.choices or len(_letters(name)) > 2
+
+
+def _letters(token: str) -> str:
+    """Its letters and digits, so that a string and a name with the same word are one token."""
+    return "".join(filter(str.isalnum, token)).lower()

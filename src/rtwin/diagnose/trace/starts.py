@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from rtwin.diagnose.trace.divergence import Divergence
 from rtwin.diagnose.trace.history import RecordedColumn, RecordedTable
 from rtwin.diagnose.trace.matcher import Matcher
-from rtwin.diagnose.trace.tokens import plain
 from rtwin.diagnose.trace.vectors import equal
+from rtwin.labels.terms import name_key
 from rtwin.results import journal
 from rtwin.results.comparison import Comparison
 
@@ -29,8 +29,10 @@ def paired_columns(
     r_table: RecordedTable, python_table: RecordedTable
 ) -> tuple[tuple[RecordedColumn, RecordedColumn], ...]:
     """By name, and what is left by position."""
-    in_python = {plain(column.name): column for column in python_table.columns if column.name}
-    pairs = [(in_r, in_python[plain(in_r.name)]) for in_r in r_table.columns if plain(in_r.name) in in_python]
+    in_python = {name_key(column.name): column for column in python_table.columns if column.name}
+    pairs = [
+        (in_r, in_python[name_key(in_r.name)]) for in_r in r_table.columns if name_key(in_r.name) in in_python
+    ]
     taken = {column for pair in pairs for column in pair}
     rest = [[column for column in table.columns if column not in taken] for table in (r_table, python_table)]
     return (*pairs, *zip(rest[0][::-1], rest[1][::-1], strict=False))
@@ -45,7 +47,7 @@ def divergences(matcher: Matcher, result: TracedResult) -> list[Divergence]:
     rows = result.columns[0][0].rows, result.columns[0][1].rows
     match, masks = matcher.match(*rows), matcher.unmatched_rows(*rows)
     is_reordered = match is not None and not match.keeps_order
-    faulty = {plain(found.field.rpartition(".")[2]) for found in comparison.differences}
+    faulty = {name_key(found.field.rpartition(".")[2]) for found in comparison.differences}
     passed = _passed(comparison, by_position=not is_reordered and match is not None) - faulty
 
     has_other_rows = masks is None or any(mask.any() for mask in masks)
@@ -53,7 +55,7 @@ def divergences(matcher: Matcher, result: TracedResult) -> list[Divergence]:
     for in_r, in_python in result.columns:
         if len(found) == _MOST_STARTS:
             break
-        if plain(in_r.name) in passed:
+        if name_key(in_r.name) in passed:
             continue
         # Columns that are equal where they were made differ here only by the rows that they have.
         by_rows = has_other_rows and in_python.version in matcher.equals(in_r.version)
@@ -62,14 +64,14 @@ def divergences(matcher: Matcher, result: TracedResult) -> list[Divergence]:
     if found or is_reordered:
         return found or [Divergence("order", rows, None)]
     # What is left is a difference that the search ignores, such as text for a number.
-    named = next((pair for pair in result.columns if plain(pair[0].name) in faulty), None)
+    named = next((pair for pair in result.columns if name_key(pair[0].name) in faulty), None)
     return [_of_values(matcher, *named) if named else Divergence("rows", rows, None)]
 
 
 def _passed(comparison: Comparison, *, by_position: bool) -> set[str]:
     """The columns that were left out or agreed. One that both sides sorted by agrees even if it is wrong."""
     agreed = [one for one in comparison.quantities if one.status != "differs" and by_position]
-    return {plain(one.field) for one in agreed} | {plain(one.field) for one in comparison.not_compared}
+    return {name_key(one.field) for one in agreed} | {name_key(one.field) for one in comparison.not_compared}
 
 
 def _differ(matcher: Matcher, in_r: RecordedColumn, in_python: RecordedColumn) -> bool:

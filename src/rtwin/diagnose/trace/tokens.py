@@ -98,11 +98,6 @@ def family(choice: str) -> str:
     return next((name for name, members in _FAMILIES.items() if choice in members.split()), choice)
 
 
-def plain(name: str) -> str:
-    """A name less its case and punctuation."""
-    return re.sub(r"[\W_]", "", name).lower()
-
-
 def _unquoted(token: str) -> str:
     return token[1:-1] if token[0] in "\"'`" and len(token) > 1 else token
 
