@@ -105,9 +105,14 @@ class Sheet:
         if not isinstance(r, str | bool) and np.ndim(r) == np.ndim(python) == 0:
             r, python = _whole_if_it_is(r), _whole_if_it_is(python)
         self.add(name, python, r=r, rtol=_SETTING_RTOL, decisive=True, converted=converted)
-        if not _same_setting(r, python):
-            self.same_settings = False
-            self.hint(name, name, _fix_first(name, r, python, fix or mend))
+        if _same_setting(r, python):
+            return
+        fix = fix or mend
+        if self.same_settings:
+            self.hint(name, name, _fix_first(name, r, python, fix))
+        elif fix:
+            self.hint(name, name, fix)
+        self.same_settings = False
 
     def add_rows(self, name: str, python: Any, *, r: Any = None, **options: Any) -> None:
         """Add a value, or a row of values, for each row of the data.

@@ -137,7 +137,7 @@ class GlmFields:
         note: str | None
         null_note: str | None
         note = null_note = Message(
-            "from the fitted values: a {} reports none", Words(type(self.result.model).__name__)
+            "from the fitted values: {} reports none", Words(type(self.result.model).__name__)
         )
         if is_a(self.result, "statsmodels.GLM"):
             before = self.stopped.model
