@@ -232,6 +232,11 @@ NUMBERS = {
         "a = 3.0; n = 6; flag = 0; print(7)",
         {"a": "no partner", "n": "agrees", "flag": "differs", "a.R:4": "agrees", "a.R:5": "no partner"},
     ),
+    "a number that belongs to one test is not blamed on another": (
+        "t.test(x, mu = 3)\nt.test(log(x), mu = 1)$p.value",
+        "print('t:', (mean(x) - 3) / (stdev(x) / 6**0.5))\nprint('p-value: %.3f' % 0.17288)",
+        {"a.R:2": "agrees", "a.R:3": "no partner"},
+    ),
     "groups with other names": (
         "c(north = x[1] / 7, south = x[2] / 7)",
         "for at in 0, 1: print(chr(65 + at) * 3, x[at] / 7)",

@@ -14,7 +14,6 @@ In steps 2 to 4, items may also be out of order, if their words and labels singl
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import product
 
 import numpy as np
 
@@ -54,18 +53,22 @@ class Partners:
         if not self._left():
             return
         offered = [part for item in printed for part in parts.with_parts(item)]
-        self._pair_related(self._left(), printed, rivals=offered)
-        self._pair_agreeing(self._left(), offered)
-        for may_differ, split in product((False, True), (parts.members, parts.cells)):
-            self._pair_parts(split, offered, may_differ)
+        # R's objects come before its numbers, which could be blamed on a number that belongs to an object.
+        for are_numbers in False, True:
+            self._pair_related(self._left(are_numbers), printed, rivals=offered)
+            self._pair_agreeing(self._left(are_numbers), offered)
+            for split in parts.members, parts.cells:
+                self._pair_parts(split, offered, may_differ=are_numbers)
         self._pair_repeats(self._left())
         self._pair_agreeing(self._left(), self._python)
         self._pair_related(self._left(), [*offered, *filter(_is_test_behind, self._python)])
         self._pair_by_order()
 
-    def _left(self) -> list[OutputItem]:
+    def _left(self, are_numbers: bool | None = None) -> list[OutputItem]:
+        """R's items that have no partner yet: the numbers, the others, or by default all."""
         settled = self.found.keys() | self.pieces.keys() | self._doubtful
-        return [item for item in self._r if item not in settled]
+        left = [item for item in self._r if item not in settled]
+        return left if are_numbers is None else [one for one in left if (one.kind == "number") == are_numbers]
 
     def _pair_by_name(self) -> None:
         groups: dict[tuple[str, str], tuple[list[OutputItem], list[OutputItem]]] = defaultdict(
