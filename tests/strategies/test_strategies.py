@@ -99,7 +99,7 @@ def test_an_example_shrinks_to_what_matters(seed):
         (frames(["x"]), "each column's kind"),
         (frames(min_rows=5, max_rows=2), "At least 5 rows"),
         (model_data(max_rows=4), "rows are needed"),
-        (model_data(response="time"), "no kind of response"),
+        (model_data(response="time"), "not a kind of response"),
         (model_data({"y": "numeric"}), "name of the response"),
     ],
 )
@@ -108,27 +108,22 @@ def test_a_bad_argument_is_named(strategy, message):
         find(strategy, lambda _: True, settings=QUICK)
 
 
-def test_the_documented_hunt_finds_what_iris_hides(tmp_path):
+def test_the_documented_example_finds_the_missing_value(tmp_path):
     page = (Path(__file__).parents[2] / "docs/generated-inputs.md").read_text("utf-8")
     code = re.findall(r"```py\n(.*?)```", page, re.DOTALL)[0]
     (tmp_path / "test_port.py").write_text(code, "utf-8")
     command = [sys.executable, "-m", "pytest", "--hypothesis-seed=1", "--tb=short", "-p", "no:cacheprovider"]
     said = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
-    assert "1 failed, 1 passed" in said
+    assert "1 failed" in said
 
-    # What it prints fails again when pasted, is small, and passes once the port is mended.
+    # What it prints fails again when pasted, is small, and passes without its missing values.
     printed = "\n".join(line[4:] for line in said.splitlines() if line.startswith("E   "))
-    call = re.search(r"test_generated\(\n(.*?)\n\)", printed, re.DOTALL)[1]
-    names = {}
+    call = re.search(r"test_centred\(\n(.*?)\n\)", printed, re.DOTALL)[1]
+    names = {"pd": pd}
     exec(code, names)
     d = eval(f"dict({call}\n)", names)["d"]
     assert len(d) <= 3
+    test = names["test_centred"].hypothesis.inner_test
     with pytest.raises(AssertionError, match="DIFFERS"):
-        names["check_centred"](d)
-
-    def mended(d):
-        means = d.groupby("g", observed=True).x.transform(lambda x: x.mean(skipna=False))
-        return d.x - means.where(d.g.notna(), d.x)  # ave() leaves a row of no group as it is
-
-    names["centred"] = mended
-    names["check_centred"](d)
+        test(d)
+    test(d.fillna({"x": 1.0}).dropna())

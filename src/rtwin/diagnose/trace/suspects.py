@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from rtwin.diagnose.trace.divergence import Divergence, upstream
 from rtwin.diagnose.trace.history import Rows, Statement, Step, Version
 from rtwin.diagnose.trace.matcher import Matcher
-from rtwin.diagnose.trace.tokens import Tokens
+from rtwin.diagnose.trace.tokens import Tokens, family
 
 # The weight of a statement before its text is looked at.
 MADE_IT, _FED_IT, _UNLIKELY = 1.0, 0.8, -1.0
@@ -48,13 +48,21 @@ def _unseen(matcher: Matcher, steps: list[Step], side: int) -> list[Step]:
 
     One wrote its result straight to a file, or was a filter that happened to keep every row.
     """
-    found = [writer for step in steps for writer in step.writers]
+    makers = [table.step for step in steps for table in step.inputs if table.kind == "frame"]
+    found = [writer for step in steps + makers for writer in step.writers]
+    found += [step for step in makers if _is_idle_filter(step)]
     history = matcher.histories[side].steps
     for step in dict.fromkeys(steps):
         for table in step.inputs:
             between = history[table.step.order : step.order - 1] if table.kind == "frame" else []
             found += [one for one in between if not one.tables and one.statement.code.defines(table.variable)]
     return found
+
+
+def _is_idle_filter(step: Step) -> bool:
+    """Whether the step has a comparison, and yet only passed on its input's rows and columns."""
+    compares = any(family(choice) == "comparison" for choice in step.statement.code.choices)
+    return compares and not step.made and all(table.rows.step is not step for table in step.tables)
 
 
 def _conditions(steps: list[Step]) -> list[Statement]:

@@ -18,6 +18,13 @@ if TYPE_CHECKING:
 # A value beyond these limits is recorded as opaque.
 _MOST_MEMBERS, _MOST_DEPTH = 50, 4
 _MOST_MATRIX_COLUMNS = 50  # a wider matrix is one long vector, as in tables.R
+# The attributes in which each library keeps a fit's coefficients.
+_COEFFICIENTS = {
+    "statsmodels": ("params",),
+    "linearmodels": ("params",),
+    "lifelines": ("params_",),
+    "sklearn": ("intercept_", "coef_"),
+}
 _SCALARS = (str, numbers.Number, datetime.date, datetime.timedelta, os.PathLike, type(None))
 
 
@@ -91,6 +98,8 @@ class TableMaker:
         rows = []
         for member in value:
             row = member if type(member) is dict else self._attributes(member)
+            if type(member) is tuple and isinstance(value, list):  # as from zip, or a database's cursor
+                row = {str(at): cell for at, cell in enumerate(member, start=1)}
             if not (row and _are_scalars(row.values())):
                 return []
             rows.append(row)
@@ -118,10 +127,10 @@ class TableMaker:
         return _table(path, "frame", labels + columns, len(labels))
 
     def _model(self, value: Any, path: str) -> list[Table]:
-        """A fitted model of statsmodels or scikit-learn is known by its coefficients."""
+        """A fitted model is known by its coefficients."""
         numpy = sys.modules.get("numpy")
         library = type(value).__module__.partition(".")[0]
-        names = {"statsmodels": ("params",), "sklearn": ("intercept_", "coef_")}.get(library, ())
+        names = _COEFFICIENTS.get(library, ())
         if not (numpy and names and hasattr(value, names[-1])):
             return []
         coefficients = numpy.concatenate([numpy.ravel(getattr(value, name)) for name in names])
