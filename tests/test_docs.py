@@ -26,7 +26,7 @@ PROJECTS = {
     "search.md": ["packages", "cases/sales"],
     "run.md": ["cases/printed"],
     "trace.md": ["cases/traced/parcels"],
-    "README.md": ["packages", "cases/traced/parcels"],
+    "README.md": ["packages", "cases/sales"],
 }
 
 
@@ -43,6 +43,9 @@ def test_examples(page, tmp_path, monkeypatch, capsys, request):
     if "cases/traced/parcels" in PROJECTS.get(page.name, ()):
         right = (tmp_path / "port.py").read_text("utf-8")
         (tmp_path / "wrong_port.py").write_text(right.replace('"large"]', '"large"], right=False'), "utf-8")
+    if page.name == "README.md":
+        pair = re.search(r"(?s)```toml\n(.*?)```", page.read_text("utf-8"))[1]
+        (tmp_path / "pyproject.toml").write_text(pair, "utf-8")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path])
     before = settings.activate(settings.load(tmp_path, mode="live"))

@@ -11,8 +11,9 @@ import pandas as pd, rtwin
 
 for name in rtwin.__all__:
     getattr(rtwin, name)
-for home, _ in importlib.import_module("rtwin.cli").COMMANDS.values():
-    importlib.import_module(home)
+cli = importlib.import_module("rtwin.cli")
+for command in cli.COMMANDS:
+    cli._module_of(command)
 fit = rtwin.r("plot(cars); lm(dist ~ speed, cars)")
 rtwin.check(fit["estimate"], pd.Series({{"Intercept": -17.5790948905, "speed": 3.9324087591}}))
 try:

@@ -8,7 +8,7 @@ import sys
 import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
-from importlib import import_module
+from types import ModuleType
 from typing import NoReturn
 
 from rtwin import settings
@@ -19,18 +19,14 @@ from rtwin.settings.addresses import without_credentials
 
 EXIT_CODES = "Exit codes: 0 agree, 1 differ, 2 no verdict, or could not run."
 
-# Each module has add_arguments(parser), and act(given), which returns the exit code.
 COMMANDS = {
-    "run": (
-        "rtwin.pairs.command",
-        "run the project's pairs, or two scripts, and compare their results",
-    ),
-    "trace": ("rtwin.pairs.command", "as run, and name the statements at which the two first differ"),
-    "package": ("rtwin.packages.command", "replay the calls in an R package's examples and tests on a port"),
-    "diff": ("rtwin.files.command", "compare two result files"),
-    "report": ("rtwin.pytest_plugin.command", "run tests through pytest, and write the report"),
-    "merge": ("rtwin.report.merge_command", "merge the reports of shards, or of several versions of R"),
-    "doctor": ("rtwin.doctor", "show which R, rpy2 and packages are in use, and the fix for what is missing"),
+    "run": "run the project's pairs, or two scripts, and compare their results",
+    "trace": "as run, and name the statements at which the two first differ",
+    "package": "replay the calls in an R package's examples and tests on a port",
+    "diff": "compare two result files",
+    "report": "run tests through pytest, and write the report",
+    "merge": "merge the reports of shards, or of several versions of R",
+    "doctor": "show which R, rpy2 and packages are in use, and the fix for what is missing",
 }
 
 
@@ -69,12 +65,12 @@ def _run(words: list[str], given: argparse.Namespace) -> int:
 def _act(words: list[str], given: argparse.Namespace, stack: ExitStack) -> int:
     """Settings that go on the `stack` stay in force while an error is printed."""
     try:
-        _parser(chosen=words[0] if words else None).parse_args(words, given)
+        module = _parse(words, given)
         if settings.is_confidential(word.rpartition("=")[2].partition("::")[0] for word in words[1:]):
             stack.enter_context(settings.held(confidential=True))
         with suppress(RtwinError):  # each command has its own way to report broken settings
             confidential.learn(typed=given.command)
-        code: int = given.act(given)
+        code: int = module.act(given)
         sys.stdout.flush()
         return code
     except KeyboardInterrupt:
@@ -124,24 +120,43 @@ def _escape_what_the_console_lacks() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
 
 
-def _parser(chosen: str | None) -> argparse.ArgumentParser:
+def _parse(words: list[str], given: argparse.Namespace) -> ModuleType:
+    """Put the arguments in `given`. Returns the command's module."""
     parser = _CommandParser(
         "rtwin", description="Run R and Python side by side, and say whether they agree.", epilog=EXIT_CODES
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show rtwin's version and exit")
     commands = parser.add_subparsers(dest="name", required=True, metavar="COMMAND")
-    for name, (module_name, summary) in COMMANDS.items():
-        description = f"{summary[0].upper()}{summary[1:]}."
-        command = commands.add_parser(name, help=summary, description=description)
-        if name == chosen:
-            module = import_module(module_name)
-            module.add_arguments(command)
-            command.add_argument(
-                "--json", action="store_true", help="print results.json, and nothing else, on standard output"
-            )
-            command.set_defaults(act=module.act)
-            command.epilog = f"{command.epilog or ''} {EXIT_CODES}".lstrip()
-    return parser
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+    parser.parse_args(words[:1], given)
+
+    module, command = _module_of(given.name), commands.choices[given.name]
+    module.add_arguments(command)
+    command.add_argument(
+        "--json", action="store_true", help="print results.json, and nothing else, on standard output"
+    )
+    command.epilog = f"{command.epilog or ''} {EXIT_CODES}".lstrip()
+    command.parse_intermixed_args(words[1:], given)  # an option may stand between two scripts
+    return module
+
+
+def _module_of(command: str) -> ModuleType:
+    """Each has add_arguments(parser), and act(given), which returns the exit code."""
+    module: ModuleType
+    if command in ("run", "trace"):
+        import rtwin.pairs.command as module
+    elif command == "package":
+        import rtwin.packages.command as module
+    elif command == "diff":
+        import rtwin.files.command as module
+    elif command == "report":
+        import rtwin.pytest_plugin.command as module
+    elif command == "merge":
+        import rtwin.report.merge_command as module
+    else:
+        import rtwin.doctor as module
+    return module
 
 
 class _UsageError(SystemExit):

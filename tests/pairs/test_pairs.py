@@ -78,6 +78,11 @@ def test_a_pair_runs_on_each_data_set_and_its_next_step_works(rtwin, write):
     assert (code, "steps.py:5" in said, "january" in said) == (1, True, False)
 
 
+def test_an_option_may_stand_between_the_two_scripts(rtwin, write):
+    write({"a.R": "total <- 1.5 * 2", "a.py": "total = 1.51 * 2"})
+    assert rtwin("run a.R --atol 0.1 a.py")[0] == 0
+
+
 def test_json_is_all_that_is_printed(write, capsys):
     write(WRONG_IN_FEBRUARY)
     assert cli.main(["run", "--json"]) == json.loads(capsys.readouterr().out)["exit_code"] == 1

@@ -1,4 +1,4 @@
-"""`rtwin trace`. benchmarks/trace_blame.py scores it on every planted bug; a few stand for them here."""
+"""`rtwin trace`. benchmarks/trace_blame.py scores it on every planted bug; here are two of each workload."""
 
 import json
 import runpy
@@ -36,28 +36,38 @@ def first_lines(checks):
     return [f"{one.file}:{one.line}" for one in trace.candidates[0]]
 
 
-@pytest.mark.parametrize(
-    ("workload", "name"),
-    [
-        ("parcels", "inner-join"),  # a document in the tidyverse; a step that drops rows on one side only
-        ("clinic", "bmi-power"),  # a sourced file, a module, functions on both sides
-        ("shop", "sorted-by-id"),  # data.table, which changes in place, against lazy polars; an order
-        ("sensors", "ddof"),  # matrices against numpy, with no key and no file
-        ("library", "renewal-cap"),  # split and lapply, against loops that fill one record at a time
-        ("energy", "adjusted"),  # models nested in a frame, against a function applied to each group
-    ],
-)
-def test_a_planted_bug_is_traced_to_its_statements(workload, name, tmp_path, configure, capsys):
-    pytest.importorskip(
-        {"parcels": "statsmodels", "energy": "statsmodels", "shop": "polars"}.get(workload, "numpy")
-    )
+PLANTED = {
+    "parcels": "inner-join cut-left-closed",  # a document in the tidyverse
+    "clinic": "bmi-power keep-last",  # a sourced file, a module, functions on both sides
+    "shop": "sorted-by-id diff-ungrouped",  # data.table, which changes in place, against lazy polars
+    "sensors": "ddof weights-swapped",  # matrices against numpy, with no key and no file
+    "library": "renewal-cap not-distinct",  # split and lapply, against loops that fill one record at a time
+    "energy": "adjusted back-fill",  # models nested in a frame, against a function applied to each group
+    "fleet": "us-gallon window",
+    "league": "own-goals from-zero",
+    "orchard": "mean-fill threshold",
+    "payroll": "overall-median tax-rate",
+    "river": "lead sorted-by-rain",
+    "school": "absent-zero log1p",
+    "survey": "reversal weights-ignored",
+    "trial": "completers denominator",
+}
+
+
+@pytest.mark.parametrize("workload", PLANTED)
+def test_planted_bugs_are_traced_to_their_statements(workload, tmp_path, configure):
     folder = blame["CASES"] / workload
-    [bug] = (bug for bug in json.loads((folder / "bugs.json").read_text("utf-8")) if bug["id"] == name)
+    code = "".join(file.read_text("utf-8") for file in folder.rglob("*.py"))
+    for library in "polars", "statsmodels":
+        if library in code:
+            pytest.importorskip(library)
+    bugs = {bug["id"]: bug for bug in json.loads((folder / "bugs.json").read_text("utf-8"))}
     configure()
-    status = cli.main(["trace", *blame["plant"](folder, bug, tmp_path / "project"), "--json"])
-    message = capsys.readouterr().out
-    assert (status, blame["ranks"](message, bug)) == (1, [1, 1])
-    assert message.splitlines()[-1].endswith("--explain")
+    found = {}
+    for name in PLANTED[workload].split():
+        status, results = blame["traced"](folder, bugs[name], tmp_path / "project")
+        found[name] = status, blame["ranks"](results, bugs[name])
+    assert found == dict.fromkeys(found, (1, [1, 1]))
 
 
 def test_statements_are_marked_and_the_output_is_downstream(trace):
