@@ -203,3 +203,21 @@ def test_a_filter_that_kept_every_row_is_named_beside_one_that_went_straight_to_
         ("s = d.groupby('region').amount.sum()", "s", totals(SALES)),
     ]
     assert first_lines([first, second], [port]) == ["r0:2", "python0:2"]
+
+
+def test_a_value_that_both_sides_have_is_not_blamed_for_its_namesake():
+    groups = SALES.groupby("region")[["amount"]]
+    high, low, wrong = groups.max(), groups.min(), groups.median()
+    in_r = [
+        ('d <- read.csv("d.csv")', "d", SALES),
+        ("high <- aggregate(amount ~ region, d, max)", "high", high),
+        ("low <- aggregate(amount ~ region, d, min)", "low", low),
+        ("spread <- high - low", "spread", high - low),
+    ]
+    in_python = [
+        ('d = pd.read_csv("d.csv")', "d", SALES),
+        ('high = d.groupby("region")[["amount"]].max()', "high", high),
+        ('low = d.groupby("region")[["amount"]].median()', "low", wrong),
+        ("spread = high - low", "spread", high - wrong),
+    ]
+    assert first_lines([in_r], [in_python]) == ["r0:3", "python0:3"]

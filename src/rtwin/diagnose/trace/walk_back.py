@@ -154,7 +154,8 @@ def _behind(
         is_confirmed = masks and matcher.confirmed(version)[masks[side]].all()
         if version not in above[side].suspects or is_confirmed:
             # With the same name and no common past, the equal value is a coincidence.
-            is_past = not pair[1 - side].past().isdisjoint(matcher.equals(version))
+            past = pair[1 - side].past().union(above[1 - side].confirmed)
+            is_past = not past.isdisjoint(matcher.equals(version))
             if is_past or name_similarity(*pair) < 1:
                 return side
     return None
