@@ -75,9 +75,7 @@ def _sources(columns: list[tuple[str, Vector]], maker: Step, step: Step) -> list
     tables = [table for table in (*step.inputs, *changed_inside[::-1]) if table.kind != "opaque"]
     if length > 1:
         tables = [table for table in tables if table.rows.length > 1]
-    # Each group's maximum is some row's value, and yet it was computed.
-    choices = maker.statement.code.choices
-    if "group_by" in choices and not choices.isdisjoint(("min", "max", "first", "last", "median")):
+    if maker.statement.code.picks_from_groups:
         names = {name for name, _ in columns}
         tables = [
             table

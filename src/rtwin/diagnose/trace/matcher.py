@@ -8,6 +8,7 @@ import numpy as np
 
 from rtwin.diagnose.trace.equal_vectors import FEW, candidates, is_equal
 from rtwin.diagnose.trace.history import RETURNED, History, RecordedColumn, Rows, Statement, Version
+from rtwin.diagnose.trace.passed_on import MOST_ROWS
 from rtwin.diagnose.trace.row_match import RowMatch
 from rtwin.diagnose.trace.vectors import Floats, Mask, equal, spread
 from rtwin.labels.terms import name_key
@@ -81,6 +82,8 @@ class Matcher:
         if "model" in (one.table.kind, other.table.kind):  # The order of the terms may differ.
             cells = np.sort(one.vector.cells()), np.sort(other.vector.cells())
             return len(cells[0]) == len(cells[1]) and bool(equal(*cells, max(self.rtol, MODEL_RTOL)).all())
+        if _is_picked_from(one, other) or _is_picked_from(other, one):
+            return False
         if not one.vector.may_equal(other.vector) or not (match := self.match(one.rows, other.rows)):
             return False
         if not is_equal(one.vector, other.vector, match, self.rtol):
@@ -191,6 +194,13 @@ class Matcher:
         if one.rows.length == 1:
             return 0.6 * by_name + 0.4 * by_value if is_text[0] == is_text[1] else 0.0
         return 1 - (1 - 0.85 * by_value) * (1 - (0.7 if is_text[0] == is_text[1] else 0.3) * by_name)
+
+
+def _is_picked_from(summary: Version, column: Version) -> bool:
+    """Whether the summary may only be found in the column, as each group's maximum is, right or wrong."""
+    picks = [one.step.statement.code.picks_from_groups for one in (summary, column)]
+    is_number = summary.vector is not None and not summary.vector.is_text
+    return is_number and picks == [True, False] and summary.rows.length <= MOST_ROWS * column.rows.length
 
 
 def _numbers_by_statement(history: History) -> dict[Statement, Floats]:

@@ -158,6 +158,12 @@ class Tokens:
                 return True
         return False
 
+    @property
+    def picks_from_groups(self) -> bool:
+        """Whether it may give one row's value for each group, as a maximum does. That is still computed."""
+        picks = "min", "max", "first", "last", "median"
+        return "group_by" in self.choices and not self.choices.isdisjoint(picks)
+
     def has_effect(self, language: lexer.Language, *effects: Effect) -> bool:
         """Whether it calls a function that, by its name, has one of these effects."""
         names = (token for token in self.tokens if token[0].isalpha())
