@@ -88,6 +88,8 @@ RIGHT = [
     ("ts(d$y, start = c(2024, 1), frequency = 24 * 366)", series(HOURS)),
     ("ts(d$y, start = c(2020, 3), frequency = 12)", series(pd.period_range("2020-03", periods=40, freq="M"))),
     ("ts(d$y, frequency = 7)", series(DAYS)),
+    ("ts(d$y, frequency = 4)", series(pd.period_range("2020Q3", periods=40, freq="Q"))),
+    ("diff(ts(d$y))", D.y.diff().dropna()),
     ("list(n = nrow(d), p.value = 0.031, means = tapply(d$x, d$city, mean))", {"n": 40, "p_value": 0.031, "means": MEANS.x}),
 ]  # fmt: skip
 
@@ -103,6 +105,7 @@ WRONG = [
     ("c(A1 = 1.5, B1 = 2.5)", pd.Series({"A_1": 1.5, "B_1": 2.5})),
     ("c(`Fund(A)` = 1.5, `Fund(B)` = 2.5)", pd.Series({"fund(a)": 1.5, "fund(b)": 2.5})),
     ("c(`U.S. Fund(A)` = 1.5, x = 2.5)", pd.Series({"US Fund(A)": 1.5, "x": 2.5})),
+    ("c(`NYC:LAX` = 1.5, x = 2.5)", pd.Series({"LAX:NYC": 1.5, "x": 2.5})),
     ("c(`1:2` = 1.5, `1:3` = 2.5)", pd.Series({"2:1": 1.5, "3:1": 2.5})),
     ("c(`(Intercept)` = 1.5, North = 2.5)", pd.Series({"Intercept": 1.5, "north": 2.5})),
     ("data.frame(estimate = d$y)", pd.DataFrame({"coef": D.y})),
@@ -146,7 +149,12 @@ WRONG = [
     ("ts(d$y, start = c(2023, 1), frequency = 52)", series(pd.date_range("2023-01-01", periods=40, freq="2W"))),
     ("ts(d$y, start = c(2023, 1), frequency = 252)", series(pd.bdate_range("2023-07-03", periods=40))),
     ("ts(d$y, start = 1990)", series(pd.RangeIndex(1991, 2031))),
+    ("ts(d$y, start = c(2024, 1), frequency = 24 * 366)", series(HOURS + pd.Timedelta(minutes=30))),
+    ("ts(d$y, frequency = 12)", series(DAYS)),
+    ("ts(d$y)", series(DAYS[::-1])),
+    ("ts(d$y, start = 3)", series(pd.RangeIndex(1, 41))),
     # Cells.
+    ("c(-1.96, 1.96, 1e-20)", [-1.96, 1.96, 1e-40]),
     ("c(t = -9.1, df = 38, p = 1e-15)", [-9.1, 38, 0.0]),
     ("c(d$x - 50, 1e-14)", [*(D.x - 50), 3e-14]),
     ("c(0.5, 2e9)", [0.5, 2e9 + 1]),

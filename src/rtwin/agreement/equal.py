@@ -17,6 +17,7 @@ WHOLE_LIMIT = 2.0**53  # from here on every double is a whole number, and none i
 COUNT_NOISE = 1e-12  # relative, in a count that Python computed in floating point
 CENTRING_NOISE = 1e-13  # of a column's median size: what subtracting its mean leaves where 0 is meant
 HIGHEST_DEFAULT_ATOL = 1e-7  # a rate or a share can be this small, however large its neighbours are
+SMALLEST_NOISE = 1e-6  # of the default atol: two values below this were meant, as p-values are
 ZERO_SUM = 1e-11  # of the sum of the sizes: far above the error of a sum, and far below chance
 
 
@@ -122,7 +123,10 @@ class NumberGauge:
         beyond = gap > by_rtol
         if self._default_atol is not None and (beyond & (gap <= by_rtol + HIGHEST_DEFAULT_ATOL)).any():
             self.atol, self._default_atol = self._default_atol(), None
-        allowed = by_rtol + self._atol_at(at)
+        atol = self._atol_at(at)
+        if self.allowance.default_atol is not None and np.any(atol):
+            atol = np.where((size > 0) & (size + gap < SMALLEST_NOISE * atol), 0.0, atol)
+        allowed = by_rtol + atol
         if self.is_whole_exact:
             allowed = self._exact_where_whole(allowed, r, python)
         differs = gap > allowed

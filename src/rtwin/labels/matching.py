@@ -155,7 +155,7 @@ class _LabelSearch:
             self._pair_terms_by(key, lambda *labels: any(map(terms.has_formula_syntax, labels)))
 
     def pair_dotted_names(self) -> None:
-        self._pair_by(_on_text(terms.with_underscores), _on_text(terms.in_one_order))
+        self._pair_by(_on_text(terms.with_underscores), _on_text(str))
 
     def pair_names(self) -> None:
         self._pair_terms_by(terms.term_key)

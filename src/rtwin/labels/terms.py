@@ -24,6 +24,7 @@ _FORMULAS = (
 _BASIS = re.compile(r"\b(?:poly|bs|ns)\(([\w.]+)")
 # A call, a level or d$x, with no space before it: "Index Fund(A)" is not a term.
 _FORMULA_SYNTAX = re.compile(r"^\S*(\w[(\[]|\w::\w|[^\W\d]\w*\$\w)|^\(Intercept\)$|^Residuals$")
+_DOT_IN_NAME = re.compile(r"(?<=[^\W\d])\.(?=\w)|(?<=\d)\.(?=[^\W\d])")
 _NAME = r"[^\W\d][\w.]*"
 _NAMES = re.compile(rf"{_NAME}(?::{_NAME})*")
 
@@ -37,14 +38,9 @@ def has_formula_syntax(label: str) -> bool:
     return _FORMULA_SYNTAX.search(label) is not None
 
 
-def in_one_order(label: str) -> str | None:
-    """A name, or an interaction of names in sorted order. None for any other text."""
-    return ":".join(sorted(label.split(":"))) if _NAMES.fullmatch(label) else None
-
-
 def with_underscores(label: str) -> str | None:
-    """As `in_one_order`, with an underscore for each dot that is not in a number."""
-    return in_one_order(re.sub(r"(?<=[^\W\d])\.(?=\w)|(?<=\d)\.(?=[^\W\d])", "_", label))
+    """A name or an interaction, with an underscore for each dot that is not in a number. Else None."""
+    return _DOT_IN_NAME.sub("_", label) if _NAMES.fullmatch(label) else None
 
 
 @lru_cache(maxsize=4096)

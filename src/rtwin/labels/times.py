@@ -1,6 +1,5 @@
 """The times of an R series (`ts`), as labels that Python's index can be held against."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,9 +14,17 @@ def could_be_years(numbers: pd.Index) -> bool:
     return len(numbers) > 0 and numbers.min() >= FIRST_YEAR and numbers.max() <= LAST_YEAR
 
 
-def has_default_start(times: pd.Index) -> bool:
-    """Whether the series starts at 1, as it does if the user gave no start."""
-    return len(times) > 0 and times[0] == 1
+def fits_undated_series(index: pd.Index, frequency: float) -> bool:
+    """Whether a series that has no calendar could have these labels.
+
+    Dates must rise, and by months or quarters if that is how R prints the series.
+    """
+    dates = _as_dates(index) if index.nlevels == 1 else None
+    if dates is None:
+        return True
+    if frequency in (4, 12):
+        return bool((np.diff(dates.year * 12 + dates.month) == 12 / frequency).all())
+    return bool(dates.is_monotonic_increasing and dates.is_unique)
 
 
 def series_times(tsp: Sequence[float], length: int) -> pd.Index | None:
@@ -67,7 +74,8 @@ def _from_dates(dates: pd.DatetimeIndex, times: pd.Index, frequency: float) -> p
         dates = clock = clock.normalize()
     lag = (clock.min() - start) / step
     # A week may be labelled by a day before the first of January. Any other period starts at R's time.
-    lag = int(lag) if step > pd.Timedelta(days=1) else math.floor(lag)
+    if step > pd.Timedelta(days=1):
+        lag = int(lag)
     steps = lag + (dates - dates.min()) / step
     return _labelled(times[0] + steps / frequency, frequency)
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from rtwin.agreement.forms.grid import Grid, is_numbered
 from rtwin.labels import match_labels
-from rtwin.labels.times import has_default_start, period_labels, series_times
+from rtwin.labels.times import could_be_years, fits_undated_series, period_labels, series_times
 from rtwin.message import Message
 
 _OTHER_INTEGERS = Message(
@@ -84,11 +84,17 @@ def _times(r: Grid, python: Grid) -> Labels | Message | None:
     times, index = series_times(r.tsp, r.length), python.rows
     if is_numbered(index):  # it may be a series that came from R
         index = series_times(python.tsp, python.length) if python.tsp else None
-    if times is None or index is None:
+    if times is None or index is None or len(times) == 0:
         return None
-    if labels := period_labels(times, r.tsp[2], index):
+    frequency = r.tsp[2]
+    if labels := period_labels(times, frequency, index):
         return Labels(*labels)
-    return None if may_be_row_numbers(index) or has_default_start(times) else _OTHER_TIMES
+    if times[0] == 1:  # the user gave no start
+        return None if fits_undated_series(index, frequency) else _OTHER_TIMES
+    if not may_be_row_numbers(index):
+        return _OTHER_TIMES
+    counts_rows = frequency == 1 and times[0] % 1 == 0 and not could_be_years(times[:1])
+    return _beside_row_numbers(times.astype(np.int64) - 1, index, True) if counts_rows else None
 
 
 def _as_integers(index: pd.Index) -> pd.Index | None:

@@ -29,7 +29,9 @@ def keys(run: StrictRun) -> Iterator[Guess]:
             break
     entries = {field: key[0] if len(key) == 1 else key for field, key in found.items() if key}
     if entries and (value := run.for_fields("key", entries)):
-        yield Guess({"key": value}, _ROW_ORDER, is_step=True)
+        has_labels = any(map(_has_other_labels, run.plain_tables))
+        overlooks = Message("the labels and the order of the rows") if has_labels else _ROW_ORDER
+        yield Guess({"key": value}, overlooks, is_step=True)
 
 
 def any_order(run: StrictRun) -> Iterator[Guess]:
