@@ -20,6 +20,8 @@ from timing import header, race, ratio, row, seconds
 
 from rtwin import compare
 
+ROUNDS = {100: 51, 100_000: 9, 1_000_000: 3}  # by the number of rows: a short time is a noisy one
+
 
 def frame(rows: int) -> pd.DataFrame:
     rng = np.random.default_rng(0)
@@ -56,7 +58,7 @@ def peak(work: Callable[[], object]) -> int:
 
 def keyed() -> None:
     header("Rows", "Python's frame", "datacompy", "rtwin", "Ratio", "Peak / frame")
-    for rows in (100, 100_000, 1_000_000):
+    for rows in ROUNDS:
         in_r = frame(rows)
         shuffled = in_r.sample(frac=1, random_state=1)
         as_text = [side.assign(id="P" + side["id"].astype(str)) for side in (in_r, shuffled)]
@@ -73,11 +75,11 @@ def keyed() -> None:
             "equal, text key": tuple(as_text),
         }
         for name, frames in cases.items():
-            rivals = [partial(rival, *frames, "id") for rival in (with_datacompy, with_rtwin)]
+            rivals = [partial(one, *frames, "id") for one in (with_datacompy, with_rtwin)]
             assert rivals[0]() == rivals[1]() == name.startswith("equal")
-            theirs, ours = race(*rivals, rounds=3, warm=False)
+            rival, rtwin = race(*rivals, rounds=ROUNDS[rows], warm=False)
             memory = peak(rivals[1]) / in_r.memory_usage(deep=True).sum()
-            row(f"{rows:,}", name, seconds(theirs), seconds(ours), ratio(theirs, ours), f"{memory:.1f}x")
+            row(f"{rows:,}", name, seconds(rival), seconds(rtwin), ratio(rival, rtwin), f"{memory:.1f}x")
 
 
 def with_numpy(in_r: np.ndarray, in_python: np.ndarray) -> None:
@@ -94,7 +96,7 @@ def arrays() -> None:
             ("within tolerance", in_r * (1 + 1e-12)),
             ("differs", in_r * 1.1),
         ):
-            theirs, ours = race(
+            rival, rtwin = race(
                 partial(with_numpy, in_r, in_python),
                 partial(with_rtwin if name == "differs" else compare, in_r, in_python),
                 rounds=301 if in_r.size <= 1000 else 15,
@@ -102,9 +104,9 @@ def arrays() -> None:
             row(
                 " x ".join(f"{size:,}" for size in shape),
                 name,
-                seconds(theirs),
-                seconds(ours),
-                ratio(theirs, ours),
+                seconds(rival),
+                seconds(rtwin),
+                ratio(rival, rtwin),
             )
 
 
@@ -120,10 +122,10 @@ def with_polars_join(in_r: pl.DataFrame, in_python: pl.DataFrame, key: str) -> b
     """What a polars user would write: a full join, and a count of the rows that differ in each column."""
 
     def differs(name: str) -> pl.Expr:
-        ours, theirs = pl.col(name), pl.col(f"{name}_right")
+        r, python = pl.col(name), pl.col(f"{name}_right")
         if in_r.schema[name].is_float():
-            return ((ours - theirs).abs() > 1e-8 * ours.abs()).fill_null(ours.ne_missing(theirs))
-        return ours.ne_missing(theirs)
+            return ((r - python).abs() > 1e-8 * r.abs()).fill_null(r.ne_missing(python))
+        return r.ne_missing(python)
 
     joined = in_r.lazy().join(in_python.lazy(), on=key, how="full")
     return not any(joined.select(differs(name).sum() for name in in_r.columns).collect().row(0))
@@ -137,16 +139,16 @@ def keyed_polars() -> None:
     """Every rival is handed polars frames, so rtwin's time includes reading them."""
     rivals = with_datacompy_polars, with_polars_testing, with_polars_join, with_rtwin
     header("Rows", "Python's frame", "rtwin", "datacompy on polars", "sort, assert_frame_equal", "a join")
-    for rows in (100, 100_000, 1_000_000):
+    for rows in ROUNDS:
         in_r = pl.from_pandas(frame(rows).astype({"group": object}))
         shuffled = in_r.sample(fraction=1, shuffle=True, seed=1)
         changed = shuffled.with_columns(pl.col("x0") * 1.1, pl.col("x1").round(2), city=pl.lit("x"))
         for name, in_python in (("equal", shuffled), ("three columns differ", changed)):
-            calls = [partial(rival, in_r, in_python, "id") for rival in rivals]
+            calls = [partial(one, in_r, in_python, "id") for one in rivals]
             assert {call() for call in calls} == {name == "equal"}
-            *others, ours = race(*calls, rounds=3, warm=False)
-            ratios = (f"{seconds(theirs)} ({ratio(theirs, ours)})" for theirs in others)
-            row(f"{rows:,}", name, seconds(ours), *ratios)
+            *others, rtwin = race(*calls, rounds=ROUNDS[rows], warm=False)
+            ratios = (f"{seconds(rival)} ({ratio(rival, rtwin)})" for rival in others)
+            row(f"{rows:,}", name, seconds(rtwin), *ratios)
 
 
 def records(size: int, factor: float = 1.0) -> list[dict]:
@@ -185,8 +187,8 @@ def nested() -> None:
     ):
         rivals = partial(with_deepdiff, as_plain, in_python), partial(with_rtwin, in_r, in_python)
         assert rivals[0]() == rivals[1]() == name.startswith("equal")
-        theirs, ours = race(*rivals, rounds=3, warm=False)
-        row(title, name, seconds(theirs), seconds(ours), ratio(theirs, ours))
+        rival, rtwin = race(*rivals, rounds=3, warm=False)
+        row(title, name, seconds(rival), seconds(rtwin), ratio(rival, rtwin))
 
 
 def wide() -> None:
@@ -195,9 +197,9 @@ def wide() -> None:
     in_r = pd.DataFrame(values).add_prefix("x").assign(id=range(100))
     for name, factor in (("equal", 1.0), ("every column differs", 1.1)):
         in_python = pd.DataFrame(values * factor).add_prefix("x").assign(id=range(100))
-        rivals = [partial(rival, in_r, in_python, "id") for rival in (with_datacompy, with_rtwin)]
-        theirs, ours = race(*rivals, rounds=1, warm=False)
-        row("100 x 5,000", name, seconds(theirs), seconds(ours), ratio(theirs, ours))
+        rivals = [partial(one, in_r, in_python, "id") for one in (with_datacompy, with_rtwin)]
+        rival, rtwin = race(*rivals, rounds=1, warm=False)
+        row("100 x 5,000", name, seconds(rival), seconds(rtwin), ratio(rival, rtwin))
 
 
 if __name__ == "__main__":

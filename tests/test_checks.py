@@ -1,6 +1,6 @@
 import pytest
 
-from rtwin import RtwinError, check, check_differs, r, settings
+from rtwin import RtwinError, check, check_differs, dataset, r, settings
 from rtwin.results import journal
 
 
@@ -44,6 +44,12 @@ def test_unseeded_draws_are_named():
     assert "no seed set" not in str(failure.value)
     assert "calls rnorm()" in str(failure.value)
     assert "import RRandom" in str(failure.value)
+    for code, port in (
+        ("sample(10)", list(range(1, 11))),
+        ("women[sample(15, 5), ]", dataset("women").set_axis(list("abcdefghijklmno"))[:5]),
+    ):
+        with pytest.raises(AssertionError, match="calls sample"):
+            check(r(f"set.seed(1); rownames(women) <- letters[1:15]; {code}"), port)
 
 
 def test_confidential_values_reach_neither_the_message_nor_the_report(entries, monkeypatch, tmp_path):

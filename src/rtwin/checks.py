@@ -12,8 +12,7 @@ from typing import Any
 from rtwin import settings
 from rtwin.calls import drift
 from rtwin.diagnose.comparing import compare, compare_and_diagnose
-from rtwin.diagnose.hints.draws import with_hint_at_draws
-from rtwin.diagnose.hints.no_match import with_hint_at_method
+from rtwin.diagnose.hints.draws import with_hint_at_draws, with_hint_at_method
 from rtwin.errors import RtwinError
 from rtwin.message import Message, Words, message_of
 from rtwin.results import confidential, journal

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rtwin import compare
+from rtwin.strict import compare_strictly
 
 
 def test_a_keyed_failure():
@@ -100,3 +101,11 @@ def test_the_manual_shows_what_is_printed(capsys):
     printed = capsys.readouterr().out.splitlines()
     assert len(printed) >= 10
     assert [line for line in printed if line not in page.splitlines()] == []
+
+
+def test_the_rows_of_a_file_count_from_one():
+    frames = pd.DataFrame({"x": [1.5, np.inf, 2.5]}), pd.DataFrame({"x": [1.5, np.inf, 3.5]})
+    assert "[2]: R 2.5" in str(compare(*frames))
+    found = compare_strictly(*frames, profile="files")
+    assert "row 3: R 2.5" in str(found)
+    assert found.details[0].points()[2].tolist() == [False, True]

@@ -155,3 +155,9 @@ def test_other_spellings_and_the_order_of_columns_are_listed_as_data():
         ("names", (("parcel", "Parcel"),)),
         ("column order", (("parcel", "zone"), ("zone", "Parcel"))),
     ]
+
+
+def test_a_rename_that_falls_short_does_not_hide_by_position():
+    values = [1.5, 2.5, 4.0]
+    found = compare(pd.Series(values, ["Min.", "1st Qu.", "Max."]), pd.Series(values, ["min", "25%", "max"]))
+    assert found.proposals[0].options == {"by_position": True}

@@ -133,3 +133,23 @@ def test_other_data_are_not_blamed_on_a_stopping_rule(in_r, data, method):
         "am ~ wt", cars.assign(wt=cars.wt + 1e-5 * np.sin(cars.hp)), family=sm.families.Binomial()
     )
     assert "tol" not in advice(in_r("glm(am ~ wt, binomial, mtcars)"), model.fit(method=method))
+
+
+def test_a_column_added_to_a_table_must_be_excluded_by_name(d, in_r, agrees):
+    table = in_r("cbind(coef(summary(lm(y ~ x, d))), vif = 1:2)")
+    fit = smf.ols("y ~ x", d).fit()
+    with pytest.raises(RtwinError, match=r"also has vif.*ignore='other_columns'"):
+        compare(table, fit)
+    agrees(table, fit, ignore="other_columns")
+
+
+@pytest.mark.parametrize("code", ["lm(y ~ x, d)", "summary(lm(y ~ x, d))"])
+def test_linregress(d, in_r, agrees, differs, code):
+    agrees(in_r(code), stats.linregress(d.x, d.y))
+    differs(in_r(code), stats.linregress(d.y, d.x), "estimate")
+    differs(in_r(code), stats.linregress(d.x, d.y, alternative="greater"), "p_value")
+
+
+def test_the_rows_of_an_anova_are_terms(d, in_r, agrees):
+    table = sm.stats.anova_lm(smf.ols("y ~ C(G)", d.rename(columns={"g": "G"})).fit())
+    agrees(in_r("anova(lm(y ~ g, d))"), table)

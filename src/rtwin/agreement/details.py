@@ -76,7 +76,7 @@ def of_cells(
         sides = r.plain(), python.plain()
         finite = np.isfinite(sides[0]) & np.isfinite(sides[1])
         groups = [np.flatnonzero(finite & among) for among in (differs, ~differs)]
-        widest = groups[0][np.argsort(np.abs(sides[0] - sides[1])[groups[0]])[-10:]]
+        widest = groups[0][np.argsort(np.abs(sides[0][groups[0]] - sides[1][groups[0]]))[-10:]]
         most = (MOST_POINTS - len(widest)) // 2
         at = np.unique(np.concatenate([widest, *(group[:: len(group) // most + 1] for group in groups)]))
         return (sides[0][at], sides[1][at], differs[at]) if len(at) else None

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 MISSING = "\0NA"
 
@@ -42,7 +44,10 @@ def normalise(value: Any) -> str:
 
 
 def may_hold_intervals(texts: Any) -> bool:
-    return bool(pd.Series(texts, copy=False).str.startswith(("(", "["), na=False).any())
+    strings = pa.array(texts, from_pandas=True)
+    return len(strings) > strings.null_count and any(
+        pc.any(pc.starts_with(strings, bracket)).as_py() for bracket in "(["
+    )
 
 
 def normalise_interval(text: str) -> str:

@@ -10,7 +10,7 @@ from rtwin.labels import Renames, match_labels
 from rtwin.message import Count, Message, Name, Words
 from rtwin.models import registry
 from rtwin.models.kit import kinds
-from rtwin.models.kit.sheet import RECORD_AGAIN, Sheet
+from rtwin.models.kit.sheet import RECORD_AGAIN, Sheet, listed
 from rtwin.models.registry import Counterpart, Family
 from rtwin.values import Pairing, RModel, ROpaque, RRecord
 
@@ -165,6 +165,8 @@ def _read(
         for name in _lacking(family, model, found)
     }
     missing |= found.missing
+    if columns := in_r.details.get("other_columns"):
+        missing["other_columns"] = Message("R's table also has {}, which no fit reports", listed(columns))
     left_out = {name: why for name, why in left_out.items() if name not in missing}
     return replace(found, missing=missing, not_compared=left_out, family=found.family or family.name)
 

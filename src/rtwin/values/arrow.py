@@ -47,30 +47,44 @@ def _from_polars(value: Any) -> Any:
         return _from_polars(value.to_frame()).iloc[:, 0].rename(value.name or None)
     if not isinstance(value, polars.DataFrame):
         return value
+    return pd.DataFrame(polars_columns(value), pd.RangeIndex(value.height), copy=False)
+
+
+def is_polars_frame(value: Any) -> bool:
+    return "polars" in sys.modules and isinstance(value, sys.modules["polars"].DataFrame)
+
+
+def polars_columns(value: Any) -> dict[str, Any]:
+    """Each column of a polars DataFrame, as an array or a Series."""
+    polars = sys.modules["polars"]
+    types = dict(zip(value.columns, map(type, value.dtypes), strict=True))
     # Arrow would be handed the addresses of the objects.
-    schema = value.schema
-    objects = [name for name, dtype in schema.items() if dtype == polars.Object]
+    objects = [name for name, kind in types.items() if kind is polars.Object]
     try:
         table = (value.drop(objects) if objects else value).to_arrow()
     except pa.ArrowException as error:
         raise RtwinError(Message("Cast the polars column whose type Arrow lacks: {}", error)) from None
     columns = {}
-    for name, dtype in schema.items():
+    for name, kind in types.items():
         if name in objects:
             columns[name] = pd.Series(value[name].to_list(), dtype=object)
-        elif dtype == polars.Enum:  # Older releases do not tell Arrow that it is ordered.
+        elif kind is polars.Enum:  # Older releases do not tell Arrow that it is ordered.
             columns[name] = series(table[name]).cat.as_ordered()
         else:
             columns[name] = _viewed(table[name])
-    return pd.DataFrame(columns, pd.RangeIndex(value.height), copy=False)
+    return columns
 
 
 def _viewed(column: pa.ChunkedArray) -> Any:
-    """As `series`, but plain numbers are a read-only view, which is much quicker to make."""
-    if column.null_count == 0 and (pa.types.is_integer(column.type) or column.type == pa.float64()):
-        numbers = column.to_numpy()
-        if numbers.dtype.kind != "f" or not np.isnan(numbers).any():
-            return numbers
+    """As `series`, but plain numbers, times and text are an array, which is much quicker to make."""
+    kind = column.type
+    if pa.types.is_large_string(kind):
+        return text(column)
+    is_time = pa.types.is_timestamp(kind) and kind.tz is None
+    if column.null_count == 0 and (is_time or pa.types.is_integer(kind) or pa.types.is_float64(kind)):
+        values = column.to_numpy()
+        if values.dtype.kind != "f" or not np.isnan(values).any():
+            return values
     return series(column)
 
 
@@ -117,7 +131,8 @@ def series(column: pa.Array | pa.ChunkedArray, *, nan_is_missing: bool = False) 
 def text(strings: pa.Array | pa.ChunkedArray) -> Any:
     """Text as the user's pandas reads it from a CSV, with NaN where it is missing."""
     if isinstance(_PANDAS_TEXT, pd.StringDtype):
-        return pd.array(strings.cast(pa.large_string()), dtype=_PANDAS_TEXT)
+        large = strings if pa.types.is_large_string(strings.type) else strings.cast(pa.large_string())
+        return _PANDAS_TEXT.__from_arrow__(large)
     if strings.null_count == len(strings):  # as objects, nothing would show that it is text
         return pd.array([None] * len(strings), dtype="string")
     objects = np.array(strings.cast(pa.large_string()).to_pandas(), dtype=object)

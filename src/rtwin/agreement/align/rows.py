@@ -257,7 +257,7 @@ def _partners(r: Positions, python: Positions, size: int) -> Positions:
     dtype = np.min_scalar_type(-len(python) - 1)  # a smaller table stays in the processor's cache
     position = np.full(size, -1, dtype=dtype)
     position[python] = np.arange(len(python), dtype=dtype)
-    return position[r].astype(np.intp)
+    return position.take(r).astype(np.intp)
 
 
 def _ranks_among_equals(codes: Positions, columns: list[Column]) -> Positions:

@@ -20,7 +20,7 @@ from rtwin.labels import AmbiguousLabels, Matching, Renames, match_labels, match
 from rtwin.message import Count, Message, Name, Words, message_of
 from rtwin.results.comparison import Alignment, NotCompared
 from rtwin.values import Field, Pairing, RModel, ROpaque
-from rtwin.values.arrow import as_pandas
+from rtwin.values.arrow import as_pandas, is_polars_frame
 
 MOST_DEPTH = 100
 TOO_DEEP = Message("The values are nested more than {} deep, or contain themselves.", Count(MOST_DEPTH))
@@ -46,7 +46,9 @@ class Aligner:
             text = "The R model is the second argument. R's value comes first: check(in_r, in_python)."
             raise RtwinError(Message(text))
         try:
-            found = self.pair_models(as_pandas(r), as_pandas(python), self.options.renames)
+            if not all(isinstance(side, pd.DataFrame) or is_polars_frame(side) for side in (r, python)):
+                r, python = as_pandas(r), as_pandas(python)
+            found = self.pair_models(r, python, self.options.renames)
         except RtwinError as error:
             return Unusable(place, error)
         try:

@@ -20,6 +20,7 @@ Kind = Literal["numbers", "text", "times", "durations", "objects", "nothing"]
 
 # Text in Arrow's memory, in every pandas. Before pandas 3, "str" turns a missing value into "nan".
 TEXT = pd.StringDtype("pyarrow") if pd.Series([""]).dtype == object else pd.Series([""]).dtype
+_FEW = 20  # cells, which are quicker to copy one by one
 
 
 @dataclass(slots=True)
@@ -53,11 +54,7 @@ class Column:
         complete = len(at) > 1000 and not self.missing.any()  # looking is then quicker than taking
         missing = np.zeros(len(at), dtype=bool) if complete else self.missing[at]
         unread = self.unread.take(at) if self.unread is not None else None
-        if len(at) <= 20 and len(self) > 10_000 and self.values.dtype == TEXT:
-            values = pd.array([self.values[i] for i in at], dtype=TEXT)  # Arrow would first join its chunks
-        else:
-            values = self.values.take(at)
-        return Column(self.kind, values, missing, self.coded, unread, self.is_factor)
+        return Column(self.kind, _take(self.values, at), missing, self.coded, unread, self.is_factor)
 
     def item(self, at: int) -> Any:
         if self.unread is not None and not self.unread.missing[at]:
@@ -102,6 +99,14 @@ def as_column(array: Any, coded: bool = False) -> Column:
 def objects_of(items: list[Any]) -> NDArray[Any]:
     """A one-dimensional array that leaves each item as it is."""
     return np.fromiter(items, dtype=object, count=len(items))
+
+
+def _take(values: Any, at: Positions) -> Any:
+    if type(values) is np.ndarray or len(at) > _FEW or values.dtype != TEXT:
+        return values.take(at)
+    # Arrow's own `take` would first join all the chunks of a long column.
+    strings = values.__arrow_array__()
+    return TEXT.__from_arrow__(pa.array([strings[one].as_py() for one in at.tolist()], strings.type))
 
 
 def _from_factor(factor: pd.Categorical) -> Column:

@@ -13,7 +13,7 @@ import pandas as pd
 
 from rtwin.agreement.forms.columns import Column, as_column, objects_of
 from rtwin.message import Count, Message, Words
-from rtwin.values.arrow import as_pandas
+from rtwin.values.arrow import as_pandas, is_polars_frame, polars_columns
 
 _SCALARS = (str, bytes, numbers.Number, np.generic, Decimal, datetime.date, datetime.time, datetime.timedelta)
 _OWN_ATTRS = ("r", "untyped", "codes", "value_labels")  # what rtwin itself keeps in pandas' `attrs`
@@ -124,6 +124,8 @@ def as_grid(value: Any) -> Grid | None:
         return Grid((1,), block=objects_of([value]))
     if isinstance(value, pd.DataFrame | pd.Series):
         return _from_pandas(value)
+    if is_polars_frame(value):
+        return _from_polars(value)
     if isinstance(value, pd.MultiIndex):
         return as_grid(value.to_frame(index=False))
     if isinstance(value, pd.Index | pd.api.extensions.ExtensionArray):
@@ -163,6 +165,14 @@ def _from_pandas(value: pd.Series | pd.DataFrame) -> Grid:
     grid.names = None if is_numbered(value.columns) and grid.arrays else value.columns
     grid.is_frame = "dim" not in in_r and grid.names is not None
     return _with_value_labels(grid, value) if value.attrs else grid
+
+
+def _from_polars(frame: Any) -> Grid:
+    """Going through a DataFrame of pandas would take longer than comparing a small table does."""
+    columns = polars_columns(frame)
+    arrays = tuple(one.array if isinstance(one, pd.Series) else one for one in columns.values())
+    names = pd.Index(list(columns), dtype=object)
+    return Grid(frame.shape, arrays, rows=pd.RangeIndex(frame.height), names=names, is_frame=True)
 
 
 def _with_value_labels(grid: Grid, frame: pd.DataFrame) -> Grid:

@@ -47,7 +47,7 @@ def gaps(r: Column, python: Column, both: Mask, allowance: Allowance, inspect: I
 
 
 def exact_gaps(unequal: Mask) -> Gaps:
-    worst = np.flatnonzero(unequal)[:WORST].tolist()
+    worst = unequal.nonzero()[0][:WORST].tolist()
     return Gaps(unequal, worst, worst_relative_gap=np.inf if worst else 0.0)
 
 

@@ -129,10 +129,12 @@ class TableJudge:
         return failed
 
     def _where(self, field: TableField, rows: MatchedRows) -> Callable[[int], str]:
-        if field.at is not None:
-            return self.table.where or rows.where
-        shape = self.table.r.shape
-        return lambda at: str(list(map(int, np.unravel_index(at, shape))))
+        if field.at is None:
+            shape = self.table.r.shape
+            return lambda at: str(list(map(int, np.unravel_index(at, shape))))
+        if self.options.profile == "files" and self.table.children and rows.labels is None:
+            return lambda at: f"row {rows.in_r(at) + 1}"  # as a person counts them in a file
+        return self.table.where or rows.where
 
     def _allowance(self, field: TableField, rows: MatchedRows) -> Allowance:
         table, rules = self.table, field.rules

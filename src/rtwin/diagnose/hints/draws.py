@@ -1,4 +1,4 @@
-"""Values that come from another stream of random numbers."""
+"""Values that come from other random numbers, or from another method, as R's code shows."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,6 +8,7 @@ import numpy as np
 from rtwin.diagnose.hints.evidence import Evidence, whole
 from rtwin.diagnose.hints.registry import register_hint
 from rtwin.message import Message, Words
+from rtwin.models.no_match import advice_for_code
 from rtwin.rcode import lexer
 from rtwin.results.comparison import Comparison, Hint
 from rtwin.results.journal import RCall
@@ -39,18 +40,37 @@ def other_draws(evidence: Evidence) -> Hint | None:
 
 
 def with_hint_at_draws(comparison: Comparison, calls: Sequence[RCall]) -> Comparison:
-    """Say so if these calls of R drew random numbers, most values differ, and nothing else explains it."""
-    if comparison.agrees or comparison.hints or comparison.proposals or comparison.statistical:
+    """Say so if these calls of R drew random numbers, and the two look like two samples or shuffles."""
+    if comparison.agrees or comparison.statistical or any(hint.cause != "order" for hint in comparison.hints):
         return comparison
-    first, *rest = comparison.differences
+    kinds = [one.kind for one in comparison.differences]
     is_unrelated = any(
         2 * one.differing > one.cells and one.worst_relative_gap > ANOTHER_SAMPLE
         for one in comparison.quantities
     )
-    hint = _for_calls(calls) if first.kind == "values" and is_unrelated else None
+    is_explained = bool(comparison.proposals) and not comparison.hints
+    # Two samples of rows each have rows that the other lacks.
+    if is_explained or not (kinds[:2] == ["rows", "rows"] or (kinds[0] == "values" and is_unrelated)):
+        return comparison
+    return _with_hint(comparison, _for_calls(calls))
+
+
+def with_hint_at_method(comparison: Comparison, calls: Sequence[RCall]) -> Comparison:
+    """Say so if R's code calls a function that has no match in Python, and nothing else is to blame."""
+    if comparison.agrees or comparison.hints or comparison.proposals:
+        return comparison
+    advice = next(filter(None, (advice_for_code(call.code) for call in calls)), None)
+    if advice is None or comparison.differences[0].kind != "values":
+        return comparison
+    return _with_hint(comparison, Hint("another_method", advice))
+
+
+def _with_hint(comparison: Comparison, hint: Hint | None) -> Comparison:
     if hint is None:
         return comparison
-    return replace(comparison, differences=(replace(first, hints=(replace(hint, field=first.field),)), *rest))
+    first, *rest = comparison.differences
+    hints = (*first.hints, replace(hint, field=first.field))
+    return replace(comparison, differences=(replace(first, hints=hints), *rest))
 
 
 def _for_calls(calls: Sequence[RCall]) -> Hint | None:

@@ -51,6 +51,18 @@ class Evidence:
         return np.empty(0), np.empty(0)
 
     @cached_property
+    def r_decimals(self) -> int | None:
+        """How many decimals R's numbers have, if they are rounded."""
+        return decimals(self.numbers[0])
+
+    @cached_property
+    def varied(self) -> bool:
+        """Whether R has enough distinct numbers to show that a ratio or an offset is constant."""
+        r = self.numbers[0]
+        sizes, few = np.abs(r[r != 0]), 1 if self.r_decimals is None else 2
+        return len(set(sizes[:10].tolist())) > few or len(np.unique(sizes)) > few
+
+    @cached_property
     def wrong(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """The pairs that differ."""
         if self.differs is None:
@@ -82,6 +94,8 @@ class Evidence:
 
 def close(one: Any, other: Any, rtol: float = SAME) -> bool:
     """Alike in every cell, missing ones too, allowing for noise beside zero."""
+    if isinstance(one, float) and isinstance(other, float) and abs(other - one) > (rtol + 1e-13) * abs(one):
+        return False
     one, other = np.asarray(one), np.asarray(other)
     if one.dtype != float or other.dtype != float:
         try:

@@ -113,17 +113,15 @@ def column_evidence(
     rows: MatchedRows,
     family: str | None,
 ) -> Evidence | None:
-    at = np.arange(0, len(differs), len(differs) // (MOST_ROWS // 2) + 1 if len(differs) > MOST_ROWS else 1)
-    if len(at) < len(differs):
-        at = np.union1d(at, _spread(np.flatnonzero(differs)))
+    at = _sample(differs)
     labels: list[tuple[Any, ...]] = [(), ()]
     only: list[dict[Any, Any]] = [{}, {}]
     matching = rows.matching
     if rows.labels is not None:
         for side, name in enumerate(rows.labels):
             if len(differs) <= MOST_ROWS // 8 and not rows.key:
-                own = at if matching is None else (matching.r, matching.python)[side]
-                labels[side] = tuple(map(name, own))
+                rows_at = at if matching is None else (matching.r, matching.python)[side]
+                labels[side] = tuple(map(name, rows_at))
             lone: Any = (
                 [] if matching is None else _spread((matching.only_r, matching.only_python)[side], 200)
             )
@@ -132,11 +130,10 @@ def column_evidence(
             except TypeError:  # rows matched by content may hold lists
                 return None
     r, python = (_frozen(column.take(at).plain()) for column in aligned)
-    every = (
-        (lambda: (aligned[0].plain(), aligned[1].plain()))
-        if len(at) < len(differs)
-        else (lambda: (r, python))
-    )
+
+    def every() -> tuple[NDArray[Any], NDArray[Any]]:
+        return (aligned[0].plain(), aligned[1].plain()) if len(at) < len(differs) else (r, python)
+
     return Evidence(
         field, r, python, differs[at], len(differs), labels[0], labels[1], only[0], only[1], family, every
     )
@@ -170,6 +167,16 @@ def table_evidence(
     return Evidence(
         field, _frozen(one), _frozen(other), differs, len(one), family=family, whole=lambda: (one, other)
     )
+
+
+def _sample(differs: Mask) -> NDArray[np.intp]:
+    """Every row of a short field. Of a long one, rows from all over it, and as many that differ."""
+    if len(differs) <= MOST_ROWS:
+        return np.arange(len(differs))
+    chosen = np.zeros(len(differs), dtype=bool)
+    chosen[:: len(differs) // (MOST_ROWS // 2) + 1] = True
+    chosen[_spread(np.flatnonzero(differs))] = True
+    return np.flatnonzero(chosen)
 
 
 def _spread(positions: NDArray[np.intp], most: int = MOST_ROWS // 2) -> NDArray[np.intp]:

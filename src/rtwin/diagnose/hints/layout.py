@@ -12,6 +12,7 @@ from rtwin.results.comparison import Hint
 
 MOST_TEXTS = 50_000  # sorting more would take longer than the comparison did
 ROWS_A_GROUP = 4  # on average; groups of one row match any others
+GLANCE = 12  # rows that are looked at first, since they rule out most columns
 FEWEST_MOVED = 6  # among a few codes, fewer can change places by chance
 _COLUMN_MAJOR = Message("R fills and flattens a matrix column by column, numpy row by row; see order='F'")
 
@@ -20,13 +21,14 @@ def _same_values(r: np.ndarray, python: np.ndarray) -> bool:
     if r.size != python.size or r.dtype != python.dtype:
         return False
     if r.dtype == float:
-        same_total = np.isclose(np.nansum(r), np.nansum(python), rtol=1e-9, atol=1e-6, equal_nan=True)
-        return bool(same_total) and close(np.sort(r), np.sort(python))
+        totals = r.sum(), python.sum()  # they rule out most columns, at a fraction of the cost of sorting
+        is_other_total = abs(totals[0] - totals[1]) > 1e-6 + 1e-9 * abs(totals[0])
+        return not is_other_total and close(np.sort(r), np.sort(python))
     return Counter(_keys(r)) == Counter(_keys(python))
 
 
-def _keys(cells: np.ndarray) -> list[str]:
-    return [f"{cell + 0.0:.7g}" if isinstance(cell, float) else repr(cell) for cell in cells.tolist()]
+def _keys(cells: np.ndarray, digits: int = 7) -> list[str]:
+    return [f"{cell + 0.0:.{digits}g}" if isinstance(cell, float) else repr(cell) for cell in cells.tolist()]
 
 
 def _same_rows(r: np.ndarray, python: np.ndarray) -> bool:
@@ -45,17 +47,20 @@ def _are_codes(cells: np.ndarray) -> bool:
 @register_hint
 def relabelled(evidence: Evidence) -> Hint | None:
     r, python = evidence.r, evidence.python
-    if r.ndim != 1 or r.shape != python.shape or evidence.family or not all(map(_are_codes, (r, python))):
+    if r.ndim != 1 or r.shape != python.shape or evidence.family or len(evidence.wrong[0]) < FEWEST_MOVED:
         return None
-    codes = [pd.factorize(side if side.dtype == float else side.astype(str))[0] for side in (r, python)]
-    groups = codes[0].max() + 1
-    if (
-        1 < groups <= len(r) / ROWS_A_GROUP
-        and len(evidence.wrong[0]) >= FEWEST_MOVED
-        and np.array_equal(*codes)
-    ):
+    if not (_are_codes(r[:GLANCE]) and _shared_groups(r[:GLANCE], python[:GLANCE])):
+        return None
+    if _are_codes(r) and _are_codes(python) and 1 < _shared_groups(r, python) <= len(r) / ROWS_A_GROUP:
         return Hint("labels", Message("the rows fall into the same groups, under other names"))
     return None
+
+
+def _shared_groups(r: np.ndarray, python: np.ndarray) -> int:
+    """The number of groups, if both sides put the rows into the same ones. Else 0."""
+    in_r, in_python = _keys(r, digits=17), _keys(python, digits=17)
+    groups = len(set(zip(in_r, in_python, strict=True)))
+    return groups if groups == len(set(in_r)) == len(set(in_python)) else 0
 
 
 @register_hint

@@ -33,7 +33,7 @@ def text_read_as_missing(evidence: Evidence) -> Hint | None:
 
 def _read_as_missing(text: Any, other: Any) -> Message:
     """The words that one side has where the other has nothing, if all are among pandas' words for that."""
-    if pd.isna(other).all() and all(isinstance(word, str) and word in _PANDAS_MISSING for word in text):
+    if all(isinstance(word, str) and word in _PANDAS_MISSING for word in text) and pd.isna(other).all():
         return Words(", ".join(f'"{word}"' for word in sorted(set(text))))
     return Message()
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -53,29 +54,20 @@ def _ratio(evidence: Evidence) -> float | None:
     return ratio if ratio != 0 and _removes_gap(r, python, r * ratio) else None
 
 
-def _varied(r: NDArray[np.float64]) -> bool:
-    """Any two single numbers have a ratio and an offset. It takes several to show that one is constant."""
-    return len(np.unique(np.abs(r[r != 0]))) > (1 if decimals(r) is None else 2)
-
-
-def _telling(r: NDArray[np.float64]) -> bool:
-    """Whether these values could not meet a given formula by chance."""
-    return decimals(r) is None or _varied(r) or not whole(r * 100)
-
-
 @register_hint
 def another_scale(evidence: Evidence) -> Hint | None:
     """A variance for a deviation, odds for their logarithm, one tail for two. One number may show it."""
     r, python = evidence.numbers
     # 3/8 is half of 3/4 by chance, and a number of unending digits meets no formula so.
-    if len(r) == 0 or (not _varied(r) and _is_simple(r[np.abs(r).argmax()])):
+    if len(r) == 0 or (not evidence.varied and _is_simple(r[np.abs(r).argmax()])):
         return None
     at = np.abs(r).argmax()
     for words, formula in _FORMULAS.items():
+        if not math.isclose(formula(r[at]), python[at], rel_tol=1e-6):
+            continue
         # Where a formula underflows or levels off, any number gives the same answer.
         responds = not math.isclose(formula(r[at] * 1.001), formula(r[at]), rel_tol=1e-6)
-        fits = responds and math.isclose(formula(r[at]), python[at], rel_tol=1e-6)
-        if fits and _removes_gap(r, python, formula(r)):
+        if responds and _removes_gap(r, python, formula(r)):
             return Hint("formula", Message("Python = {}", Words(words)))
     return None
 
@@ -94,11 +86,12 @@ def _removes_gap(r: NDArray[np.float64], python: NDArray[np.float64], predicted:
 @register_hint
 def constant_offset(evidence: Evidence) -> Hint | None:
     r, python = evidence.numbers
-    if not _varied(r) or close(r, python):
+    if not evidence.varied:
         return None
-    offset = float(np.median(python - r))
+    gaps = python - r
+    offset = float(gaps.max() + gaps.min()) / 2
     noise = 1e-9 * abs(offset) + 1e-13 * np.abs(r).max()
-    if abs(offset) > 100 * noise and (np.abs(python - r - offset) <= noise).all():
+    if abs(offset) > 100 * noise and gaps.max() - offset <= noise and not close(r, python):
         detail = f"Python = R {'+' if offset > 0 else '-'} {abs(offset):.6g}"
         return Hint("offset", Message("every value is off by the same amount"), detail)
     return None
@@ -111,7 +104,7 @@ def shifted_times(evidence: Evidence) -> Hint | None:
     Reading the day as the month can move several dates alike too, so that is ruled out first.
     """
     r, python = evidence.wrong
-    if len(r) < 3 or not all(isinstance(time, pd.Timestamp) for time in (*r, *python)):
+    if len(r) < 3 or not all(isinstance(time, pd.Timestamp) for time in chain(r, python)):
         return None
     if all((one.day, one.month) == (other.month, other.day) for one, other in zip(r, python, strict=True)):
         return Hint("order", Message("the day and the month have changed places; give the dates' format"))
@@ -134,7 +127,7 @@ def constant_ratio(evidence: Evidence) -> Hint | None:
     for factor, cause, text in _FACTORS:
         if close(ratio, factor, 1e-11):
             return Hint(cause, Words(text), f"Python = R / {1 / ratio:.8g}" if ratio < 1 else detail)
-    if _varied(r) and 2 * len(evidence.wrong[0]) > np.count_nonzero(r):
+    if evidence.varied and 2 * len(evidence.wrong[0]) > np.count_nonzero(r):
         return Hint("ratio", Message("every value is off by the same factor"), detail)
     return None
 
@@ -143,7 +136,7 @@ def constant_ratio(evidence: Evidence) -> Hint | None:
 def ddof(evidence: Evidence) -> Hint | None:
     r, python = evidence.numbers
     # A rounded number is a fraction, and so is its ratio to another: 0.5033 is 151/300 x 15099/15100.
-    if not r.any() or decimals(r) is not None or decimals(python) is not None:
+    if not r.any() or evidence.r_decimals is not None or decimals(python) is not None:
         return None
     ratio = _ratio(evidence)
     ratios = python[r != 0] / r[r != 0] if ratio is None else np.array([ratio])  # each group has its own n
@@ -173,14 +166,15 @@ def _are_sizes(n: NDArray[np.float64], evidence: Evidence) -> bool:
 def _has_other_readings(n: NDArray[np.float64], gaps: NDArray[np.float64]) -> bool:
     """With no root, (n-1)/n may be a rate such as 0.95 or 1/1.1, or a share whose count is off by one."""
     n = np.round(n)
-    everyday = (n <= EVERYDAY_N) | (1000 % n == 0) | (1000 % (n - 1) == 0) | np.isin(n, YEARS)
+    everyday = (n <= EVERYDAY_N) | (1000 % n == 0) | (1000 % (n - 1) == 0) | (n[:, None] == YEARS).any(axis=1)
     return bool(everyday.all() or decimals(np.round(1 / gaps[gaps > 0], 7)) in (0, 1, 2))
 
 
 @register_hint
 def flipped(evidence: Evidence) -> Hint | None:
     r, python = evidence.numbers
-    if len(r) == 0 or not _telling(r):
+    # A few round numbers could meet these formulas by chance.
+    if len(r) == 0 or not (evidence.r_decimals is None or evidence.varied or not whole(r * 100)):
         return None
     # Two fits by different solvers agree to fewer digits than two formulas do.
     if close(r, -python, 1e-4 if evidence.coefficients and len(r) > 1 else 1e-7):

@@ -1,6 +1,7 @@
 """Guesses at an option that the user meant to give. Each is checked by rerunning the strict comparison."""
 
 from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 from rtwin.diagnose.proposals import names, rows, values
@@ -31,7 +32,7 @@ def propose(first: StrictRun, rerun: Rerun) -> tuple[tuple[Proposal, ...], Stric
     Also returns the run with those options, or the first if there are none.
     """
     current, chosen, reruns = first, list[Guess](), 0
-    guesses = _guesses(first)
+    guesses = first_guesses = _guesses(first)
     while reruns < MOST_RERUNS and (guess := next(guesses, None)) is not None:
         reruns += 1
         run = rerun({**current.options, **guess.options})
@@ -42,6 +43,10 @@ def propose(first: StrictRun, rerun: Rerun) -> tuple[tuple[Proposal, ...], Stric
         if guess.is_step and (guess.is_sure or run.is_closer_than(current)):
             current, chosen = run, [*chosen, guess]
             guesses = _guesses(run)
+    # A step may have led away from an option that is enough by itself.
+    for guess in islice(first_guesses, MOST_RERUNS - reruns):
+        if (run := rerun({**first.options, **guess.options})) is not None and run.agrees:
+            return (_proposal([guess], agrees=True),), run
     if chosen and current.lines_up:
         return (_proposal(chosen, agrees=False),), current
     return (), first

@@ -8,6 +8,7 @@ from rtwin.message import Message, Words
 from rtwin.models import RModel, Sheet, floats, register_counterpart
 from rtwin.models.kit.headers import headers_by_field
 from rtwin.models.kit.sheet import NOISE, UNDERFLOW, largest, listed
+from rtwin.models.kit.terms import with_r_names
 
 # The headers that Python's libraries give each of R's fields, besides the field's own name.
 _HEADERS = {
@@ -24,8 +25,8 @@ _HEADERS = {
 
 @register_counterpart("anova", python=pd.DataFrame)
 def pair_anova(in_r: RModel, table: pd.DataFrame) -> Sheet:
-    sheet, columns = Sheet(in_r), _columns(in_r, table)
-    converted = {}
+    sheet, converted = Sheet(in_r), {}
+    columns = _columns(in_r, _with_r_terms(sheet, table))
     if (
         "<none>" in getattr(in_r.get("rss"), "index", ())
         and "Residual" in table.index
@@ -65,6 +66,17 @@ def pair_anova(in_r: RModel, table: pd.DataFrame) -> Sheet:
         if name not in converted:
             sheet.unavailable(name, Message("R's table has no such column"))
     return sheet
+
+
+def _with_r_terms(sheet: Sheet, table: pd.DataFrame) -> pd.DataFrame:
+    """Its rows are terms, so their case and separators do not count."""
+    r_terms = getattr(next(iter(sheet.in_r.values())), "index", ())
+    if not all(isinstance(term, str) for term in (*r_terms, *table.index)):
+        return table
+    names, note = with_r_names(sheet.in_r, r_terms, list(table.index))
+    if note:
+        sheet.invariance(note)
+    return table.set_axis(names)
 
 
 def _as_deletions(columns: dict[str, pd.Series]) -> dict[str, pd.Series]:

@@ -20,6 +20,8 @@ _HEADERS = {
     "conf_high": ("conf.high", "CI Upper"),
 }
 _LABELS = {"term": ("term",), "effect": ("effect",)}
+# Columns of R's own tables that name a row, or follow from the fields.
+_DERIVED = {"derived": ("exp(coef)", "df", "group", "component", "coef.type", "y.level", "outcome")}
 _TABLES = ("coefficients", "tTable", "table", "p.table")  # where a summary keeps its table
 _PARTS = {"count": "count_", "zero": "zero_", "mean": "", "precision": "(phi)_"}
 _MEMBERS = {
@@ -40,10 +42,7 @@ _MEMBERS = {
 
 
 def table_fields(value: Any) -> dict[str, Any] | None:
-    """The fields of `summary()`, `coef(summary())`, `tidy()` or `coeftest()`.
-
-    None for any other value.
-    """
+    """The fields of `summary()`, `coef(summary())`, `tidy()` or `coeftest()`. None for any other value."""
     if isinstance(value, pd.DataFrame):
         fields, about = _by_term(value), value.attrs.get("r", {})
         # coeftest notes nobs(), which for a Cox model is the count of events.
@@ -64,10 +63,7 @@ def table_fields(value: Any) -> dict[str, Any] | None:
 
 
 def class_fields(value: Any) -> dict[str, Any] | None:
-    """The fields of `summary()` or `tidy()` of a `multinom`.
-
-    None for any other value.
-    """
+    """The fields of `summary()` or `tidy()` of a `multinom`. None for any other value."""
     if "summary.multinom" in getattr(value, "r_class", ()):
         estimates, errors = value.get("coefficients"), value.get("standard.errors")
         if not isinstance(estimates, pd.DataFrame):  # of two classes
@@ -80,9 +76,9 @@ def class_fields(value: Any) -> dict[str, Any] | None:
         return None
     classes, terms = value["y.level"].map(str), value["term"].map(str)
     fields = _by_term(value.assign(term=list(map(in_class, terms, classes))))
-    return fields and fields | {
-        ".details": {"classes": list(classes.unique()), "terms": list(terms.unique())}
-    }
+    if fields:
+        fields[".details"] |= {"classes": list(classes.unique()), "terms": list(terms.unique())}
+    return fields
 
 
 def in_class(term: str, level: str) -> str:
@@ -90,10 +86,7 @@ def in_class(term: str, level: str) -> str:
 
 
 def limit_fields(value: Any) -> dict[str, Any] | None:
-    """The fields of `confint()`.
-
-    Its headers are such as "2.5 %". None for any other value.
-    """
+    """The fields of `confint()`, whose headers are such as "2.5 %". None for any other value."""
     if not isinstance(value, pd.DataFrame) or value.shape[1] != 2:
         return None
     if not all(re.fullmatch(r"\d+(\.\d+)? ?%", str(header)) for header in value.columns):
@@ -117,10 +110,12 @@ def _whole(table: Any) -> pd.DataFrame | None:
 
 
 def _by_term(table: pd.DataFrame) -> dict[str, Any] | None:
-    headers = {name: found[0] for name, found in headers_by_field(table.columns, _HEADERS | _LABELS).items()}
+    matches = headers_by_field(table.columns, _HEADERS | _LABELS | _DERIVED)
+    headers = {name: found[0] for name, found in matches.items()}
     if not {"estimate", "std_error"} <= headers.keys() or not len(table):
         return None
-    details = {}
+    known = {header for found in matches.values() for header in found}
+    details: dict[str, Any] = {"other_columns": [header for header in table if header not in known]}
     if "effect" in headers:  # a mixed model's table goes on with its variances
         is_fixed = (table[headers["effect"]] == "fixed").to_numpy(bool)
         table, details["has_variances"] = table[is_fixed], not is_fixed.all()
