@@ -81,7 +81,13 @@ def errors(fit):
 
 
 def tested(x):
-    return {"statistic": x.mean(), "parameter": len(x), "p_value": 0.25, "method": "A test"}
+    return {
+        "statistic": x.mean(),
+        "parameter": len(x),
+        "p_value": 0.25,
+        "method": "A test",
+        "conf_int": [x.min(), x.max()],
+    }
 
 
 def area(radius):
@@ -139,6 +145,18 @@ def rounded(x):
 
 def sorted(x):
     return x[np.argsort(np.char.lower(x))]
+
+
+def nth(x, at):
+    return x[at - 1]
+
+
+def marked(g):
+    return g  # which R changes
+
+
+def is_marked(g):
+    return hasattr(g, "mark")
 
 
 def greeting():

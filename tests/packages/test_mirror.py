@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 PORT = Path(__file__).with_name("odd_port.py").read_text("utf-8")
-NO_VERDICT = dict.fromkeys(("halfUsed", "say", "seeded", "setRate"), "no case")
+NO_VERDICT = dict.fromkeys(("halfUsed", "marked", "say", "seeded", "setRate"), "no case")
 
 # The export that must then differ, and the edit that breaks it.
 FAULTS = {
@@ -36,6 +36,7 @@ FAULTS = {
     "lines_in": ("read_text().splitlines()", "read_text()"),
     "cost": ("BOOK[name] = rate", "BOOK.setdefault(name, rate)"),
     "unit": ('BOOK["unit"]', 'BOOK["unit"].upper()'),
+    "nth": ("x[at - 1]", "x[at - 2]"),  # after an option was set, which it does not read
     "square": ("x**2\n", "x**3\n"),
     "clip (inner calls)": ("np.minimum(x, high)", "np.minimum(x, abs(high))"),
     "doubled": ("return 2 * x", "return 3 * x"),
@@ -80,7 +81,7 @@ def test_a_right_port(odd):
         "money": ["call"],
         "named": ["apply"],
         "root": ["forward", "backward"],
-        "tested": ["data.name"],
+        "tested": ["conf.int.conf.level", "data.name"],
     }
     assert "methods of other packages' generics: print.money." in found.summary
     assert "they are not functions: limit." in found.summary

@@ -37,6 +37,9 @@ def test_silly_inputs_do_not_fail_a_right_port(project):
         "third": "function(x) x[[3]]",
         "solved": "function(a) uniroot(function(x) x^3 - a, c(-1e3, 1e3))$root",
         "scaled": "function(x, by = 2, shift = 0) x * by + shift",
+        "logged": "function(x) { stopifnot(x > 0); log(x) }",
+        "sized": "function(size = c('small', 'large')) nchar(match.arg(size))",
+        "year": "function(day) as.POSIXlt(as.Date(day))$year + 1900",
     }
     port = """import math
 import numpy as np
@@ -45,13 +48,19 @@ def dot(x, w): return float(np.dot(x, w))
 def third(x): return np.atleast_1d(x)[min(2, np.size(x) - 1)]
 def solved(a): return np.cbrt(a)
 def scaled(x, by): return np.asarray(x) * by
+def logged(x): return math.log(x) if x > 0 else math.nan
+def sized(size="small"): return len(size)
+def year(day): return np.datetime64(day).item().year
 """
     calls = "root(c(4, 9, 2)); dot(c(1, 2, 3, 5), c(2, 1, 4, 3))"
-    calls += "; third(c(1, 2, 3)); solved(0); scaled(c(1, 2), 3)"
+    calls += "; third(c(1, 2, 3)); solved(0); scaled(c(1, 2), 3); logged(2.5); sized('large')"
+    calls += "; year('2024-03-01')"
     project.package(functions, calls)
     table = {"vary": True, "functions": {"solved": {"atol": 1e-9}}}
     found = project.validate("./pk", port, table, vary_calls=120)
     assert found.verdicts() == {}
+    assert "R refuses the input" in "".join(found["logged"].notes)
+    assert found["sized"].comparison.scope.startswith("3 calls")  # one of them with no argument
     assert "R warns" in "".join(found["root"].notes)
     assert "the tolerance of R's solver" in "".join(found["solved"].notes)
     assert "the port lacks R's default for by" in "".join(found["scaled"].notes)

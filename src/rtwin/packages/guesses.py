@@ -97,7 +97,7 @@ def of_values(judged: Sequence[Judged], port: Port, options: FunctionOptions) ->
     by_way = {_way(one): one for one in reversed(failing)}
     for one in list(by_way.values())[-_MOST_DIAGNOSED:]:
         for proposal in judging.judge(one.call, one.replayed, port, options, compare_and_diagnose).proposals:
-            yield OptionGuess(proposal.overlooks, proposal.options)
+            yield OptionGuess(proposal.overlooks, _without_own_ignores(proposal.options, one))
     differing = [one for one in failing if one.verdict == "differs"]
     yield from _tolerance(differing, port, options)
     if fields := _fields(differing, is_one_sided=True):
@@ -106,6 +106,13 @@ def of_values(judged: Sequence[Judged], port: Port, options: FunctionOptions) ->
         yield OptionGuess(Message("the text in {}", _listed(fields)), {"ignore": fields})
     if not failing and (fields := list(map(Name, verdicts.uncalled_functions(judged, options)))):
         yield OptionGuess(Message("{}, which nothing calls", _listed(fields)), {"ignore": fields})
+
+
+def _without_own_ignores(options: Mapping[str, Any], judged: Judged) -> Mapping[str, Any]:
+    """The user need not name the fields that rtwin leaves out by itself."""
+    own = {result_fields.field_at(path) for path, _ in result_fields.left_out_of(judged.call)}
+    ignored = [name for name in outcomes.with_ignored(options, ()).get("ignore", ()) if name not in own]
+    return {**options, "ignore": ignored} if "ignore" in options else options
 
 
 def _has_value(judged: Judged) -> bool:

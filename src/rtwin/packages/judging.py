@@ -29,9 +29,12 @@ _FORMS = {
     "scalar": Message("the port stops on an array of one value, so it was given a scalar"),
     "array": Message("the port stops on a scalar, so it was given an array"),
     "floats": Message("the port stops on integers or logical values, so it was given floats"),
+    "integers": Message("the port stops on floats, so whole numbers were given as integers"),
     "arrays": Message("the port stops on pandas objects, so it was given arrays"),
     "lists": Message("the port stops on arrays, so it was given lists"),
 }
+# As R/watched.R names them. Any other option matters only to code that asks for it.
+_READ_BY_R_ITSELF = ("digits", "scipen", "OutDec", "na.action", "contrasts", "the time zone", "the locale")
 _FORMULA_ERRORS = ("PatsyError", "FactorEvaluationError")
 
 
@@ -87,10 +90,10 @@ def _identity(call: LoggedCall, replayed: Replayed | None) -> object:
 
 def _doubt(call: LoggedCall, failed_setter: LoggedCall | None, port: Port) -> Message:
     """Why the two sides may not have been in the same state."""
-    if call.surroundings:
-        return Message("R's test had changed {}", Message(", ").join(map(Name, call.surroundings)))
     export = port.package.exports.get(call.export)
     may_read_state = export is None or export.reads_state or any(handles_in(call))
+    if changed := [name for name in call.surroundings if may_read_state or name in _READ_BY_R_ITSELF]:
+        return Message("R's test had changed {}", Message(", ").join(map(Name, changed)))
     if failed_setter and failed_setter.export != call.export and may_read_state:
         text = "the port did not make an earlier call of {}, which changes state"
         return Message(text, Name(failed_setter.export))
@@ -210,6 +213,10 @@ def _obstacle(call: LoggedCall, replayed: Replayed, port: Port, options: Functio
         case "callback":
             raise RtwinError(
                 Message("the port calls the function that it was given on values that R did not")
+            )
+        case "echo":
+            raise NoEvidence(
+                Message("the port returns the function that it was given, whose answers are R's")
             )
         case "unconverted":
             raise NoEvidence(replayed.reason)

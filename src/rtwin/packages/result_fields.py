@@ -39,6 +39,8 @@ def comparable(
     in_r = outcome.value.value
     if outcome.members and isinstance(in_r, RModel) and _has_rs_names(in_python, in_r, outcome.members.value):
         in_r = outcome.members.value
+        if "conf.int" in in_r:  # Its level only repeats an argument.
+            options = outcomes.with_ignored(options, ["conf.int.conf.level"])
     paths = [path for path, _ in left_out_of(call)]
     if isinstance(in_r, RModel) and outcome.members:  # The family has its own names for R's members.
         members = {str(path[0]).replace("parameter", "df") for path in paths}

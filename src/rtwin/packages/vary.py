@@ -17,7 +17,7 @@ from rtwin.packages.pasting import Paster
 from rtwin.packages.port import Port
 from rtwin.packages.vary_inputs import Base, bases_of, plan_for_r
 from rtwin.results.journal import Check
-from rtwin.search.arguments import Mutator, Variation, least_rows, main_rows
+from rtwin.search.arguments import Mutator, Variation, least_rows, main_rows, with_rows
 from rtwin.search.edits import Edit, narrowed
 from rtwin.search.literals import Literals
 
@@ -144,7 +144,7 @@ class _Search:
         code = f"run_variations(getExportedValue(package, export), export, bases, plan, {seconds})"
         with settings.held(mode=mode, timeout=_LONGEST_WAIT * self._scale):
             log = package.log_of(f"variations of {self._export}", code, inputs, [_R_FILE])
-        if log.lost:
+        if log.lost or log.stopped:
             problem = "R hung or crashed on a varied call, so they are lost. Try another vary-seed."
             self._notes.append(Message(problem))
         written = log.value.node.tolist() if log.value else []
@@ -212,13 +212,13 @@ class _Search:
         def with_edits(edits: list[Edit]) -> Variation:
             return replace(variation, edits=tuple(edits))
 
-        def with_rows(rows: list[int]) -> Variation | None:
-            return replace(variation, rows=tuple(rows)) if len(rows) >= least_rows(parameters) else None
+        def shortened(rows: list[int]) -> Variation | None:
+            return with_rows(variation, rows, parameters) if len(rows) >= least_rows(parameters) else None
 
         parameters = self._bases[variation.base].parameters
         if variation.rows is not None and len(variation.rows) >= main_rows(parameters):
             first_failing([replace(variation, rows=None)])
         narrowed(variation.edits, lambda parts: first_failing(list(map(with_edits, parts))))
         rows = variation.rows or range(main_rows(parameters))
-        narrowed(rows, lambda parts: first_failing(list(map(with_rows, parts))))
+        narrowed(rows, lambda parts: first_failing(list(map(shortened, parts))))
         return judged

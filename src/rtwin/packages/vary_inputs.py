@@ -11,7 +11,7 @@ from rtwin.bridge.codec.nodes import NA_INTEGER, Node, named_list, text, vector
 from rtwin.message import Count, Message, Name
 from rtwin.packages.log import Data, Export, LoggedCall
 from rtwin.search.arguments import Parameter, Variation, main_rows
-from rtwin.search.candidates import Cell, InputVector, Kind
+from rtwin.search.candidates import Cell, InputVector, Kind, as_date
 from rtwin.search.edits import Edit
 
 _MOST_BASES = 8  # calls of one function that are varied
@@ -68,10 +68,11 @@ class Base:
     def described(self, variation: Variation) -> Message:
         """Such as "x[2] = 0.125, rule = 'down'". Positions are those of the logged call."""
         parts = list(map(self._described, variation.edits))
-        if variation.rows is not None:
-            parts.append(
-                Message("{} of its {}", Count(len(variation.rows)), Count(main_rows(self.parameters), "row"))
-            )
+        rows = main_rows(self.parameters)
+        if variation.rows is not None and len(variation.rows) < rows:
+            parts.append(Message("{} of its {}", Count(len(variation.rows)), Count(rows, "row")))
+        elif variation.rows is not None:
+            parts.append(Message("its rows reordered or repeated"))
         return Message("{} in a call from {}", Message(", ").join(parts), Name(self.call.place))
 
     def _described(self, edit: Edit) -> Message:
@@ -179,6 +180,8 @@ def _vector(name: str, node: Node) -> InputVector:
     }
     if node.type not in kinds or classes not in _PLAIN_CLASSES:
         return InputVector(name, "other", (None,) * len(values))
+    if node.type == "character" and any(values) and all(one is None or as_date(one) for one in values):
+        return InputVector(name, "date", tuple(one and as_date(one) for one in values))
     if node.type == "character":
         return InputVector(name, "text", tuple(values))
     known: list[Any] = [

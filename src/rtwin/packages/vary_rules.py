@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from rtwin.bridge.codec.nodes import NA_MARK, Node, has_mark
 from rtwin.message import Message, Name
@@ -57,8 +59,13 @@ def excuse(
             if _breaks_a_whole_number(edit, parameters[edit.target]):
                 name = Name(parameters[edit.target].name)
                 return Message("the port only takes a whole number for {}, as the examples give", name)
-    if replayed.answer.error is not None or judged.call.outcome.error is not None:
         return None
+    if judged.call.outcome.error is not None:
+        return (
+            Message("R refuses the input, and the port gives NaN")
+            if _has_nan(replayed.answer.value)
+            else None
+        )
     tolerances = {"atol": _ROUNDING_ATOL}
     why = Message("the gap is below 1e-10")
     if _SOLVERS & literals.names:
@@ -66,6 +73,14 @@ def excuse(
         why = Message("the gap is within the tolerance of R's solver")
     looser = replace(options, compare={**options.compare, **tolerances})
     return why if judging.judge(judged.call, replayed, port, looser).verdict == "agrees" else None
+
+
+def _has_nan(value: Any) -> bool:
+    """That is how numpy and scipy refuse a number. In a table or a list it may stand for something else."""
+    is_numbers = isinstance(value, float | np.ndarray | pd.Series) or (
+        isinstance(value, list | tuple) and all(isinstance(item, float) for item in value)
+    )
+    return is_numbers and np.asarray(value).dtype.kind == "f" and bool(np.isnan(np.asarray(value)).any())
 
 
 def _breaks_a_whole_number(edit: Edit, parameter: Parameter) -> bool:

@@ -47,7 +47,19 @@ class Variation:
 def main_rows(call: Sequence[Parameter]) -> int:
     """Arguments of one length belong together, as values and their weights do, so they keep one length."""
     lengths = {parameter.rows for parameter in call if parameter.rows >= _LEAST_VALUES}
-    return lengths.pop() if len(lengths) == 1 else 0
+    data = {length for length in lengths if length > _MOST_ROWS} or lengths  # beside a few settings
+    return data.pop() if len(data) == 1 else 0
+
+
+def with_rows(variation: Variation, rows: Sequence[int], call: Sequence[Parameter]) -> Variation:
+    """Without the edits of other rows."""
+    count = main_rows(call)
+    edits = (
+        edit
+        for edit in variation.edits
+        if edit.action != "set" or call[edit.target].rows != count or edit.row % count in rows
+    )
+    return Variation(variation.base, tuple(edits), tuple(rows))
 
 
 def least_rows(call: Sequence[Parameter]) -> int:
@@ -111,6 +123,10 @@ class Mutator:
             value = self._draws.value(vector, vector.values[positions[0]], at_hand)
             if isinstance(value, float) and (vector.kind == "integer" or self._is_count(vector)):
                 value = float(round(value))
+            # With one column all missing, or two all alike, most statistics of a table are degenerate.
+            is_edited = any(target == at for target, _, _ in edits)
+            if len(call[at].columns) > 1 and len(positions) > 2 and (value is None or is_edited):
+                positions = positions[:1]
             for row in positions if self._is_sensible(call[at], vector, value) else ():
                 if value != vector.values[row]:
                     edits[at, column, row] = Edit(at, "set", row, column, value)

@@ -103,7 +103,12 @@ log_arguments <- function(given, frame) {
 # NULL for data that no logged call returned.
 describe <- function(value, has_table) {
   if (inherits(value, "rtwin_code")) return(list(kind = "code", text = code_text(value[[1L]])))
-  if (is.function(value)) return(if (is.null(callee <- hook_of(value)$callee)) describe_callback(value) else callee)
+  if (is.function(value) && !is.null(callee <- hook_of(value)$callee)) return(callee)
+  # A table of answers has no class, which the package's own code may look at.
+  if (is.function(value) && is.object(value) && !isS4(value) && is_in_package(environment(value))) {
+    return(list(obstacle = paste("an object of class", class(value)[[1L]])))
+  }
+  if (is.function(value)) return(describe_callback(value))
   if (inherits(value, "formula")) {
     if (!has_table && reads_variables(value)) return(list(obstacle = "a formula that reads the test's variables"))
     return(list(kind = "code", text = code_text(value)))

@@ -15,15 +15,16 @@ run_variations <- function(fun, name, bases, plan, seconds) {
     if (sum(proc.time()[1:2]) > deadline) break
     arguments <- varied(bases[[plan$base[[number]]]], plan, edits_of[[number]], rows_of[[number]])
     # By name, so that a function which labels its result with an argument's code gets a short one.
-    variables <- make.unique(ifelse(nzchar(names(arguments)), names(arguments), "x"))
-    call <- as.call(c(as.name(name), stats::setNames(lapply(variables, as.name), names(arguments))))
+    variables <- make.unique(sub("^$", "x", names_of(arguments)))
+    written <- stats::setNames(lapply(variables, as.name), names(arguments))
     home <- list2env(stats::setNames(list(fun), name), parent = globalenv())
     scope <- list2env(stats::setNames(arguments, variables), parent = home)
     setTimeLimit(cpu = SECONDS_FOR_A_CALL, transient = TRUE)
-    tryCatch(logged_as(as.character(number), eval(call, scope)), error = function(e) NULL)
+    tryCatch(logged_as(as.character(number), eval(as.call(c(as.name(name), written)), scope)), error = function(e) NULL)
     setTimeLimit()
     is_short <- lengths(lapply(arguments, unlist)) <= LONGEST_SHOWN
-    call[-1L][is_short] <- lapply(arguments[is_short], as_written)
+    written[is_short] <- lapply(arguments[is_short], as_written)
+    call <- as.call(c(as.name(name), written))
     code[[number]] <- in_one_line(deparse(call, 500L, control = c("keepNA", "keepInteger", "niceNames", "showAttributes")))
   }
   code
@@ -57,6 +58,7 @@ with_value <- function(vector, row, value) {
   attributes(vector) <- NULL
   # Python has no plain integer that is missing, and few ports expect pandas' own.
   if (is.na(value) && is.integer(vector)) vector <- as.double(vector)
+  if (is.character(vector) && is.numeric(value)) value <- format(.Date(value))  # a date, written as text
   vector[[row]] <- as.vector(value, typeof(vector))
   `attributes<-`(vector, kept)
 }

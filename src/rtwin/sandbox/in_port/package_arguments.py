@@ -9,7 +9,9 @@ from .package_shapes import (
     Resolve,
     Shaper,
     Usage,
+    as_integers,
     holds_factor,
+    holds_whole_floats,
     is_logical_with_gaps,
     is_single_value,
 )
@@ -89,6 +91,8 @@ class Binding:
                 usage = usage._replace(is_vector=not usage.is_vector)
             if form.name == "floats":
                 usage = usage._replace(is_whole=False)
+            if form.name == "integers" and holds_whole_floats(description):
+                description = as_integers(description)
             value = Shaper(resolve, form.name, libraries).shaped(description, self._parameter(name), usage)
             if name and name not in leading:
                 keywords[self._names.get(name, name.replace(".", "_"))] = value
@@ -126,6 +130,8 @@ class Binding:
         has_integer = any(Usage(*self._arguments[position][2]).is_whole for position, _, _ in single)
         if has_integer or any(is_logical_with_gaps(description) for _, description, _ in self._arguments):
             yield Form("floats")
+        if any(holds_whole_floats(one) and not Usage(*usage).is_whole for _, one, usage in self._arguments):
+            yield Form("integers")
         # Nor does R have both lists of numbers and arrays, or both labelled and bare matrices.
         bare = [description for name, description, _ in self._arguments if not self._parameter(name).wanted]
         if any(one[0] == "frame" or (one[0] == "vector" and one[4]) for one in bare):

@@ -180,6 +180,8 @@ class Replay:
             return {"obstacle": "not made"}
         if not callable(function):
             return {"obstacle": "no function"}
+        if isinstance(function, AnswerTable) and not call["callee"][2]:
+            return {"obstacle": "echo"}
         is_export = call["callee"] == ("exported", call["export"], ())
         if not (is_export and call["export"] in self._signatures):
             self._signatures[call["export"] if is_export else ""] = signature_of(function)

@@ -180,6 +180,20 @@ def is_logical_with_gaps(description: Any) -> bool:
     return is_of_objects and all(item is None or isinstance(item, bool) for item in description[1])
 
 
+def holds_whole_floats(description: Any) -> bool:
+    """R writes counts and positions as doubles, with which Python cannot index."""
+    if description[0] == "vector":
+        is_bare = description[2] == "float64" and not description[4]
+        return is_bare and all(item.is_integer() and abs(item) < 2**31 for item in description[1])
+    return description[0] == "scalar" and isinstance(description[1], float) and description[1].is_integer()
+
+
+def as_integers(description: Any) -> Any:
+    if description[0] == "scalar":
+        return "scalar", int(description[1])
+    return ("vector", [*map(int, description[1])], "int64", *description[3:])
+
+
 def holds_factor(description: Any) -> bool:
     kind, *parts = description
     if kind in ("dict", "list"):

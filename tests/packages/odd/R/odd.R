@@ -25,6 +25,7 @@ slope <- function(fit, term) coef(fit)[[term]]
 predicted <- function(fit, new) c(unname(predict(fit, new)), coef(fit)[[3]])
 errors <- function(fit) unname(sqrt(diag(vcov(fit))))
 tested <- function(x) structure(class = "htest", list(
+  conf.int = structure(range(x), conf.level = 0.9),
   statistic = c(t = mean(x)), parameter = c(df = length(x)), p.value = 0.25, method = "A test", data.name = "x"
 ))
 
@@ -50,6 +51,10 @@ unit <- function() .book$unit
 rounded <- function(x) { old <- options(digits = 3); on.exit(options(old)); format(x) }
 sorted <- function(x) sort(x)
 greeting <- function() getOption("odd.greeting")
+nth <- function(x, at) x[at]
+.mark <- function() structure(function(x) x, class = "marked")
+marked <- function(g) structure(g, class = "marked")
+isMarked <- function(g) inherits(g, "marked")
 
 # Inner calls and aliases
 square <- function(x) x^2
