@@ -161,3 +161,8 @@ def test_a_rename_that_falls_short_does_not_hide_by_position():
     values = [1.5, 2.5, 4.0]
     found = compare(pd.Series(values, ["Min.", "1st Qu.", "Max."]), pd.Series(values, ["min", "25%", "max"]))
     assert found.proposals[0].options == {"by_position": True}
+
+
+def test_doubtful_labels_in_another_order_get_one_proposal():
+    found = compare(pd.Series([1.5, 2.5], ["3", "7"]), pd.Series([2.5, 1.5], [6, 2]))
+    assert found.proposals[0].options == {"by_position": True, "up_to": "order"}

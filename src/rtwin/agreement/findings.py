@@ -6,14 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from rtwin.agreement.forms.columns import Column, Mask
 from rtwin.message import Message
-from rtwin.results.comparison import (
-    Alignment,
-    Comparison,
-    Difference,
-    KnownDifference,
-    NotCompared,
-    Quantity,
-)
+from rtwin.results.comparison import Alignment, Comparison, Difference, KnownDifference, NotCompared, Quantity
 
 if TYPE_CHECKING:
     from rtwin.agreement.align.matched_rows import MatchedRows
@@ -96,3 +89,6 @@ class Findings:
             placeholders=tuple(self.placeholders),
             details=tuple(self.details),
         )
+
+
+Inspect = Callable[..., Findings]  # compares two values that stand inside a field

@@ -23,7 +23,7 @@ _MOST_CHOICES = 30  # names that an error lists
 
 Tolerance = float | datetime.timedelta | Mapping[str, float | datetime.timedelta] | None
 Names = str | Iterable[str] | None
-Keys = Names | Mapping[str, Names]
+KeyOption = Names | Mapping[str, Names]
 Profile = Literal["values", "files", "functions"]
 
 
@@ -73,7 +73,7 @@ class Options:
         *,
         rtol: Tolerance = None,
         atol: Tolerance = None,
-        key: Keys = None,
+        key: KeyOption = None,
         by_position: bool | Names = None,
         up_to: Any = None,
         only: Names = None,

@@ -31,7 +31,7 @@ def decide(in_r: Any, in_python: Any, options: Options, pair_models: PairModels)
 
 
 def examine(
-    in_r: Any, in_python: Any, options: Options, pair_models: PairModels, judge: cells.Judge = cells.judge
+    in_r: Any, in_python: Any, options: Options, pair_models: PairModels, judge: cells.CellJudge = cells.judge
 ) -> tuple[Paired, Findings]:
     """Align the two values, and hand each field's aligned cells to `judge`."""
     if in_r is None:

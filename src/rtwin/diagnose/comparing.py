@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rtwin.agreement.options import Keys, Names, Tolerance, options_from
+from rtwin.agreement.options import KeyOption, Names, Tolerance, options_from
 from rtwin.agreement.verdict import conclude, examine
 from rtwin.diagnose.hints.gather import with_hints
 from rtwin.diagnose.proposals import propose
@@ -24,7 +24,7 @@ def compare(
     *,
     rtol: Tolerance = None,
     atol: Tolerance = None,
-    key: Keys = None,
+    key: KeyOption = None,
     by_position: bool | Names = None,
     rename: Mapping[Any, Any] | None = None,
     up_to: str | Mapping[str, str] | None = None,

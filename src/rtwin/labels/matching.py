@@ -16,7 +16,7 @@ from rtwin.labels.renames import Renames
 from rtwin.message import Message
 
 Positions = NDArray[np.intp]
-Key = Callable[[Any], Hashable]
+LabelKey = Callable[[Any], Hashable]
 Fits = Callable[[Any, Any], bool]
 
 _WORTH_HASHING = 200  # labels, from which pandas finds the equal ones sooner than a loop does
@@ -197,7 +197,7 @@ class _LabelSearch:
         numbered = dict(zip(texts, terms.number_contrasts(texts), strict=True))
         self._pair_by(_on_text(key), _on_text(lambda label: key(numbered[label])), fits)
 
-    def _pair_by(self, r_key: Key, python_key: Key, fits: Fits | None = None) -> None:
+    def _pair_by(self, r_key: LabelKey, python_key: LabelKey, fits: Fits | None = None) -> None:
         """Pair the labels that share a key. A key of None matches nothing."""
         if self.done:
             return
@@ -233,7 +233,7 @@ def _as_list(labels: Any) -> list[Any]:
     return labels.tolist() if isinstance(labels, pd.Index) else list(labels)  # an Index iterates slowly
 
 
-def _groups(labels: list[Any], places: list[int], key: Key) -> dict[Hashable, list[int]]:
+def _groups(labels: list[Any], places: list[int], key: LabelKey) -> dict[Hashable, list[int]]:
     groups: dict[Hashable, list[int]] = {}
     for at in places:
         groups.setdefault(key(labels[at]), []).append(at)
@@ -248,7 +248,7 @@ def _same(one: Any, other: Any) -> bool:
     )
 
 
-def _on_text(key: Callable[[str], Hashable]) -> Key:
+def _on_text(key: Callable[[str], Hashable]) -> LabelKey:
     return lambda label: key(label) if isinstance(label, str) else None
 
 

@@ -17,7 +17,7 @@ from rtwin.values import Pairing, RModel
 
 Reader = Callable[[RModel, Any], Sheet | Pairing | Mapping[str, Any]]
 Decorated = TypeVar("Decorated", bound=Reader)
-Names = str | Sequence[str]
+OneOrMore = str | Sequence[str]
 Kinds = type | str | Sequence[type | str]
 
 _BUILT_IN = "rtwin.models.families"
@@ -60,9 +60,9 @@ _built_in_counterparts: list[Counterpart] = []
 def register_r_side(
     name: str,
     *,
-    r_classes: Names | None = None,
+    r_classes: OneOrMore | None = None,
     r_file: str | Path | None = None,
-    required: Names | None = None,
+    required: OneOrMore | None = None,
     version: int = 1,
     changed: Mapping[str, int] | None = None,
     members: bool = True,
@@ -90,7 +90,7 @@ def register_r_side(
 
 
 def register_counterpart(
-    family: Names, *, python: Kinds = (), when: Callable[[Any], bool] | None = None
+    family: OneOrMore, *, python: Kinds = (), when: Callable[[Any], bool] | None = None
 ) -> Callable[[Decorated], Decorated]:
     """Decorate `pair(in_r, in_python)`, which gives Python's value for each of R's fields.
 
@@ -115,10 +115,10 @@ def register_counterpart(
 def register_family(
     name: str,
     *,
-    r_classes: Names | None = None,
+    r_classes: OneOrMore | None = None,
     r_file: str | Path | None = None,
     python: Kinds = (),
-    required: Names | None = None,
+    required: OneOrMore | None = None,
     version: int = 1,
     changed: Mapping[str, int] | None = None,
 ) -> Callable[[Decorated], Decorated]:

@@ -17,14 +17,14 @@ _ONLY_NUMBERS = Message("one side has labels, and the other has integers that ma
 _OTHER_TIMES = Message("the times of R's series cannot be set beside Python's index")
 
 
-class Labels(NamedTuple):
+class RowLabels(NamedTuple):
     """The labels of both sides, in forms that can be matched."""
 
     r: pd.Index
     python: pd.Index
 
 
-def labels_of(r: Grid, python: Grid, in_any_order: bool) -> Labels | Message | None:
+def labels_of(r: Grid, python: Grid, in_any_order: bool) -> RowLabels | Message | None:
     """None if a side has no labels. A `Message` says why it is not clear whether both have."""
     if r.rows is None or python.rows is None:
         return None
@@ -38,8 +38,8 @@ def labels_of(r: Grid, python: Grid, in_any_order: bool) -> Labels | Message | N
         numbers = _as_integers(r.rows)
         if numbers is None:
             return _ONLY_NUMBERS
-        return Labels(r.rows, python.rows) if _same_set(numbers, python.rows) else _OTHER_INTEGERS
-    return Labels(r.rows, _in_zone_of(r.rows, _levels_like(r.rows, python.rows)))
+        return RowLabels(r.rows, python.rows) if _same_set(numbers, python.rows) else _OTHER_INTEGERS
+    return RowLabels(r.rows, _in_zone_of(r.rows, _levels_like(r.rows, python.rows)))
 
 
 def may_be_row_numbers(index: pd.Index | None) -> bool:
@@ -53,10 +53,10 @@ def are_labels_beside_numbering(r: pd.Index, numbering: pd.Index, tabulated: boo
     return numbers is not None and (tabulated or _same_set(numbers, numbering))
 
 
-def _beside_numbering(r: Grid, python: pd.Index) -> Labels | Message | None:
+def _beside_numbering(r: Grid, python: pd.Index) -> RowLabels | Message | None:
     assert r.rows is not None
     if are_labels_beside_numbering(r.rows, python, r.tabulated):
-        return Labels(r.rows, python)
+        return RowLabels(r.rows, python)
     # A default index is a range. If 0, 1, 2... are listed one by one, they may be the codes of groups.
     if isinstance(python, pd.RangeIndex) or may_be_row_numbers(r.rows):
         return None
@@ -66,19 +66,19 @@ def _beside_numbering(r: Grid, python: pd.Index) -> Labels | Message | None:
     return None if _same_set(numbers, python + 1) else _OTHER_INTEGERS
 
 
-def _beside_row_numbers(r: pd.Index, python: pd.Index, in_any_order: bool) -> Labels | Message | None:
+def _beside_row_numbers(r: pd.Index, python: pd.Index, in_any_order: bool) -> RowLabels | Message | None:
     """R's integer row names arrive less 1, so that one filter leaves the same index in both languages."""
     numbers = _as_integers(python)
     if numbers is None:
         return _ONLY_NUMBERS
     if _same_set(r + 1, numbers):
-        return Labels(r + 1, numbers)
+        return RowLabels(r + 1, numbers)
     if may_be_row_numbers(python) and (r.equals(python) or (in_any_order and _same_set(r, python))):
-        return Labels(r, python)
+        return RowLabels(r, python)
     return _OTHER_INTEGERS
 
 
-def _times(r: Grid, python: Grid) -> Labels | Message | None:
+def _times(r: Grid, python: Grid) -> RowLabels | Message | None:
     """R's `ts` has no names, but it has times."""
     assert python.rows is not None
     times, index = series_times(r.tsp, r.length), python.rows
@@ -88,7 +88,7 @@ def _times(r: Grid, python: Grid) -> Labels | Message | None:
         return None
     frequency = r.tsp[2]
     if labels := period_labels(times, frequency, index):
-        return Labels(*labels)
+        return RowLabels(*labels)
     if times[0] == 1:  # the user gave no start
         return None if fits_undated_series(index, frequency) else _OTHER_TIMES
     if not may_be_row_numbers(index):

@@ -13,7 +13,7 @@ from rtwin.agreement.align.codes import combine, shared_codes
 from rtwin.agreement.align.conversions import harmonise, with_r_labels
 from rtwin.agreement.align.matched_rows import Labeller, MatchedRows
 from rtwin.agreement.align.nodes import ColumnPair, Table, TableField, names_matched
-from rtwin.agreement.align.row_labels import Labels, labels_of, may_be_row_numbers
+from rtwin.agreement.align.row_labels import RowLabels, labels_of, may_be_row_numbers
 from rtwin.agreement.details import of_lone_rows
 from rtwin.agreement.display import EXAMPLES, WIDEST_PLACE, clip, listing, verb
 from rtwin.agreement.equal import Allowance
@@ -25,7 +25,7 @@ from rtwin.labels import AmbiguousLabels, Matching, Positions, match_row_labels
 from rtwin.message import Count, Message, Name, Words
 from rtwin.results.comparison import Alignment, Difference
 
-Columns = Sequence[tuple[Column, Column]]
+ColumnsOfBoth = Sequence[tuple[Column, Column]]
 
 
 class CannotPair(Exception):
@@ -49,7 +49,7 @@ class RowMatcher:
         if table.key:
             return self._with_order_checked(self._by_key())
         labels = None if self.rules.by_position else labels_of(table.r, table.python, any_order)
-        if isinstance(labels, Labels):
+        if isinstance(labels, RowLabels):
             return self._with_order_checked(self._by_label(labels))
         if labels is not None:
             self._doubt(labels)
@@ -128,7 +128,7 @@ class RowMatcher:
             self.found.alignments.append(Alignment(field, "conversion", note))
         return r, python
 
-    def _with_r_labels(self, keys: Columns) -> Columns:
+    def _with_r_labels(self, keys: ColumnsOfBoth) -> ColumnsOfBoth:
         relabelled = []
         for pair, (r, python) in zip(self.table.key, keys, strict=True):
             python, renamed = with_r_labels(r, python, self.options.renames)
@@ -169,7 +169,7 @@ class RowMatcher:
             rows._replace(partial=True), replace(matching, only_r=only_r, only_python=only_python)
         )
 
-    def _by_label(self, labels: Labels) -> MatchedRows:
+    def _by_label(self, labels: RowLabels) -> MatchedRows:
         r, python = labels
         place, renames = self.table.place, self.options.renames
         rows = MatchedRows(len(r), None, Message("matched by label"), (r.__getitem__, python.__getitem__))
@@ -186,7 +186,7 @@ class RowMatcher:
         self.found.alignments += names_matched(place, matching.renamed, renames)
         return self._matched(rows, matching)
 
-    def _by_content(self, columns: Columns, allowances: Sequence[Allowance]) -> MatchedRows:
+    def _by_content(self, columns: ColumnsOfBoth, allowances: Sequence[Allowance]) -> MatchedRows:
         """For `up_to="order"`. Values near a neighbour count as one; the cells are judged later."""
         codes = [shared_codes(*pair, allowance) for pair, allowance in zip(columns, allowances, strict=True)]
         r, python, size = combine(codes)
@@ -246,7 +246,7 @@ class RowMatcher:
         return rows._replace(length=len(matching.r), matching=matching, partial=rows.partial or lone > 0)
 
 
-def _contents(columns: Columns) -> tuple[Labeller, Labeller]:
+def _contents(columns: ColumnsOfBoth) -> tuple[Labeller, Labeller]:
     return (
         lambda at: tuple(r.item(at) for r, _ in columns),
         lambda at: tuple(python.item(at) for _, python in columns),

@@ -1,6 +1,6 @@
 """What a value holds besides its cells: the levels of a factor, value labels, a time zone, R's attributes."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 
 from rtwin.agreement.align.nodes import ColumnPair, Place, Table
 from rtwin.agreement.display import label, listing
-from rtwin.agreement.findings import Findings
+from rtwin.agreement.findings import Findings, Inspect
 from rtwin.agreement.forms.grid import Grid
 from rtwin.agreement.options import Options, Rules
 from rtwin.labels.normal_form import normalise
@@ -20,8 +20,7 @@ LEVELS, LABELS, ZONE = Words("levels"), Words("labels"), Words("tzone")  # as R 
 # These say how R lays out the cells, or are compared as labels and types already.
 _LAYOUT = frozenset({"class", "dim", "length", "tsp", "units", "labels", "Size", "Diag", "Upper", "method"})
 
-Finding = tuple[Message, str]  # what differs, and an example
-Inspect = Callable[..., Findings]
+AttributeDifference = tuple[Message, str]  # what differs, and an example
 
 
 def places(nodes: Iterable[Any]) -> Iterator[Place]:
@@ -106,7 +105,7 @@ class AttributeJudge:
         if not clocks[0].equals(clocks[1]):
             self._add(pair.place, ZONE, (Message("the time zones differ"), f"R {r}, Python {python}"))
 
-    def _add(self, place: Place, name: str, finding: Finding | None) -> None:
+    def _add(self, place: Place, name: str, finding: AttributeDifference | None) -> None:
         if finding is None:
             return
         if self.options.mentions("ignore", place.child(name).names()):
@@ -147,7 +146,7 @@ def _has_default_levels(grid: Grid, at: int) -> bool:
     return is_alphabetical or bool(numbers.is_monotonic_increasing)
 
 
-def _other_labels(r: dict[Any, str], python: dict[Any, str]) -> Finding | None:
+def _other_labels(r: dict[Any, str], python: dict[Any, str]) -> AttributeDifference | None:
     # A code with no label stands for itself.
     in_r, in_python = (
         {normalise(c): text for c, text in side.items() if text != normalise(c)} for side in (r, python)

@@ -9,10 +9,10 @@ import numpy as np
 from rtwin.agreement import details
 from rtwin.agreement.display import EXAMPLES, verb
 from rtwin.agreement.equal import Allowance
-from rtwin.agreement.findings import Findings
+from rtwin.agreement.findings import Findings, Inspect
 from rtwin.agreement.forms.columns import Column, Mask
 from rtwin.agreement.judge import measure
-from rtwin.agreement.judge.measure import Gaps, Inspect
+from rtwin.agreement.judge.measure import Gaps
 from rtwin.agreement.judge.shown import ShownCells
 from rtwin.agreement.options import Known
 from rtwin.message import Count, Gap, Message, Name, Words
@@ -39,7 +39,7 @@ class _Differing(NamedTuple):
     one_sided: Mask | None = None  # missing on one side
 
 
-Judge = Callable[[Cells, Allowance, Known | None, Inspect, Findings], Mask | None]
+CellJudge = Callable[[Cells, Allowance, Known | None, Inspect, Findings], Mask | None]
 
 
 def judge(

@@ -1,6 +1,6 @@
 """Two aligned columns, cell by cell, with R as the reference."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,15 +9,13 @@ from numpy.typing import NDArray
 
 from rtwin.agreement.equal import WHOLE_LIMIT, Allowance, Gauge, NumberGauge
 from rtwin.agreement.equal_times import TimeGauge, unequal_times
-from rtwin.agreement.findings import Findings
+from rtwin.agreement.findings import Inspect
 from rtwin.agreement.forms.columns import Column, Mask, as_column
 from rtwin.labels.normal_form import may_hold_intervals, normalise_interval
 
 SHORT = 20  # a field of up to this many cells is shown in full
 WORST = 5  # and of a longer one, this many
 CHUNK = 32_768  # cells at a time, so that the working arrays stay in the processor's cache
-
-Inspect = Callable[[Any, Any], Findings]
 
 
 class Gaps(NamedTuple):

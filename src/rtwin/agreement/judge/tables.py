@@ -16,16 +16,14 @@ from rtwin.agreement.align.nodes import ColumnPair, Table, TableField
 from rtwin.agreement.align.rows import CannotPair, RowMatcher
 from rtwin.agreement.equal import Allowance, allowance_for, default_atol
 from rtwin.agreement.equal_times import allowance_for_times
-from rtwin.agreement.findings import FailedColumn, FailedTable, Findings
+from rtwin.agreement.findings import FailedColumn, FailedTable, Findings, Inspect
 from rtwin.agreement.judge.attributes import AttributeJudge
-from rtwin.agreement.judge.cells import Cells, Judge
+from rtwin.agreement.judge.cells import CellJudge, Cells
 from rtwin.agreement.options import Options, Rules, Seconds
 from rtwin.message import Count, Message
 from rtwin.results.comparison import Alignment, Difference, NotCompared, Quantity
 
 _WORTH_THREADS = 50_000  # rows
-
-Inspect = Callable[..., Findings]  # of R's value, Python's and `rules`
 
 
 @dataclass(slots=True)
@@ -34,7 +32,7 @@ class TableJudge:
     rules: Rules
     options: Options
     found: Findings
-    judge: Judge
+    judge: CellJudge
     inspect: Inspect
 
     def run(self, columns: list[tuple[ColumnPair, Rules]]) -> None:

@@ -25,7 +25,7 @@ MOST_UNORDERED_ITEMS = 200  # each is tried against each
 class Walker:
     aligner: Aligner
     found: Findings
-    judge: cells.Judge = cells.judge
+    judge: cells.CellJudge = cells.judge
 
     @property
     def options(self) -> Options:

@@ -11,7 +11,7 @@ import numpy as np
 from rtwin.agreement.align.tree import PairModels
 from rtwin.agreement.display import verb
 from rtwin.agreement.findings import Findings
-from rtwin.agreement.options import Keys, Names, Options, Tolerance
+from rtwin.agreement.options import KeyOption, Names, Options, Tolerance
 from rtwin.agreement.seeded import equivalence
 from rtwin.agreement.seeded.fields import judge_field, judge_together, varies
 from rtwin.agreement.seeded.stacks import Stack, as_runs, stack
@@ -32,7 +32,7 @@ def judge_runs(
     margin: float = 1.0,
     rtol: Tolerance = None,
     atol: Tolerance = None,
-    key: Keys = None,
+    key: KeyOption = None,
     rename: Mapping[Any, Any] | None = None,
     only: Names = None,
     ignore: Names = None,

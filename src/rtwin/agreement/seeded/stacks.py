@@ -23,7 +23,7 @@ LABELS_CHECKED = 200  # spread over a field, to see that every run lists its val
 
 _SHAPE = Message("Give a list with one entry for each seed, as from lapply(seeds, run) or map(run, seeds).")
 
-Run = dict[str, tuple[Cells, Allowance]]
+FieldsOfRun = dict[str, tuple[Cells, Allowance]]
 
 
 @dataclass(frozen=True)
@@ -109,8 +109,10 @@ def stack(
     return stacks, found
 
 
-def _pair(in_r: Any, in_python: Any, options: Options, pair_models: PairModels) -> tuple[Run, Findings]:
-    run: Run = {}
+def _pair(
+    in_r: Any, in_python: Any, options: Options, pair_models: PairModels
+) -> tuple[FieldsOfRun, Findings]:
+    run: FieldsOfRun = {}
 
     def collect(cells: Cells, allowance: Allowance, *_: Any) -> None:
         if cells.field in run:

@@ -148,14 +148,7 @@ class Rerunner:
         seconds = min(seconds, self._deadline - time.monotonic(), request.settings.timeout)
         if seconds <= 0:
             raise RTimeout(Message("The time for reruns is used up."))
-        job = named_list(
-            {
-                "task": text([task]),
-                "code": text([r_code()]),
-                "lookalikes": _table(),
-                **parts,
-            }
-        )
+        job = named_list({"task": text([task]), "code": text([r_code()]), "lookalikes": _table(), **parts})
         outcome = live.run(
             replace(
                 request,

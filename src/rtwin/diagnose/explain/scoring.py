@@ -17,7 +17,7 @@ from rtwin.diagnose.hints.evidence import decimals
 from rtwin.results.comparison import Comparison
 
 Judge = Callable[[Any], Comparison]  # compares a value of R's with Python's, under the check's own options
-Mismatch = tuple[str, str]  # a field, and "values" or another kind of difference
+FieldAndKind = tuple[str, str]  # a field, and "values" or another kind of difference
 
 CONVINCING = (
     5.0  # digits: a search tries some hundreds of changes, and should err less than once in a hundred
@@ -39,7 +39,7 @@ class JudgedRerun:
     cells: Mapping[str, DifferingCells]
 
     @property
-    def mismatches(self) -> dict[Mismatch, str]:
+    def mismatches(self) -> dict[FieldAndKind, str]:
         return mismatches_of(self.comparison)
 
     def gaps(self, field: str) -> NDArray[np.float64] | None:
@@ -57,7 +57,7 @@ class JudgedRerun:
 class Gain:
     """A change has cleared these mismatches, and worsened nothing."""
 
-    cleared: tuple[Mismatch, ...]
+    cleared: tuple[FieldAndKind, ...]
     is_whole: bool  # no mismatch is left
     cells: int  # in the fields that it cleared
     distinct: int  # values among those that differed
@@ -65,7 +65,7 @@ class Gain:
     agreed_digits: int | None = None  # if the two agree only that far
 
 
-def mismatches_of(comparison: Comparison) -> dict[Mismatch, str]:
+def mismatches_of(comparison: Comparison) -> dict[FieldAndKind, str]:
     """Each mismatch, and its summary."""
     return {
         (found.field, "values" if found.kind == "missing" else found.kind): found.summary
@@ -113,7 +113,7 @@ def gain(before: JudgedRerun, after: JudgedRerun) -> Gain | None:
     return _gain(before, after, cleared, is_whole=False)
 
 
-def _gain(before: JudgedRerun, after: JudgedRerun, cleared: list[Mismatch], is_whole: bool) -> Gain:
+def _gain(before: JudgedRerun, after: JudgedRerun, cleared: list[FieldAndKind], is_whole: bool) -> Gain:
     fields = {field for field, _ in cleared}
     failures = [before.cells[field] for field in fields if field in before.cells]
     reshaped = any(field not in before.cells or kind != "values" for field, kind in cleared)

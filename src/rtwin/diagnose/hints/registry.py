@@ -8,10 +8,10 @@ from rtwin.diagnose.hints.evidence import Evidence
 from rtwin.message import Message
 from rtwin.results.comparison import Hint
 
-Finder = Callable[[Evidence], Hint | str | None]
-F = TypeVar("F", bound=Finder)
+HintFinder = Callable[[Evidence], Hint | str | None]
+F = TypeVar("F", bound=HintFinder)
 
-_finders: dict[tuple[str, str, int], Finder] = {}
+_finders: dict[tuple[str, str, int], HintFinder] = {}
 
 
 def register_hint(finder: F) -> F:
@@ -38,5 +38,5 @@ def first_hint(evidence: Evidence | None) -> Hint | None:
     return None
 
 
-def _name(finder: Finder) -> str:
+def _name(finder: HintFinder) -> str:
     return getattr(finder, "__name__", type(finder).__name__)

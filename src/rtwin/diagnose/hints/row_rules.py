@@ -31,7 +31,7 @@ class Rule:
     rivals: float = 1  # how many rules of this kind there are for one column
 
 
-Finder = Callable[[pd.Series, Mask], Iterator[Rule]]
+RuleFinder = Callable[[pd.Series, Mask], Iterator[Rule]]
 
 
 def rule_for(differs: Mask, others: Sequence[tuple[str, Column]], own: Column) -> Hint | None:
@@ -62,7 +62,7 @@ def _series(column: Column) -> pd.Series:
     return pd.Series(values, dtype=object if column.kind == "text" else None).mask(column.missing)
 
 
-def _exact(finder: Finder, values: pd.Series, differs: Mask) -> Rule | None:
+def _exact(finder: RuleFinder, values: pd.Series, differs: Mask) -> Rule | None:
     return next((rule for rule in finder(values, differs) if np.array_equal(rule.picks, differs)), None)
 
 

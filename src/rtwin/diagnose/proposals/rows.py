@@ -19,6 +19,7 @@ SAMPLE = 1000  # rows on which a key is tried before it is tried on all
 SAME_SUM = 1e-5  # relative: far above what a tolerance or another order of adding would leave
 MOST_CANDIDATES = 8  # columns; a key is among the first few that could be one
 _ROW_ORDER = Message("the order of the rows")
+_LABELS_AND_ORDER = Message("the labels and the order of the rows")
 
 
 def keys(run: StrictRun) -> Iterator[Guess]:
@@ -30,7 +31,7 @@ def keys(run: StrictRun) -> Iterator[Guess]:
     entries = {field: key[0] if len(key) == 1 else key for field, key in found.items() if key}
     if entries and (value := run.for_fields("key", entries)):
         has_labels = any(map(_has_other_labels, run.plain_tables))
-        overlooks = Message("the labels and the order of the rows") if has_labels else _ROW_ORDER
+        overlooks = _LABELS_AND_ORDER if has_labels else _ROW_ORDER
         yield Guess({"key": value}, overlooks, is_step=True)
 
 
@@ -43,6 +44,8 @@ def any_order(run: StrictRun) -> Iterator[Guess]:
         is_frame = isinstance(run.root, Table) and run.root.children
         if run.options.get("profile") == "functions":
             yield Guess({"up_to": value}, Message("the order of the values, rows and columns"))
+        elif any(doubt.kind == "labels" for doubt in found.doubts):
+            yield Guess({"by_position": True, "up_to": value}, _LABELS_AND_ORDER)
         else:
             yield Guess({"up_to": value}, _ROW_ORDER if is_frame else Message("the order of the values"))
 

@@ -31,7 +31,7 @@ class Fit:
     log_likelihood: float | None
     fitted: Floats | None
     df_residual: float | None
-    covariance: str | None  # the library's name for similar modelsd of standard errors
+    covariance: str | None  # the library's name for its kind of standard errors
     t_tests: bool
     iterative: bool
     converged: bool = True

@@ -18,7 +18,7 @@ from rtwin.models.kit.distributions import family_of, link_of
 from rtwin.models.kit.kinds import is_a
 from rtwin.models.kit.sheet import Floats, floats
 
-Function = Callable[[Floats], Floats]
+Transform = Callable[[Floats], Floats]
 
 _EPSILON = float(np.finfo(float).eps)  # R and statsmodels both keep a probability this far from 0 and 1
 
@@ -26,16 +26,16 @@ _EPSILON = float(np.finfo(float).eps)  # R and statsmodels both keep a probabili
 @dataclass(frozen=True)
 class Link:
     name: str  # R's
-    forward: Function
-    inverse: Function
-    slope: Function  # of the inverse
+    forward: Transform
+    inverse: Transform
+    slope: Transform  # of the inverse
 
 
 @dataclass(frozen=True)
 class GlmFamily:
     name: str  # R's
     link: Link
-    variance: Function
+    variance: Transform
     deviance: Callable[[Floats, Floats, Floats], Any]  # of the response, the mean and the weights
     log_density: Callable[[Floats, Floats], Floats] | None = None  # for a family that R's glm lacks
     alpha: float = np.nan  # of the negative binomial

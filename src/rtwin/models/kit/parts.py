@@ -11,7 +11,7 @@ from rtwin.labels.terms import INTERCEPT
 from rtwin.models.kit.kinds import is_a
 
 # A part's terms by their position among all the parameters. None stands for one that has no name.
-Part = dict[int, str | None]
+SubmodelTerms = dict[int, str | None]
 
 _ZERO_INFLATED = ("statsmodels.ZeroInflatedPoisson", "statsmodels.ZeroInflatedNegativeBinomialP")
 IN_PARTS = (*_ZERO_INFLATED, "statsmodels.HurdleCountModel", "statsmodels.BetaModel")
@@ -30,7 +30,7 @@ def with_prefixes(result: Any, names: list[str], terms: list[str], renames: Rena
     return [renamed.get(at, name) for at, name in enumerate(names)]
 
 
-def _parts(result: Any, names: list[str]) -> Iterator[tuple[str, Part]]:
+def _parts(result: Any, names: list[str]) -> Iterator[tuple[str, SubmodelTerms]]:
     """Each part, after R's prefix for it."""
     if is_a(result, *_ZERO_INFLATED):
         model, first = result.model, result.model.k_inflate
@@ -52,7 +52,7 @@ def _parts(result: Any, names: list[str]) -> Iterator[tuple[str, Part]]:
         yield "", {at: re.sub(r"^(ar|ma)\.L", r"\1", name) for at, name in enumerate(names)}
 
 
-def _part(design: Any, names: Sequence[str], start: int) -> Part:
+def _part(design: Any, names: Sequence[str], start: int) -> SubmodelTerms:
     is_constant = (np.asarray(design).reshape(len(design), -1) == 1).all(axis=0)
     is_named = not all(_MADE_UP.fullmatch(str(name)) for name in names[: len(is_constant)])
     return {
@@ -61,7 +61,9 @@ def _part(design: Any, names: Sequence[str], start: int) -> Part:
     }
 
 
-def _within_part(terms: list[str], prefix: str, part: Part, renames: Renames | None) -> dict[int, str]:
+def _within_part(
+    terms: list[str], prefix: str, part: SubmodelTerms, renames: Renames | None
+) -> dict[int, str]:
     """R's term for each of a part's positions. Those that have no name are R's other terms, in order."""
     named = {at: name for at, name in part.items() if name is not None}
     matched = match_terms([term.removeprefix(prefix) for term in terms], list(named.values()), renames)

@@ -187,7 +187,7 @@ class GlmFields:
     def by_row(self) -> tuple[Floats, Floats]:
         """The fitted means, and the response minus those."""
         result, used, mean = self.result, self.stopped.used, self.fit.mean
-        # Logit and similar models call the linear predictor "fitted", so they report no mean.
+        # Logit and the other discrete models call the linear predictor "fitted", so they report no mean.
         if is_a(result, "statsmodels.GLM", "statsmodels.OLS", "statsmodels.WLS"):
             beyond = excess(floats(result.fittedvalues)[used], self.stopped.mean)
         else:

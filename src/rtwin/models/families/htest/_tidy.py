@@ -10,10 +10,7 @@ _ROUND_LEVEL = 1e-9  # how near to four decimals a level must be, to have been t
 
 
 def tidy_fields(value: Any) -> dict[str, Any] | None:
-    """The fields of `tidy()` of a test.
-
-    None for any other value.
-    """
+    """The fields of `tidy()` of a test. None for any other value."""
     if not isinstance(value, pd.DataFrame) or len(value) != 1 or not {"p.value", "method"} <= {*value}:
         return None
     row = value.iloc[0]

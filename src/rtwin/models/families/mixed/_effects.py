@@ -19,7 +19,7 @@ from rtwin.models.kit.sheet import Floats
 
 
 @dataclass(frozen=True)
-class Effect:
+class RandomEffect:
     """One random term."""
 
     term: str | None  # None for a column of a bare array
@@ -29,14 +29,14 @@ class Effect:
     noise: float  # the variance that the residuals alone give to the estimate of one level's effect
 
 
-def read_effects(result: Any) -> list[Effect]:
+def read_effects(result: Any) -> list[RandomEffect]:
     """The effects of `cov_re`, in its order, and then the variance components."""
     model, effects = result.model, []
     for at, variance in enumerate(np.diag(floats(result.cov_re)) if model.k_re else ()):
         column, name = model.exog_re[:, at], model.data.exog_re_names[at]
         term = INTERCEPT if (column == 1).all() else None if re.fullmatch(r"x_re\d+|Z\d+", name) else name
         noise = result.scale * model.n_groups / (column @ column)
-        effects.append(Effect(term, "groups", model.n_groups, variance, noise))
+        effects.append(RandomEffect(term, "groups", model.n_groups, variance, noise))
     for at, variance in enumerate(result.vcomp):
         blocks, columns = [dense(block) for block in model.exog_vc.mats[at]], model.exog_vc.colnames[at][0]
         levels = sum(int(block.any(axis=0).sum()) if block.shape[1] > 1 else 1 for block in blocks)
@@ -46,7 +46,7 @@ def read_effects(result: Any) -> list[Effect]:
         # A slope within a factor has columns such as "C(id)[1]:visit".
         term = INTERCEPT if is_intercept else re.sub(r"C\([^:]*\]:|:C\([^:]*\]", "", str(columns[0]))
         noise = result.scale * levels / sum((block**2).sum() for block in blocks)
-        effects.append(Effect(term, model.exog_vc.names[at], levels, variance, noise))
+        effects.append(RandomEffect(term, model.exog_vc.names[at], levels, variance, noise))
     return effects
 
 
@@ -55,7 +55,9 @@ def dense(block: Any) -> Floats:
     return floats(block.toarray() if hasattr(block, "toarray") else block)
 
 
-def with_r_names(effects: list[Effect], in_r: pd.DataFrame, renames: Renames | None) -> list[Effect]:
+def with_r_names(
+    effects: list[RandomEffect], in_r: pd.DataFrame, renames: Renames | None
+) -> list[RandomEffect]:
     """The effects, each under the group and term of its match among R's, if it has one."""
     left, renamed = list(in_r.itertuples()), []
     for effect in effects:
@@ -76,7 +78,7 @@ def _is_term(in_r: str, term: str | None, renames: Renames | None) -> bool:
     return in_r != INTERCEPT if term is None else len(match_terms([in_r], [term], renames).r) == 1
 
 
-def variances(result: Any, effects: list[Effect], in_r: pd.Series) -> tuple[pd.Series, pd.Series]:
+def variances(result: Any, effects: list[RandomEffect], in_r: pd.Series) -> tuple[pd.Series, pd.Series]:
     """Variances and covariances under R's labels, and what a gap in each is measured against.
 
     That is the variance of a level's estimated effect, which stays positive when the true one is zero.

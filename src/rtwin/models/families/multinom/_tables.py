@@ -17,10 +17,10 @@ from rtwin.models.kit.terms import with_r_names
 _FIX = Message("fit it with maxit = 10000, reltol = 1e-16")
 
 
-Pair = Callable[[RModel, Any, str | None], tuple[Sheet, pd.DataFrame]]
+PairTables = Callable[[RModel, Any, str | None], tuple[Sheet, pd.DataFrame]]
 
 
-def at_optimum(pair: Pair, in_r: RModel, in_python: Any) -> Sheet:
+def at_optimum(pair: PairTables, in_r: RModel, in_python: Any) -> Sheet:
     """The sheet that `pair` makes, with R's fit continued to its optimum if it has one."""
     sheet, estimate = pair(in_r, in_python, None)
     if optimum := stopping.r_optimum(in_r):

@@ -34,17 +34,17 @@ class Curve:
     hints: Mapping[str, str] = field(default_factory=dict)  # by field, if it differs
 
 
-Reader = Callable[[RModel, Any], Curve]
+CurveReader = Callable[[RModel, Any], Curve]
 
 
-def register_curve(*kinds: str) -> Callable[[Reader], Reader]:
+def register_curve(*kinds: str) -> Callable[[CurveReader], CurveReader]:
     """Decorate a reader of one curve. That kind of curve, and a dict or list of them, become counterparts."""
 
     def holds_curves(thing: Any) -> bool:
         curves = list(_by_key(thing).values())
         return bool(curves) and all(is_a(curve, *kinds) for curve in curves)
 
-    def register(read: Reader) -> Reader:
+    def register(read: CurveReader) -> CurveReader:
         @register_counterpart(FAMILIES, python=kinds)
         def pair_one(in_r: RModel, curve: Any) -> Sheet:
             return _pair(in_r, {None: read(in_r, curve)}, kind(curve))

@@ -25,10 +25,7 @@ SPREAD = ("std_error", "conf_low", "conf_high")
 
 
 def curve_fields(value: Any) -> dict[str, Any] | None:
-    """The fields of `summary()` or `tidy()` of a `survfit`.
-
-    None for any other value.
-    """
+    """The fields of `summary()` or `tidy()` of a `survfit`. None for any other value."""
     if "summary.survfit" in getattr(value, "r_class", ()):
         return _of_summary(value)
     if isinstance(value, pd.DataFrame) and _IN_EVERY_TIDY.issubset(value):

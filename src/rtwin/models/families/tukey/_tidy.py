@@ -13,10 +13,7 @@ _COLUMNS = {
 
 
 def tidy_fields(value: Any) -> dict[str, Any] | None:
-    """The fields of `tidy()` of a `TukeyHSD`.
-
-    None for any other value.
-    """
+    """The fields of `tidy()` of a `TukeyHSD`. None for any other value."""
     if not isinstance(value, pd.DataFrame) or not {"term", "contrast", *_COLUMNS} <= {*value}:
         return None
     fields = {name: value[header].set_axis(list(value["contrast"])) for header, name in _COLUMNS.items()}
