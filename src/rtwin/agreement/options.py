@@ -221,14 +221,12 @@ def _known(name: str, entry: Any) -> Known:
             if keyword in entry and entry["reason"].strip():
                 bound = _bound(Message("The bound of {!r}", Name(name)), entry[keyword])
                 return Known(name, bound, entry["reason"], measure)
-    raise RtwinError(
-        Message(
-            "The known difference {!r} needs a bound and a reason: (largest gap, 'why'), "
-            "or {{'rtol': largest relative gap, 'reason': 'why'}}, "
-            "or {{'cells': most cells, 'reason': 'why'}}.",
-            Name(name),
-        )
+    template = (
+        "The known difference {!r} needs a bound and a reason: (largest gap, 'why'), "
+        "or {{'rtol': largest relative gap, 'reason': 'why'}}, "
+        "or {{'cells': most cells, 'reason': 'why'}}."
     )
+    raise RtwinError(Message(template, Name(name)))
 
 
 _DEFAULTS = Options()

@@ -109,14 +109,11 @@ def _check_keys(nodes: list[Any], options: Options) -> None:
 def _check_renames(options: Options) -> None:
     for name, python_name in options.rename.items():
         if normalise(name) not in options.renames.used:
-            raise RtwinError(
-                Message(
-                    "rename= pairs R's {!r} with Python's {!r}, but the two are not found side by side. "
-                    "It takes {{R's name: Python's name}}.",
-                    Name(name),
-                    Name(python_name),
-                )
+            template = (
+                "rename= pairs R's {!r} with Python's {!r}, but the two are not found side by side. "
+                "It takes {{R's name: Python's name}}."
             )
+            raise RtwinError(Message(template, Name(name), Name(python_name)))
 
 
 def _judge_known(root: Paired, options: Options, found: Findings) -> None:

@@ -131,13 +131,8 @@ def _outdated(family: Family, in_r: RModel) -> dict[str, str]:
     names: Iterable[str] = (*in_r, *(family.required or ()))
     if in_r.version < family.version and family.changed:
         names = [name for name, version in family.changed.items() if version > in_r.version]
-    why = Message(
-        "the recording was made by version {} of the family {}, now {}; {}",
-        Count(in_r.version),
-        Words(family.name),
-        Count(family.version),
-        RECORD_AGAIN,
-    )
+    template = "the recording was made by version {} of the family {}, now {}; {}"
+    why = Message(template, Count(in_r.version), Words(family.name), Count(family.version), RECORD_AGAIN)
     return dict.fromkeys(names, why)
 
 
@@ -217,12 +212,9 @@ def _as_pairing(in_r: RModel, found: object) -> Pairing:
     if isinstance(found, Sheet):
         found = found.pairing()
     if not isinstance(found, Pairing):
-        raise RtwinError(
-            Message(
-                "The function of the model family {!r} returned {}; it must return a dict of Python's values "
-                "by field name, or a Sheet.",
-                Words(in_r.family),
-                Words(type(found).__name__),
-            )
+        template = (
+            "The function of the model family {!r} returned {}; it must return a dict of Python's values "
+            "by field name, or a Sheet."
         )
+        raise RtwinError(Message(template, Words(in_r.family), Words(type(found).__name__)))
     return found

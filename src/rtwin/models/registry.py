@@ -157,13 +157,8 @@ def counterparts(family: Family) -> list[Counterpart]:
 
 
 def unknown(name: str) -> RtwinError:
-    return RtwinError(
-        Message(
-            "No model family {!r} is registered: import the module that registers it. Registered: {}.",
-            Name(name),
-            Words(", ".join(registered())),
-        )
-    )
+    template = "No model family {!r} is registered: import the module that registers it. Registered: {}."
+    return RtwinError(Message(template, Name(name), Words(", ".join(registered()))))
 
 
 def _add(family: Family) -> None:
@@ -196,13 +191,8 @@ def _is_built_in(module: str | None) -> bool:
 def _r_file(name: str, given: str | Path | None, beside: str) -> Path:
     path = (Path(beside).parent / (given or f"{name}.R")).resolve()
     if not path.is_file():
-        raise RtwinError(
-            Message(
-                "The model family {!r} has no R file at {}. Write it, or give r_file=.",
-                Name(name),
-                Name(path),
-            )
-        )
+        template = "The model family {!r} has no R file at {}. Write it, or give r_file=."
+        raise RtwinError(Message(template, Name(name), Name(path)))
     return path
 
 

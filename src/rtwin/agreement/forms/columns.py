@@ -151,12 +151,11 @@ def _times(array: Any) -> Column:
 
 def _require_fixed_length(dtype: Any) -> None:
     if np.datetime_data(dtype)[0] in ("Y", "M"):
-        raise RtwinError(
-            Message(
-                "A duration in months or years has no fixed length, and R has none. "
-                "Compare the number of them, as from .astype(int)."
-            )
+        template = (
+            "A duration in months or years has no fixed length, and R has none. "
+            "Compare the number of them, as from .astype(int)."
         )
+        raise RtwinError(Message(template))
 
 
 def _numbers(array: Any, coded: bool) -> Column:

@@ -64,12 +64,8 @@ class _FieldFindings:
         cell = Cell(where, f"{sizes[0]:.3g}", f"{sizes[1]:.3g}", gap, allowed, not measure.beyond)
         if measure.beyond:
             noisy, quiet = ("R", "Python") if sizes[0] > sizes[1] else ("Python", "R")
-            summary = Message(
-                "{}'s runs vary {} times as much as {}'s",
-                Words(noisy),
-                Gap(max(sizes) / min(sizes), ".3g"),
-                Words(quiet),
-            )
+            template = "{}'s runs vary {} times as much as {}'s"
+            summary = Message(template, Words(noisy), Gap(max(sizes) / min(sizes), ".3g"), Words(quiet))
             self.differences.append(Difference(self.name, "values", summary, (example(cell),)))
         elif not measure.within and not min(sizes):
             self.doubts.append(
@@ -178,11 +174,8 @@ def _pooled(r: Floats, python: Floats, margin: float, slack: Floats, verdict: _F
         Cell(where, "", "", float(gap.size / unit), float(gap.allowed / unit), not gap.beyond)
     )
     if gap.beyond:
-        summary = Message(
-            "the values are typically {} standard deviations from R (allowed {})",
-            Gap(gap.size / unit, ".2g"),
-            Gap(gap.allowed / unit, ".2g"),
-        )
+        template = "the values are typically {} standard deviations from R (allowed {})"
+        summary = Message(template, Gap(gap.size / unit, ".2g"), Gap(gap.allowed / unit, ".2g"))
         verdict.differences.insert(0, Difference(verdict.name, "values", summary))
     elif not gap.within:
         verdict.doubt("the typical gap", gap.size, gap.most, gap.allowed)
@@ -207,11 +200,8 @@ def _shared(r: Floats, python: Floats, margin: float, slack: Floats, verdict: _F
         allowed = gaps[name].allowed
         where = f"{name} of all values, in standard deviations"
         verdict.shown.append(Cell(where, "", "", float(size), float(allowed), False))
-        summary = Message(
-            "taken together, the values differ in {}: {} standard deviations from R",
-            Words(name),
-            Gap(size, ".2g"),
-        )
+        template = "taken together, the values differ in {}: {} standard deviations from R"
+        summary = Message(template, Words(name), Gap(size, ".2g"))
         verdict.differences.append(
             Difference(verdict.name, "values", Message("{} (allowed {})", summary, Gap(allowed, ".2g")))
         )

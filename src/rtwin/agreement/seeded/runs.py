@@ -89,14 +89,11 @@ def _present(whole: Stack, found: Findings) -> Stack | None:
     gone = np.isnan(whole.r), np.isnan(whole.python)
     for language, side in zip(("R", "Python"), gone, strict=True):
         if (side.any(axis=0) != side.all(axis=0)).any():
-            raise RtwinError(
-                Message(
-                    "{} has values that are missing in some of {}'s runs and not in others. Leaving those"
-                    " runs out would bias the mean: fix the runs, or ignore= the field.",
-                    whole.field,
-                    Words(language),
-                )
+            template = (
+                "{} has values that are missing in some of {}'s runs and not in others. Leaving those"
+                " runs out would bias the mean: fix the runs, or ignore= the field."
             )
+            raise RtwinError(Message(template, whole.field, Words(language)))
     if lopsided := int((gone[0][0] != gone[1][0]).sum()):
         summary = Message("{} {} NA on one side only", Count(lopsided, "value"), verb(lopsided, "is"))
         found.differences.append(Difference(whole.field, "missing", summary))
@@ -114,19 +111,15 @@ def _require_noise(fields: list[Stack]) -> None:
         raise NothingToCompare(NOTHING_TO_COMPARE)
     for language, sides in ("R", [f.r for f in fields]), ("Python", [f.python for f in fields]):
         if not any(varies(side).any() for side in sides):
-            raise RtwinError(
-                Message(
-                    "{}'s runs are all the same, so there is no noise to judge by. Does each have a seed "
-                    "of its own? For a result that no seed changes, use check.",
-                    Words(language),
-                )
+            template = (
+                "{}'s runs are all the same, so there is no noise to judge by. Does each have a seed "
+                "of its own? For a result that no seed changes, use check."
             )
+            raise RtwinError(Message(template, Words(language)))
     for part in fields:
         if part.r.shape[1] == 1 and equivalence.move_together(part.r[:, 0], part.python[:, 0]):
-            raise RtwinError(
-                Message(
-                    "{} rises and falls together in R and Python, so these are not independent runs. They"
-                    " may be the rows of one run, or runs on changing data; use check for those.",
-                    part.field,
-                )
+            template = (
+                "{} rises and falls together in R and Python, so these are not independent runs. They"
+                " may be the rows of one run, or runs on changing data; use check for those."
             )
+            raise RtwinError(Message(template, part.field))

@@ -51,14 +51,12 @@ def as_runs(given: Any, language: str) -> list[Any]:
             raise RtwinError(Message("{}'s runs have two columns of one name.", Words(language)))
         runs = given.to_dict("records")
     elif getattr(given, "ndim", 1) > 1:
-        raise RtwinError(
-            Message(
-                "{}'s runs are a matrix, whose runs could be its rows or its columns. Pass "
-                "list(matrix) for rows. R's sapply and replicate make a column of each run: give them"
-                " simplify = FALSE.",
-                Words(language),
-            )
+        template = (
+            "{}'s runs are a matrix, whose runs could be its rows or its columns. Pass "
+            "list(matrix) for rows. R's sapply and replicate make a column of each run: give them"
+            " simplify = FALSE."
         )
+        raise RtwinError(Message(template, Words(language)))
     elif isinstance(given, Mapping | Set | str | bytes) or not isinstance(given, Iterable):
         raise RtwinError(
             Message("{}'s runs are a {}. {}", Words(language), Words(type(given).__name__), _SHAPE)
@@ -66,14 +64,8 @@ def as_runs(given: Any, language: str) -> list[Any]:
     else:
         runs = [given] if getattr(given, "ndim", 1) == 0 else list(given)
     if len(runs) < FEWEST_RUNS:
-        raise RtwinError(
-            Message(
-                "{} has {}. It takes at least {} on each side to measure the noise from seed to seed.",
-                Words(language),
-                Count(len(runs), "run"),
-                Count(FEWEST_RUNS),
-            )
-        )
+        template = "{} has {}. It takes at least {} on each side to measure the noise from seed to seed."
+        raise RtwinError(Message(template, Words(language), Count(len(runs), "run"), Count(FEWEST_RUNS)))
     return runs
 
 
@@ -91,14 +83,12 @@ def stack(
             labels != {field: _labels(cells) for field, (cells, _) in run.items()}
             or [(difference.field, difference.kind) for difference in its.differences] != faults
         ):
-            raise RtwinError(
-                Message(
-                    "Run {} is not laid out as run 1 is. Every run must hold the same fields and labels, "
-                    "with the same lengths and in the same order. Leave out a field that cannot with "
-                    "ignore=.",
-                    Count(at + 1),
-                )
+            template = (
+                "Run {} is not laid out as run 1 is. Every run must hold the same fields and labels, "
+                "with the same lengths and in the same order. Leave out a field that cannot with "
+                "ignore=."
             )
+            raise RtwinError(Message(template, Count(at + 1)))
         for field, (cells, _) in run.items():
             for side, values in zip(rows[field], _numbers(cells), strict=True):
                 side.append(values)
@@ -134,19 +124,12 @@ def _numbers(cells: Cells) -> list[Floats]:
     sides = [cells.r.plain(), cells.python.plain()]
     for language, column, values in zip(("R", "Python"), (cells.r, cells.python), sides, strict=True):
         if values.dtype.kind != "f" or column.coded:
-            raise RtwinError(
-                Message(
-                    "{} does not hold real numbers in {}, so it has no mean. For classes, compare "
-                    "probabilities or an error rate; or leave it out with ignore={!r}.",
-                    cells.field,
-                    Words(language),
-                    cells.field,
-                )
+            template = (
+                "{} does not hold real numbers in {}, so it has no mean. For classes, compare "
+                "probabilities or an error rate; or leave it out with ignore={!r}."
             )
+            raise RtwinError(Message(template, cells.field, Words(language), cells.field))
         if np.isinf(values).any():
-            raise RtwinError(
-                Message(
-                    "{} is infinite in one of {}'s runs, so it has no mean.", cells.field, Words(language)
-                )
-            )
+            template = "{} is infinite in one of {}'s runs, so it has no mean."
+            raise RtwinError(Message(template, cells.field, Words(language)))
     return sides

@@ -25,12 +25,11 @@ def checked_value(in_r: Any, comparison: Comparison, judge: Judge) -> Explanatio
     """Explain a check of `in_r`, which is an R call's result or a part of it. `judge` repeats the check."""
     origin = origins.find(in_r)
     if origin is None:
-        return not_rerun(
-            Message(
-                "R's side of this check is not the result of an R call. Check the result of r() or "
-                "r.script(), or a member or column of it, and do any further steps in R."
-            )
+        template = (
+            "R's side of this check is not the result of an R call. Check the result of r() or "
+            "r.script(), or a member or column of it, and do any further steps in R."
         )
+        return not_rerun(Message(template))
     target = Target(origin.call.request, origin.variable, is_name=True)
     return explain(target, lambda whole: judge(origin.pick(whole)), expected=comparison)
 

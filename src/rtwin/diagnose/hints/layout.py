@@ -116,10 +116,8 @@ def transposed(evidence: Evidence) -> Hint | None:
         )
     lined_up = r.shape != python.shape and r.squeeze().shape == python.squeeze().shape
     if lined_up and close(r.ravel(), python.ravel()):
-        return Hint(
-            "transposed",
-            Message("the same values, as a row on one side and a column on the other; see .ravel()"),
-        )
+        template = "the same values, as a row on one side and a column on the other; see .ravel()"
+        return Hint("transposed", Message(template))
     if close(r.ravel("F"), python.ravel()) or close(r.ravel(), python.ravel("F")):
         return Hint("column_major", _COLUMN_MAJOR)
     return None

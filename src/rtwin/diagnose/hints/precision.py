@@ -34,14 +34,8 @@ def rounded(evidence: Evidence) -> Hint | None:
         if places is None or (places < 3 and len(np.unique(short)) < 3):  # one price does not show rounding
             continue
         if _is_rounding(short * 10**places, full * 10**places):
-            return Hint(
-                "rounded",
-                Message(
-                    "{}'s values are the other side's rounded to {}",
-                    Words(language),
-                    Count(places, "decimal"),
-                ),
-            )
+            template = "{}'s values are the other side's rounded to {}"
+            return Hint("rounded", Message(template, Words(language), Count(places, "decimal")))
     return None
 
 

@@ -124,15 +124,11 @@ def factor_as_number(evidence: Evidence) -> Hint | None:
     if not evidence.coefficients:
         return None
     if name := _with_numbered_levels(evidence.only_python, evidence.only_r):
-        return Hint(
-            "factor_as_number",
-            Message("R takes {} as a factor, and Python as a number; write C({})", name, name),
-        )
+        template = "R takes {} as a factor, and Python as a number; write C({})"
+        return Hint("factor_as_number", Message(template, name, name))
     if name := _with_numbered_levels(evidence.only_r, evidence.only_python):
-        return Hint(
-            "factor_as_number",
-            Message("Python takes {} as a factor, and R as a number; drop C({})", name, name),
-        )
+        template = "Python takes {} as a factor, and R as a number; drop C({})"
+        return Hint("factor_as_number", Message(template, name, name))
     return None
 
 
@@ -156,10 +152,8 @@ def coding(evidence: Evidence) -> Hint | None:
     if len(moved) != 1 or not close(r[1:], python[1:], _SOLVER):
         return None
     more = "more" if (r[0] - python[0]) / r[1:][moved[0]] > 0 else "less"
-    return Hint(
-        "coding",
-        Message("Python's column for {} is 1 {} than R's, in every row", Name(terms[moved[0]]), Words(more)),
-    )
+    template = "Python's column for {} is 1 {} than R's, in every row"
+    return Hint("coding", Message(template, Name(terms[moved[0]]), Words(more)))
 
 
 @register_hint

@@ -55,11 +55,8 @@ def is_penalised(result: Any) -> bool:
 def hint_at_options(sheet: Sheet, result: Any) -> None:
     """Name the options of the fit that move it away from R's."""
     if is_penalised(result):
-        sheet.hint(
-            "estimate",
-            "shrinkage",
-            Message("fit_regularized penalises the estimates and R does not; use fit"),
-        )
+        template = "fit_regularized penalises the estimates and R does not; use fit"
+        sheet.hint("estimate", "shrinkage", Message(template))
     elif result.cov_type != "nonrobust":
         text = Message(
             "Python's standard errors are cov_type={!r}; R's are the classical ones", Words(result.cov_type)

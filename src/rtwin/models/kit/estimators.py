@@ -61,13 +61,8 @@ def estimates_for(in_r: RModel, fitted: Any) -> tuple[Terms, Floats, str | None]
     """The terms and estimates of a scikit-learn fit of one response, and a note if they were converted."""
     names, estimates, unscaled = sklearn_estimates(fitted)
     if len(estimates) > 1:
-        raise RtwinError(
-            Message(
-                "The {} has several responses or classes, and R's {} has one.",
-                Words(kind(final_step(fitted))),
-                Name(in_r.r_class[0]),
-            )
-        )
+        template = "The {} has several responses or classes, and R's {} has one."
+        raise RtwinError(Message(template, Words(kind(final_step(fitted))), Name(in_r.r_class[0])))
     return Terms(in_r, names, estimates.shape[1]), estimates[0], unscaled
 
 
@@ -112,12 +107,8 @@ def hint_at_scaling(sheet: Sheet, fitted: Any, terms: Terms) -> None:
 def hint_at_sklearn(sheet: Sheet, model: Any, distance: float) -> None:
     """Name the settings that move the estimates, which are `distance` standard errors from R's."""
     if penalty := penalty_of(model):
-        text = Message(
-            "{} has a penalty, {}, and R has none; pass {}",
-            Words(type(model).__name__),
-            Words(penalty[0]),
-            Words(penalty[1]),
-        )
+        template = "{} has a penalty, {}, and R has none; pass {}"
+        text = Message(template, Words(type(model).__name__), Words(penalty[0]), Words(penalty[1]))
         sheet.hint("estimate", "shrinkage", text)
     elif is_a(model, *GENERALISED):
         if largest(model.n_iter_) >= model.max_iter:
@@ -125,19 +116,15 @@ def hint_at_sklearn(sheet: Sheet, model: Any, distance: float) -> None:
         elif distance < tolerances.NEAR and (model.tol > 1e-10 or not model.solver.startswith("newton")):
             # Before scikit-learn 1.6, newton-cholesky fits no softmax.
             solver = "newton-cg" if len(getattr(model, "classes_", ())) > 2 else "newton-cholesky"
-            text = Message(
+            template = (
                 "the estimates are as near as {} comes at tol={}, which is too loose to tell; pass "
-                'solver="{}", tol=1e-12, and compare again',
-                Words(model.solver),
-                Words(format(model.tol, "g")),
-                Words(solver),
+                'solver="{}", tol=1e-12, and compare again'
             )
+            text = Message(template, Words(model.solver), Words(format(model.tol, "g")), Words(solver))
             sheet.hint("estimate", "convergence", text)
     elif getattr(model, "rank_", np.inf) < model.n_features_in_:
-        text = Message(
-            "LinearRegression took only {} columns to be independent; drop or rescale some",
-            Count(model.rank_),
-        )
+        template = "LinearRegression took only {} columns to be independent; drop or rescale some"
+        text = Message(template, Count(model.rank_))
         sheet.hint("estimate", "aliased", text)
     stopping.hint_at_r(sheet, Message("raise its maxit and tighten its tolerance"))
 

@@ -53,12 +53,10 @@ def read_fit(result: Any, level: float = DEFAULT_LEVEL) -> Fit:
         ):
             warnings.simplefilter("ignore")
             return _READERS[library](result, level)
-    raise RtwinError(
-        Message(
-            "The {} has no one table of estimates. Pass a single fitted regression, or a dict of R's fields.",
-            Words(kind(result)),
-        )
+    template = (
+        "The {} has no one table of estimates. Pass a single fitted regression, or a dict of R's fields."
     )
+    raise RtwinError(Message(template, Words(kind(result))))
 
 
 def add_level(sheet: Sheet, fit: Fit, level: float = DEFAULT_LEVEL) -> None:

@@ -67,11 +67,8 @@ def family_of_fit(result: Any) -> GlmFamily:
         return GlmFamily("gaussian", _IDENTITY, np.ones_like, lambda y, mean, w: w @ (y - mean) ** 2)
     form = negative_binomial_form(result)
     if form not in ("nb2", "geometric"):
-        raise RtwinError(
-            Message(
-                "R's negative binomial has the variance mu + mu^2/theta, which is nb2, not {}.", Words(form)
-            )
-        )
+        template = "R's negative binomial has the variance mu + mu^2/theta, which is nb2, not {}."
+        raise RtwinError(Message(template, Words(form)))
     return negative_binomial(floats(result.params)[-1] if form == "nb2" else 1.0)
 
 

@@ -50,11 +50,8 @@ def note(r_short: float, python_short: float | None = None) -> str:
         return Message(
             "R's fit is continued to its optimum; it stopped {} standard errors short", Gap(r_short, ".0e")
         )
-    return Message(
-        "each fit is continued to its own optimum; R stopped {} standard errors short, Python {}",
-        Gap(r_short, ".0e"),
-        Gap(python_short, ".0e"),
-    )
+    template = "each fit is continued to its own optimum; R stopped {} standard errors short, Python {}"
+    return Message(template, Gap(r_short, ".0e"), Gap(python_short, ".0e"))
 
 
 def hint_at_r(sheet: Sheet, fix: str) -> None:

@@ -19,13 +19,8 @@ def hint_at_tests(sheet: Sheet, *, in_r: bool, in_python: bool, option: str = "u
     """Say so if only one side's tests are from t."""
     if in_r != in_python:
         sources = ("t", "the normal") if in_r else ("the normal", "t")
-        text = Message(
-            "R's p-values are from {} and Python's from {}; pass {}={} to fit",
-            Words(sources[0]),
-            Words(sources[1]),
-            Words(option),
-            Words(str(in_r)),
-        )
+        template = "R's p-values are from {} and Python's from {}; pass {}={} to fit"
+        text = Message(template, Words(sources[0]), Words(sources[1]), Words(option), Words(str(in_r)))
         sheet.hint("p_value", "t_or_z", text)
 
 

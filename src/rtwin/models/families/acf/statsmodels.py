@@ -50,11 +50,8 @@ def _hint_at_divisor(sheet: Sheet, r_values: Floats, values: Floats, is_partial:
     rows = sheet.in_r["rows_used"]
     if np.allclose(r_values * rows / (rows - np.arange(len(r_values))), values, 1e-7, 1e-10):
         fix = 'method="ywm"' if is_partial else "adjusted=False"
-        sheet.hint(
-            "estimate",
-            "divisor",
-            Message("Python divides by n minus the lag, and R by n; pass {}", Words(fix)),
-        )
+        template = "Python divides by n minus the lag, and R by n; pass {}"
+        sheet.hint("estimate", "divisor", Message(template, Words(fix)))
 
 
 def _autocorrelations(partial: Floats) -> Floats:

@@ -32,10 +32,8 @@ def pair_anova(in_r: RModel, table: pd.DataFrame) -> Sheet:
         and "Residual" in table.index
         and "sum_sq" in columns
     ):
-        columns, converted["rss"] = (
-            _as_deletions(columns),
-            Message("each term's sum of squares plus the residual one"),
-        )
+        template = "each term's sum of squares plus the residual one"
+        columns, converted["rss"] = (_as_deletions(columns), Message(template))
         sheet.skip(Message("anova_lm does not have it"), "aic")
     if "mean_sq" not in columns and {"sum_sq", "df"} <= columns.keys():
         columns["mean_sq"], converted["mean_sq"] = columns["sum_sq"] / columns["df"], Message("sum_sq / df")

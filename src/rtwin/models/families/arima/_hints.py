@@ -17,10 +17,8 @@ def hint_at_options(sheet: Sheet, result: Any) -> None:
     """Name the options under which statsmodels' model, or its errors, are not R's."""
     model = result.model
     if result.cov_type != "approx":
-        text = Message(
-            'R\'s errors come from the Hessian, and these are {!r}; pass cov_type="approx"',
-            Words(result.cov_type),
-        )
+        template = 'R\'s errors come from the Hessian, and these are {!r}; pass cov_type="approx"'
+        text = Message(template, Words(result.cov_type))
         sheet.hint("std_error", "covariance", text)
     if not sheet.same_settings:
         return

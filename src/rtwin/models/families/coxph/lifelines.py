@@ -16,12 +16,11 @@ _TIGHTEN = Message('pass fit_options={{"precision": 1e-14, "r_precision": 1e-16}
 @register_counterpart("coxph", python=("lifelines.CoxPHFitter", "lifelines.CoxTimeVaryingFitter"))
 def pair_fitter(in_r: RModel, fitter: Any) -> Sheet:
     if getattr(fitter, "baseline_estimation_method", "breslow") != "breslow":
-        raise RtwinError(
-            Message(
-                "With a spline or piecewise baseline, CoxPHFitter is a parametric model, and R's coxph is "
-                "not. Leave baseline_estimation_method at its default."
-            )
+        template = (
+            "With a spline or piecewise baseline, CoxPHFitter is a parametric model, and R's coxph is "
+            "not. Leave baseline_estimation_method at its default."
         )
+        raise RtwinError(Message(template))
     sheet, fit = Sheet(in_r), read_fit(fitter)
     sheet.settings(rows_used=fit.rows, events=int(fitter.event_observed.sum()), strata=_count_strata(fitter))
     sheet.setting(
@@ -29,11 +28,8 @@ def pair_fitter(in_r: RModel, fitter: Any) -> Sheet:
     )
     sheet.setting("penalised", fit.penalised, Message("pass penalizer=0"))
     is_robust = fit.covariance == "robust"
-    sheet.setting(
-        "errors",
-        "robust" if is_robust else "model-based",
-        Message("robust=True or cluster_col= gives robust ones"),
-    )
+    template = "robust=True or cluster_col= gives robust ones"
+    sheet.setting("errors", "robust" if is_robust else "model-based", Message(template))
     gap = add_coefficients(sheet, fit.table, log_likelihood=fit.log_likelihood, tighten=_TIGHTEN)
     add_level(sheet, fit)
     if is_a(fitter, "lifelines.CoxPHFitter"):

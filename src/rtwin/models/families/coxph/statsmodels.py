@@ -31,11 +31,8 @@ def pair_phreg(in_r: RModel, result: Any) -> Sheet:
         )
         sheet.hint("log_likelihood", "entry", text)
     if fit.table["estimate"].isna().all():
-        sheet.hint(
-            "estimate",
-            "convergence",
-            Message('PHReg\'s Newton steps diverged; pass fit(method="bfgs", gtol=1e-8)'),
-        )
+        template = 'PHReg\'s Newton steps diverged; pass fit(method="bfgs", gtol=1e-8)'
+        sheet.hint("estimate", "convergence", Message(template))
     elif is_robust and model.surv.n_obs < len(model.endog):
         text = Message(
             "PHReg's robust errors are NaN once a row is at risk at no event, as when it is censored "

@@ -82,12 +82,8 @@ class GlmFields:
         floor = 1e-3 * rounding.rtol * largest(in_r.get("fitted", 0.0))
         sheet.add_rows("response_residuals", residuals, rtol=rounding.rtol, floor=floor)
         if in_r.details.get("t_tests") and (in_r.get("df_residual") == 0 or rounding.is_all_noise):
-            sheet.skip(
-                Message("the fit is perfect, so this is rounding noise"),
-                *INFERENCE,
-                "dispersion",
-                *LIKELIHOOD,
-            )
+            template = "the fit is perfect, so this is rounding noise"
+            sheet.skip(Message(template), *INFERENCE, "dispersion", *LIKELIHOOD)
         hint_at_glm(sheet, fit, self.terms)
         return sheet
 
@@ -141,10 +137,8 @@ class GlmFields:
         )
         if is_a(self.result, "statsmodels.GLM"):
             before = self.stopped.model
-            note, null_note = (
-                None,
-                None if intercept else Message("of the offset alone, as R has it with no intercept"),
-            )
+            template = "of the offset alone, as R has it with no intercept"
+            note, null_note = (None, None if intercept else Message(template))
             deviance += excess(self.result.deviance, before.deviance(self.stopped.mean)).item()
             if intercept and not model.offset.any():
                 null_deviance += excess(self.result.null_deviance, before.null_deviance(intercept)).item()
@@ -169,11 +163,8 @@ class GlmFields:
             model.log_likelihood(self.fit.mean),
             self.stopped.model.log_likelihood(self.stopped.mean),
         )
-        defined = (
-            None
-            if np.isclose(before, result.llf, 1e-6, 0)
-            else Message("as R defines it for this family and these weights")
-        )
+        template = "as R defines it for this family and these weights"
+        defined = None if np.isclose(before, result.llf, 1e-6, 0) else Message(template)
         counts = defined or (extra and Message("R counts {} as a parameter", Words(extra)))
         unweighted = details.get("rows_of_no_weight", 0)
         bic = np.log(len(model.y) + unweighted) * count - 2 * value

@@ -19,10 +19,8 @@ def add_tree(sheet: Sheet, children: Floats, heights: Floats) -> None:
     sheet.settings(rows_used=rows)
     r_heights, converted = floats(in_r["height"]), None
     if in_r.get("method") in _ON_SQUARES:
-        heights, converted = (
-            heights**2,
-            Message("squared: this method of R's is Python's only on squared distances"),
-        )
+        template = "squared: this method of R's is Python's only on squared distances"
+        heights, converted = (heights**2, Message(template))
         text = Message(
             "Python applies this method to squared distances, and R to those that it is given; give R "
             'dist(x)^2, or for Ward\'s method use "ward.D2"'

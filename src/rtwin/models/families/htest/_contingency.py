@@ -44,8 +44,5 @@ def _hint(sheet: Sheet, is_g_test: bool, correction: bool | None) -> None:
             "statistic", "yates", Message("R applied Yates' continuity correction; pass correction=True")
         )
     elif correction is not None:
-        sheet.hint(
-            "statistic",
-            "yates",
-            Message("R did not apply Yates' continuity correction; pass correction=False"),
-        )
+        template = "R did not apply Yates' continuity correction; pass correction=False"
+        sheet.hint("statistic", "yates", Message(template))

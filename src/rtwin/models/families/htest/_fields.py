@@ -121,12 +121,8 @@ def chi_squared(sheet: Sheet, result: Any) -> None:
         r_value, expected = (
             np.sort(floats(side), axis=None) for side in (in_r["expected"], result.expected_freq)
         )
-        sheet.add(
-            "expected",
-            expected,
-            r=r_value,
-            converted=Message("sorted: the order of levels does not change the test"),
-        )
+        template = "sorted: the order of levels does not change the test"
+        sheet.add("expected", expected, r=r_value, converted=Message(template))
         same_margins = r_value.shape == expected.shape and np.allclose(r_value, expected, 1e-9, 0)
         if same_margins:
             hint_at_chi_squared(sheet, float(result.statistic))
@@ -144,10 +140,8 @@ def signed_rank(sheet: Sheet, result: Any) -> None:
     # The sums of the positive and of the negative ranks add up to 1 + 2 + ... + n.
     complementary = smaller < r_value and math.sqrt(8 * (r_value + smaller) + 1).is_integer()
     if complementary and sheet.in_r.get("alternative") == "two-sided":
-        sheet.skip(
-            Message("R gives the sum of the positive ranks, and scipy the smaller of the two sums"),
-            "statistic",
-        )
+        template = "R gives the sum of the positive ranks, and scipy the smaller of the two sums"
+        sheet.skip(Message(template), "statistic")
     else:
         statistic(sheet, result)
     if complementary or smaller == r_value:

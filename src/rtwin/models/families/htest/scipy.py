@@ -79,13 +79,8 @@ def pair_htest(in_r: RModel, result: Any) -> Sheet:
             [Message("the result of a test in scipy.stats"), Message("any object with statistic and pvalue")],
         )
     if np.size(result.pvalue) != 1:
-        raise RtwinError(
-            Message(
-                "The {} holds {} tests, and R's result one.",
-                Words(kind(result)),
-                Count(np.size(result.pvalue)),
-            )
-        )
+        template = "The {} holds {} tests, and R's result one."
+        raise RtwinError(Message(template, Words(kind(result)), Count(np.size(result.pvalue))))
     if all(np.isnan(floats(in_r.get(name, np.nan))).all() for name in ("statistic", "p_value")):
         raise RtwinError(
             Message("R's test has neither a statistic nor a p-value, so there is nothing to compare.")
@@ -109,11 +104,8 @@ def pair_htest(in_r: RModel, result: Any) -> Sheet:
     else:
         fields.by_name(sheet, result)
     if np.isnan(result.pvalue):
-        sheet.hint(
-            "p_value",
-            "missing",
-            Message('scipy gave NaN, as it does for missing values, which R drops; see nan_policy="omit"'),
-        )
+        template = 'scipy gave NaN, as it does for missing values, which R drops; see nan_policy="omit"'
+        sheet.hint("p_value", "missing", Message(template))
     if "simulated p-value" in in_r.get("test", ""):
         sheet.hint("p_value", "random", Message("R's p-value is simulated, from R's random numbers"))
     if in_r.family == "tidy_test" and in_r.details["level"] is None:

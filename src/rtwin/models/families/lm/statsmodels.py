@@ -67,10 +67,8 @@ def pair_lm(in_r: RModel, in_python: Any) -> Sheet:
     with np.errstate(all="ignore"):
         reported = against(in_python, design)
         if (refined := _refined(in_python, relative)) is not None:
-            note = noted(
-                design.note,
-                Message("refined on its own residuals, since pinv loses digits on badly scaled data"),
-            )
+            template = "refined on its own residuals, since pinv loses digits on badly scaled data"
+            note = noted(design.note, Message(template))
             return against(refined, replace(design, note=note)).in_place_of(reported)
     return reported
 
@@ -107,12 +105,8 @@ def _add_least_squares(
     floor = relative * used.sum()
     sheet.add("log_likelihood", result.llf, floor=floor)
     sheet.add("aic", result.aic + 2, floor=2 * floor, converted=Message("R counts sigma as a parameter: + 2"))
-    sheet.add(
-        "bic",
-        result.bic + np.log(result.nobs),
-        floor=2 * floor,
-        converted=Message("R counts sigma as a parameter: + log(n)"),
-    )
+    template = "R counts sigma as a parameter: + log(n)"
+    sheet.add("bic", result.bic + np.log(result.nobs), floor=2 * floor, converted=Message(template))
     if sheet.has("fitted"):
         r_fitted = floats(in_r["fitted"]) - (0 if offset is None else floats(offset))
         sheet.add_rows(

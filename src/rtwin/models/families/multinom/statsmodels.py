@@ -39,10 +39,8 @@ def _pair(in_r: RModel, result: Any, continued: str | None) -> tuple[Sheet, pd.D
     add_table(sheet, "estimate", estimate, noted(naming(in_r, design.names), design.note, continued))
     add_table(sheet, "std_error", by_term(in_r, design.take(result.bse), design.names, classes[1:]), None)
     if "std_error" in in_r.inapplicable:
-        sheet.unavailable(
-            "std_error",
-            Message("R has none: its data were not at hand, and it was fitted without Hess = TRUE"),
-        )
+        template = "R has none: its data were not at hand, and it was fitted without Hess = TRUE"
+        sheet.unavailable("std_error", Message(template))
     sheet.add("deviance", -2 * result.llf, converted=Message("-2 x the log-likelihood"))
     sheet.add("aic", result.aic)
     if sheet.has("fitted"):

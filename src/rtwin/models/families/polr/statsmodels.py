@@ -37,11 +37,8 @@ _TIGHTEN = Message("give polr control = list(reltol = 1e-12), and fit gtol=1e-8"
 def pair_ordered_model(in_r: RModel, result: Any) -> Sheet:
     sheet, model, fit = Sheet(in_r), result.model, read_fit(result)
     is_weighted = in_r.details.get("weighted")
-    sheet.setting(
-        "rows_used",
-        fit.rows,
-        Message("R counts weights as rows, so repeat each row") if is_weighted else None,
-    )
+    template = "R counts weights as rows, so repeat each row"
+    sheet.setting("rows_used", fit.rows, Message(template) if is_weighted else None)
     levels = _add_levels(sheet, model.labels)
     name = getattr(model.distr, "name", type(model.distr).__name__)
     fix = Message("pass distr={}", Words(dict(_LINKS.values()).get(in_r.get("link", ""), "")))

@@ -23,12 +23,8 @@ def pair_quantile_regression(in_r: RModel, result: Any) -> Sheet:
     terms.add(
         sheet, {"estimate": floats(fit.table["estimate"])}, 0.0, options={"estimate": {"within": within}}
     )
-    sheet.add(
-        "objective",
-        objective,
-        rtol=_OBJECTIVE,
-        converted=Message("the sum of the weighted absolute residuals"),
-    )
+    template = "the sum of the weighted absolute residuals"
+    sheet.add("objective", objective, rtol=_OBJECTIVE, converted=Message(template))
     if sheet.same_settings and terms.complete and np.isclose(objective, in_r["objective"], _OBJECTIVE, 0):
         text = Message("both fits reach the same objective, as they do where the solution is not unique")
         sheet.hint("estimate", "tie", text)

@@ -55,10 +55,8 @@ def _hint_at_arguments(sheet: Sheet, result: Any, floor: float) -> None:
         arguments |= {f"{name}_deg": int(details["degrees"][key]), f"{name}_jump": int(details["jumps"][key])}
     passes = {"inner_iter": int(details["inner"]), "outer_iter": int(details["outer"])}
     if arguments["low_pass"] <= arguments["period"]:
-        text = Message(
-            "STL cannot take R's l.window, which is the period; give R l.window = {}",
-            Count(arguments["period"] + 2),
-        )
+        template = "STL cannot take R's l.window, which is the period; give R l.window = {}"
+        text = Message(template, Count(arguments["period"] + 2))
         sheet.hint("seasonal", "settings", text)
     elif arguments["trend"] > arguments["period"]:
         again = STL(floats(result.observed), **arguments).fit(**passes)

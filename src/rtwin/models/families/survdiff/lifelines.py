@@ -16,11 +16,8 @@ def pair_result(in_r: RModel, result: Any) -> Sheet:
     sheet = Sheet(in_r)
     sheet.setting("df", result.degrees_of_freedom)
     rho = in_r.get("rho", 0)
-    fix = (
-        Message('pass weightings="fleming-harrington", p={:g}, q=0', rho)
-        if rho
-        else Message("leave out weightings=")
-    )
+    template = 'pass weightings="fleming-harrington", p={:g}, q=0'
+    fix = Message(template, rho) if rho else Message("leave out weightings=")
     if "rho" in in_r:
         sheet.setting("rho", _rho(result), fix)
     return add_test(sheet, floats(result.test_statistic)[0], floats(result.p_value)[0])

@@ -51,10 +51,8 @@ def pair_fitter(in_r: RModel, fitter: Any) -> Sheet:
     if is_a(fitter, *_REGRESSIONS):
         table, note = _regression(fit.table, fitter._ancillary_parameter_name, sign)
     else:
-        table, note = (
-            _without_terms(fit.table, sign),
-            Message("the logarithms of lifelines' positive parameters"),
-        )
+        template = "the logarithms of lifelines' positive parameters"
+        table, note = (_without_terms(fit.table, sign), Message(template))
     add_coefficients(
         sheet,
         table,

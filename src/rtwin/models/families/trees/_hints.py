@@ -26,11 +26,8 @@ def hint_at_tree(
         )
         _hint(sheet, "algorithm", text)
     elif not is_cart and in_r.family == "rpart":
-        _hint(
-            sheet,
-            "algorithm",
-            Message("rpart grows a CART tree, not a conditional inference tree; use scikit-learn's"),
-        )
+        template = "rpart grows a CART tree, not a conditional inference tree; use scikit-learn's"
+        _hint(sheet, "algorithm", Message(template))
     elif not is_cart:
         _hint_at_ctree_tie(sheet, nodes, variables)
     elif {"node_size", "prediction"} <= in_r.keys():
@@ -48,13 +45,11 @@ def _hint_at_adjustment(sheet: Sheet, nodes: Mapping[str, PathNode]) -> None:
         if node and node.p_value and np.isclose(sheet.in_r["statistic"][path], node.statistic or 0, 1e-8, 0):
             tested = node.tested * np.log1p(-r_values) / np.log1p(-node.p_value)
             if abs(tested - round(tested)) < 1e-5 and round(tested) not in (0, node.tested):
-                text = Message(
+                template = (
                     "at node {} R adjusts for {} predictors and Python for {}: the predictors differ, or "
-                    "R counts one that is constant there",
-                    Words(path),
-                    Count(round(tested)),
-                    Count(node.tested),
+                    "R counts one that is constant there"
                 )
+                text = Message(template, Words(path), Count(round(tested)), Count(node.tested))
                 sheet.hint("p_value", "adjustment", text)
 
 

@@ -16,14 +16,11 @@ _P_FLOOR, _P_RTOL = 1e-7, 1e-6
 def add_pairs(sheet: Sheet, table: pd.DataFrame, converted: str | None = None) -> None:
     in_r = sheet.in_r
     if len(terms := in_r.details.get("terms", ())) > 1:
-        raise RtwinError(
-            Message(
-                "R's TukeyHSD covers {} terms, and Python's test one grouping. Choose one with TukeyHSD(fit, "
-                'which = "{}").',
-                Count(len(terms)),
-                Name(terms[0]),
-            )
+        template = (
+            "R's TukeyHSD covers {} terms, and Python's test one grouping. Choose one with TukeyHSD(fit, "
+            'which = "{}").'
         )
+        raise RtwinError(Message(template, Count(len(terms)), Name(terms[0])))
     reach = (floats(in_r["conf_high"]) - floats(in_r["conf_low"])) / 2
     sheet.add("estimate", table["estimate"], floor=1e3 * NOISE * largest(reach), converted=converted)
     for name in ("conf_low", "conf_high"):
