@@ -24,7 +24,7 @@ PUBLISHED = [-9.9183, 0.5359, -2.7957]  # the intercept, mpg and vs
 RTOL = 1e-8  # for every field, since both sides iterate to the same maximum
 
 
-@pytest.mark.filterwarnings("ignore:'C' was deprecated")  # scikit-learn 1.10 spells C=np.inf as alpha=0
+@pytest.mark.filterwarnings("ignore:'C' was deprecated")  # scikit-learn 1.10 writes C=np.inf as alpha=0
 def test_glm_mtcars():
     in_r = r.script("r_scripts/glm_mtcars.R", keep=["fit", "new", "probability"])
     mtcars, new = dataset("mtcars"), in_r["new"]

@@ -23,7 +23,7 @@ RTOL = 1e-5
 
 
 @pytest.mark.parametrize("data_set", ["iris", "cars"])
-@pytest.mark.filterwarnings("ignore:'C' was deprecated")  # scikit-learn 1.10 spells C=np.inf as alpha=0
+@pytest.mark.filterwarnings("ignore:'C' was deprecated")  # scikit-learn 1.10 writes C=np.inf as alpha=0
 def test_multinomial_logistic(data_set):
     in_r = r.script(
         "r_scripts/multinomial_logistic.R",

@@ -5,8 +5,8 @@ from itertools import groupby
 from pathlib import Path
 
 from rtwin.models import registered
-from rtwin.models.no_match import NO_MATCH
 from rtwin.models.registry import counterparts
+from rtwin.rcode.no_match import NO_MATCH
 
 PAGE = Path(__file__).with_name("model-families.md")
 TABLE = re.compile(r"(<!-- docs/families.py writes: (\w+) -->\n\n)(?:\|.*\n)*")
@@ -24,7 +24,7 @@ def table(header, rows):
 def r_side(family):
     """Its R classes. One that is recognised by its shape is described by its function's docstring."""
     if family.recognise:
-        return family.recognise.__doc__.splitlines()[0].removeprefix("The fields of ").rstrip(".")
+        return family.recognise.__doc__.split(". ")[0].removeprefix("The fields of ")
     return code(family.r_classes).replace("`*`", "any other with `coef()` and `vcov()`")
 
 
