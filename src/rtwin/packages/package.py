@@ -177,7 +177,7 @@ class Package:
             f"package <- '{self.name}'\nis_source <- {str(self.folder is not None).upper()}",
             f"model_classes <- c({', '.join(map(_quoted, models.tidiers()))})",
             "inputs <- globalenv()$.inputs",
-            *(["loadNamespace('testthat')"] if "testthat" in files else []),
+            *(["testthat::test_file"] if "testthat" in files else []),
             _sourcing(PROBE_FILES if "mirror" in files else (), "environment()"),
             _sourcing((_R_FILES / f"{file}.R" for file in ("values", *files)), "environment()"),
             call,
@@ -204,7 +204,8 @@ def _quoted(value: str) -> str:
 
 def _sourcing(files: Iterable[Path], scope: str) -> str:
     """R code that loads rtwin's own files, which a recording does not depend on."""
-    paths = (_quoted(file.as_posix()) for file in files)
+    # With its suffix, a file would be searched for the packages that it needs, which takes time.
+    paths = (f"paste0({_quoted(file.with_suffix('').as_posix())}, '.R')" for file in files)
     return "\n".join(f"eval(unwatched(parse({path}, keep.source = FALSE)), {scope})" for path in paths)
 
 

@@ -22,7 +22,7 @@ from rtwin.sandbox.in_port.package_signatures import PortParameter, matched
 
 _SECONDS_FOR_LIBRARIES = 120  # to import pandas and the like, which is not the port's own time
 # The module that each kind of argument needs.
-_NEEDED = {"vector": "numpy", "matrix": "numpy", "frame": "pandas", "fit": "statsmodels.formula.api"}
+_NEEDED = {"frame": "pandas", "fit": "statsmodels.formula.api"}
 
 
 @dataclass(frozen=True)

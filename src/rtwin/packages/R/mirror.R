@@ -146,7 +146,10 @@ in_this_process <- function(work, seconds) {
 # A vector for each field crosses to Python far faster than a list for each call.
 as_columns <- function(calls) {
   calls <- calls[order(vapply(calls, `[[`, 0L, "number"))]
-  column <- function(name, absent) vapply(calls, function(call) if (is.null(call[[name]])) absent else call[[name]], absent)
+  column <- function(name, absent) {
+    cells <- lapply(calls, `[[`, name)
+    replace(rep(absent, length(cells)), lengths(cells) > 0L, unlist(cells, use.names = FALSE))
+  }
   columns <- function(names, absent) lapply(stats::setNames(nm = names), column, absent)
   joined <- function(name) unlist(lapply(calls, `[[`, name))
   c(

@@ -38,6 +38,8 @@ def main(job: dict[str, Any]) -> None:
     module = _imported(job)
     with stem.with_suffix(".answers").open("ab") as stream:
         _send(stream, _contents(module, job["declared"]))
+        if is_installed("numpy"):
+            importlib.import_module("numpy")  # while R runs
         while True:
             request = _next_request(stem.with_suffix(".request"))
             for library in request["libraries"]:
