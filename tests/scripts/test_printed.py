@@ -128,6 +128,29 @@ TABLES = {
         "print(smf.ols('y ~ x + z - 1', d).fit().summary())",
         {"a.R:3": "agrees", "fit": "differs"},
     ),
+    "a test's other numbers count, if the port prints them": (
+        "t.test(d$x, d$y)\nt.test(d$x)\nt.test(d$z)",
+        "from scipy import stats\nprint('Result:', *stats.ttest_ind(d.y, d.x, equal_var=False))\n"
+        "print('p:', stats.ttest_1samp(d.x, 0)[1])\nprint('95% CI:', d.x.mean() - 1.96 * d.x.sem())\n"
+        "print('Test statistic:', d.z.mean())\nprint('p:', stats.ttest_1samp(d.z, 0)[1])",
+        dict.fromkeys(["a.R:2", "a.R:3", "a.R:4"], "differs"),
+    ),
+    "coefficients in another order, and one p-value for two tests": (
+        "lm(y ~ x + z, d)\nt.test(d$x)\nt.test(d$z)",
+        "import numpy as np\nb = np.linalg.lstsq(d[['z', 'x']].assign(c=1), d.y)[0]\n"
+        "for name, one in zip(['z', 'x', 'Intercept'], b): print(name, one)\nprint('p-value', 0.25)",
+        {"a.R:2": "agrees", "a.R:3": "no partner", "a.R:4": "no partner"},
+    ),
+    "a look at the input is not blamed, nor a name that is used again": (
+        "subset(d, w > 2)\ncor(d[c('x', 'y', 'z')])\nv <- d$x / 7\nn <- length(v)",
+        "print(d.head())\nprint(d[['x', 'y', 'z', 'w']])\nv = [0.5, 0.25]\nn = 6",
+        {"a.R:2": "no partner", "a.R:3": "no partner", "v": "no partner", "n": "agrees"},
+    ),
+    "the top rows of a computed table": (
+        "s <- d[order(-d$x), ]\nhead(s, 3)\nnrow(s)\nu <- d[order(d$y), ]\nhead(u, 2)\nhead(d, 2)",
+        "t = d.sort_values('x')\nprint(t.head(3))\nprint(len(t))\nu = d.sort_values('y')",
+        {"a.R:3": "differs", "a.R:4": "agrees", "u": "agrees"},
+    ),
     "tests": (
         "t.test(d$x, d$y)\ncor.test(d$x, d$y)\nt.test(d$x, d$z)\nshapiro.test(d$y)$p.value",
         "from scipy import stats\nprint(stats.ttest_ind(d.x, d.y, equal_var=False))\n"
@@ -205,6 +228,17 @@ NUMBERS = {
         "from calendar import month_name\nprint('Best month', month_name[5], max(x))\n"
         "print('The worst is', month_name[1])\nprint('not significant')",
         {"a.R:3": "differs", "a.R:4": "agrees", "a.R:5": "no partner"},
+    ),
+    "words that a condition chooses, in braces": (
+        'if (mean(x) > 7) {\n  cat("High\\n")\n} else {\n  cat("Low\\n")\n}\n'
+        'if (TRUE) {\n  cat("Done\\n")\n}',
+        "print('Low')",
+        {"a.R:3": "no partner"},
+    ),
+    "a script that only draws what it computed": (
+        "half <- x / 2\nm <- mean(half)\nplot(half, main = m)",
+        "m = mean(x)",
+        {"m": "differs"},
     ),
     "a long loop with one wrong line": (
         'for (i in 1:900) cat("i", i, "v", sqrt(i), "\\n")',

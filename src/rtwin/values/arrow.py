@@ -51,7 +51,8 @@ def _from_polars(value: Any) -> Any:
 
 
 def is_polars_frame(value: Any) -> bool:
-    return "polars" in sys.modules and isinstance(value, sys.modules["polars"].DataFrame)
+    polars = sys.modules.get("polars")
+    return polars is not None and isinstance(value, polars.DataFrame)
 
 
 def polars_columns(value: Any) -> dict[str, Any]:

@@ -8,8 +8,8 @@ import numpy as np
 from rtwin.diagnose.hints.evidence import Evidence, whole
 from rtwin.diagnose.hints.registry import register_hint
 from rtwin.message import Message, Words
-from rtwin.models.no_match import advice_for_code
 from rtwin.rcode import lexer
+from rtwin.rcode.no_match import advice_for_code
 from rtwin.results.comparison import Comparison, Hint
 from rtwin.results.journal import RCall
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from rtwin.errors import RtwinError
 from rtwin.message import Message, Words
-from rtwin.models.no_match import advice_for_class
+from rtwin.rcode.no_match import advice_for_class
 from rtwin.values import RModel
 
 

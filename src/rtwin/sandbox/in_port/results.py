@@ -159,10 +159,12 @@ class ResultRecorder:
         # A statement that prints a part of a fit, such as fit.params, shows that fit.
         for name in mark.names:
             value = frame.f_locals.get(name, frame.f_globals.get(name))
-            is_new = self._last_fit.get(name) is not value and not any(value is part for part in parts)
-            if _is_fit(value) and is_new:
+            is_whole = any(value is part for part in parts)
+            if _is_fit(value) and not is_whole and self._last_fit.get(name) is not value:
                 write(value=self._save(value), behind=name)
-            self._last_fit[name] = value if _is_fit(value) else None
+            # A bare model.fit(X, y) gives the model, newly fitted, and may not show it.
+            is_refitted = is_whole and mark.kind == "expression"
+            self._last_fit[name] = value if _is_fit(value) and not is_refitted else None
 
     def _split(self, value: Any) -> list[Any]:
         """Text that holds a table, as in f"Totals:\\n{totals}", as text and that table."""

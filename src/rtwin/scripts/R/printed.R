@@ -8,7 +8,7 @@ plots <- c("ggplot", "ggplot2::ggplot", "trellis", "gtable", "grob", "ggsurvplot
 
 # `content` gives the rest of the line. It is not called once the statement has printed too often.
 write_printed <- function(statement, frame, content) {
-  if (is.null(statement) || is_look(statement$code, frame)) return()
+  if (is.null(statement) || is_look(statement$code, frame) && !is_top_rows(statement$code)) return()
   number <- as.character(statement$number)
   count <- prints[[number]] <- sum(prints[[number]], 1L)
   if (count <= most_prints) write_line('{"printed":%s,"time":%d,%s}', number, tick(), content())

@@ -38,6 +38,13 @@ is_look <- function(code, frame) {
   is_first_rows || head_of(code) == "stopifnot" || head_of(code) %in% looks && is_variable
 }
 
+# Whether it is head(ranked, 3) of a computed variable. The script has chosen those rows, so they are a result.
+is_top_rows <- function(code) {
+  code <- without_wrappers(code)
+  head_of(code) %in% c("head", "tail") && length(code) == 3L && is.name(code[[2L]]) &&
+    isFALSE(variables[[as.character(code[[2L]])]]$is_input)
+}
+
 # Whether it is d[1:8, ] or d[, c("a", "b")], which compute nothing.
 is_selection <- function(code) {
   head_of(code) == "[" && length(code) == 4L && is.name(code[[2L]]) && length(all.vars(code)) == 1L &&

@@ -1,5 +1,6 @@
 """One thing that a side printed or ended with, and what it is known by."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -13,6 +14,8 @@ from rtwin.scripts.results.text import PrintedLine
 from rtwin.scripts.results.words import WordSet, bare_label, code_words, names_in, text_words, words_of
 
 _LOOKS = {"head", "tail", "dtypes", "columns", "sample"}
+# In the name of a fit, these do not tell it from another.
+_ANY_MODEL = {"lm", "glm", "model", "mod", "fit", "reg", "result", "results", "res"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,10 @@ class OutputItem:
     @cached_property
     def contents(self) -> kinds.Contents:
         return kinds.contents_of(self.value)
+
+    @cached_property
+    def fields(self) -> Mapping[str, Any]:
+        return kinds.fields_of(self.value) if self.kind == "model" else {}
 
     @property
     def root(self) -> "OutputItem":
@@ -72,7 +79,8 @@ class OutputItem:
 
     @cached_property
     def name_words(self) -> WordSet:
-        return words_of(f"{self.label} {self.variable}")
+        words = words_of(f"{self.label} {self.variable}")
+        return words - _ANY_MODEL if self.kind == "model" else words
 
     @cached_property
     def words(self) -> WordSet:

@@ -66,15 +66,16 @@ class ItemJudge:
         if any(item.value is TOO_LARGE for item in pairs[0]):
             return Result(Check(name, None, TOO_LARGE.why, no_verdict="not understood"))
         if _are_variables(*pairs[0]) and _only_share_a_name(*pairs[0]):
-            template = "The port's {} is another kind of value. If it means something else, pass --ignore {}"
+            template = (
+                "The port's {} has nothing in common with R's. If it is another thing, pass --ignore {}"
+            )
             reason = Message(template, described(pairs[0][1]), Name(name))
             return Result(Check(name, None, reason, no_verdict="no partner"))
         if len(pairs) == 1 and pairs[0][0].whole is None:
             r, python, options, left_out = self._prepared(names, *pairs[0])
         else:
             r, python, options, left_out = self._together(names, pairs)
-        reason = Message("the port does not print it")
-        left_out += [NotCompared(Name(item.label), reason) for item in alone if not item.is_required]
+        left_out += _unprinted([item for item in alone if not item.is_required], pairs)
         check = checks.evaluate(r, python, name=name, not_compared=left_out, **options)
         if check.error:
             check = replace(check, no_verdict="not understood")
@@ -114,6 +115,16 @@ class ItemJudge:
         return r, python, ({"atol": atol} if atol else {}) | self._scope.compare_options(names, r, python), []
 
 
+def _unprinted(alone: list[OutputItem], pairs: list[tuple[OutputItem, OutputItem]]) -> list[NotCompared]:
+    """A field of which no cell was compared is named once, and not cell by cell."""
+    compared = {item.whole for item, _ in pairs}
+    fields = (
+        one.whole if one.whole and one.whole.whole and one.whole not in compared else one for one in alone
+    )
+    reason = Message("not found among what the port prints")
+    return [NotCompared(Name(one.label), reason) for one in dict.fromkeys(fields)]
+
+
 def _values(in_r: OutputItem, in_python: OutputItem) -> tuple[Any, Any]:
     r, python = in_r.value, in_python.value
     if _are_variables(in_r, in_python):
@@ -133,7 +144,13 @@ def _values(in_r: OutputItem, in_python: OutputItem) -> tuple[Any, Any]:
         return (r, r) if has_same_words(in_r, in_python) else (r, python)
     elif _has_labels(r, _DESCRIBED) and _has_labels(python, _DESCRIBED.values()):
         return r[list(_DESCRIBED)], python[list(_DESCRIBED.values())].set_axis(list(_DESCRIBED))
-    return r, python
+    return _as_vector(r, python), _as_vector(python, r)
+
+
+def _as_vector(value: Any, other: Any) -> Any:
+    """A table of one row prints as a named vector does."""
+    is_row = isinstance(value, pd.DataFrame) and len(value) == 1 and isinstance(other, pd.Series)
+    return value.iloc[0] if is_row and len(other) > 1 else value
 
 
 def _has_labels(value: Any, labels: Any) -> bool:
@@ -148,13 +165,16 @@ def _are_variables(in_r: OutputItem, in_python: OutputItem) -> bool:
 
 
 def _only_share_a_name(in_r: OutputItem, in_python: OutputItem) -> bool:
-    """Whether one is a single value and the other a table, a vector or a list of several."""
+    """Whether only one is a single value, or they have no length, label or number in common."""
     single, several = sorted((in_r, in_python), key=lambda one: one.kind in ("array", "list"))
-    return (
-        single.kind in ("number", "text")
-        and several.kind in ("array", "list")
-        and several.contents.shape != ()
-    )
+    if several.kind not in ("array", "list") or single.kind in ("model", "other"):
+        return False
+    if single.kind in ("number", "text"):
+        return several.contents.shape != ()
+    r, python = in_r.contents, in_python.contents
+    if r.shape[:1] == python.shape[:1] or r.labels & python.labels or 0 in (*r.shape, *python.shape):
+        return False
+    return bool(r.labels and python.labels) or not np.isin(r.numbers.round(8), python.numbers.round(8)).any()
 
 
 def _half_unit(in_r: OutputItem, in_python: OutputItem) -> float:

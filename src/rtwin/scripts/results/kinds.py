@@ -1,6 +1,7 @@
 """What kind of thing a value is, and the numbers and labels in it, for a first look at a possible partner."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from numbers import Real
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from rtwin.errors import RtwinError
 from rtwin.sandbox.in_port.transfer_fits import is_from_modelling_library
 from rtwin.scripts.results.words import bare_label
 from rtwin.values import RModel
@@ -19,6 +21,12 @@ Kind = Literal["number", "text", "array", "list", "model", "other"]
 # A first look at a long value needs only so many of its labels.
 _MOST_LABELS = 200
 _MODEL_CLASSES = {"Model", "_PanelModelBase", "_IVModelBase"}
+# What summary() or print() shows of a fit or a test, by the attribute that holds it.
+_SHOWN_BY_PYTHON = (
+    *("params", "params_", "coef_", "intercept_", "bse", "std_errors", "tvalues", "tstats", "pvalues"),
+    *("rsquared", "rsquared_adj", "fvalue", "f_pvalue", "llf", "aic", "bic", "nobs", "deviance"),
+    *("statistic", "pvalue", "df", "dof", "slope", "intercept", "rvalue", "stderr"),
+)
 _INTERCEPTS = {"const", "constant", "intercept"}
 
 
@@ -68,6 +76,20 @@ def members_of(value: Any) -> dict[str, Any]:
     if isinstance(value, list | tuple):
         return {str(at): member for at, member in enumerate(value, start=1)}
     return {}
+
+
+def fields_of(model: Any) -> Mapping[str, Any]:
+    """The fields of R's model, or the numbers that one of Python's shows."""
+    if isinstance(model, RModel):
+        return model.fields
+    found = {}
+    for name in _SHOWN_BY_PYTHON:
+        # A library raises what it likes for a quantity that does not apply to this fit.
+        with suppress(AttributeError, NotImplementedError, ValueError, TypeError, RtwinError):
+            value = simplified(getattr(model, name))
+            if kind_of(value) in ("number", "array"):
+                found[name] = value
+    return found
 
 
 def simplified(value: Any) -> Any:

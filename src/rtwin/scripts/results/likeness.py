@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from rtwin.results.comparison import Comparison
 from rtwin.scripts.results.items import OutputItem, has_same_words
 from rtwin.scripts.results.judging import ItemJudge
-from rtwin.scripts.results.words import WordSet, similarity
-from rtwin.values import RModel
+from rtwin.scripts.results.words import WordSet, names_in, similarity
 
 Matrix = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -31,6 +30,7 @@ _CLEARLY_CLOSER = 0.25
 _SAME_LABELS = 0.5
 # A first look at a long value needs only so many of its numbers.
 _SAMPLE = 200
+_ESTIMATES = ("estimate", "params", "params_", "coef_")
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ class Likeness:
     """A row for each of R's items, and a column for each of the port's."""
 
     agrees: Mask
+    names: Matrix  # the similarity of their names and labels
     signs: Matrix  # the similarity of their names, code and labels, which does not look at the numbers
     strength: Matrix  # from 0 to about 1. It also counts numbers that are near, or in part the same
     is_comparable: Mask
@@ -74,9 +75,11 @@ def likeness(in_r: Sequence[OutputItem], in_python: Sequence[OutputItem], judge:
                 strength[row, column] = found[2] + 0.4 * words[row, column]
 
     # Values under each other's names, as when the lower and the upper limit are swapped, are no pair.
-    is_crossed = _is_crossed(names * is_comparable, 0) | _is_crossed(words * is_comparable, _CLEARLY_CLOSER)
-    is_crossed |= _has_other_labels(in_r, in_python, names)
-    return Likeness(agrees & ~is_crossed, signs, strength * ~is_crossed, is_comparable & ~is_crossed)
+    is_crossed = _is_crossed(names * is_comparable, 0) | _has_other_labels(in_r, in_python, names)
+    # Two models that agree have the same terms, which says more than the words of the code.
+    is_same_model = agrees & np.array([one.kind == "model" for one in in_r], bool)[:, None]
+    is_crossed |= _is_crossed(words * is_comparable, _CLEARLY_CLOSER) & ~is_same_model
+    return Likeness(agrees & ~is_crossed, names, signs, strength * ~is_crossed, is_comparable & ~is_crossed)
 
 
 def are_alike_as_wholes(in_r: OutputItem, in_python: OutputItem, judge: ItemJudge) -> bool:
@@ -165,7 +168,7 @@ def _objects(in_r: OutputItem, in_python: OutputItem, judge: ItemJudge) -> tuple
     if "other" in (in_r.kind, in_python.kind):
         return None
     if "model" in (in_r.kind, in_python.kind):
-        return _models(in_r, judge.compare(in_r, in_python))
+        return _models(in_r, in_python, judge.compare(in_r, in_python))
     found = _share_found(in_r, in_python)
     labels = similarity(in_r.contents.labels, in_python.contents.labels)
     has_same_shape = in_r.contents.shape == in_python.contents.shape
@@ -178,6 +181,8 @@ def _objects(in_r: OutputItem, in_python: OutputItem, judge: ItemJudge) -> tuple
             return True, labels, 1.0
     if in_python.whole is not None and not has_same_length:
         return None
+    if _is_another_table(in_r, in_python):
+        return None
     both_ways = min(found, _share_found(in_python, in_r)) if is_distinctive(in_r) else 0.0
     is_near = has_same_shape and _are_near(in_r, in_python)
     # The same labels alone say little of a vector: a mean and a count by group have the same.
@@ -189,26 +194,42 @@ def _objects(in_r: OutputItem, in_python: OutputItem, judge: ItemJudge) -> tuple
     )
 
 
+def _is_another_table(in_r: OutputItem, in_python: OutputItem) -> bool:
+    """One mistake changes the rows or the columns, and seldom both. A mere look must have both the same."""
+    if not isinstance(in_r.value, pd.DataFrame) or not isinstance(in_python.value, pd.DataFrame):
+        return False
+    r, python = in_r.value, in_python.value
+    # Labels may be in the index on one side, and in columns on the other.
+    widths = [{one.shape[1], one.shape[1] + sum(map(bool, one.index.names))} for one in (r, python)]
+    same = len(r) == len(python), not widths[0].isdisjoint(widths[1])
+    is_cut = in_python.statement and "head" in names_in(in_python.statement.code, "python")
+    return not (any(same) if in_python.is_shown and not is_cut else all(same))
+
+
 def _is_estimate(item: OutputItem) -> bool:
     return item.whole is not None and item.whole.kind == "model" and item.is_required
 
 
-def _models(in_r: OutputItem, comparison: Comparison | None) -> tuple[bool, float, float] | None:
+def _models(
+    in_r: OutputItem, in_python: OutputItem, comparison: Comparison | None
+) -> tuple[bool, float, float] | None:
     if comparison is None or not comparison.quantities:
         return None
     if comparison.agrees:
         return True, 1.0, 1.0
     has_same_terms = all(one.kind in ("values", "missing") for one in comparison.differences)
     agreeing = sum(one.status == "agrees" for one in comparison.quantities) / len(comparison.quantities)
+    if not agreeing and in_python.kind == "array" and not in_python.contents.labels:
+        return None  # Any two numbers can be read as a statistic and its p-value.
     if any(one.field == "test" for one in comparison.differences):  # such as a t-test and a rank-sum test
         return False, 0.0, 0.1
-    shared = 1.0 if has_same_terms else _share_of_terms(in_r, comparison)
+    shared = 1.0 if has_same_terms else _share_of_terms(in_r, in_python, comparison)
     return False, shared, 0.25 + 0.45 * shared + 0.5 * agreeing
 
 
-def _share_of_terms(in_r: OutputItem, comparison: Comparison) -> float:
-    """The share of R's terms that the port's model has too."""
-    terms = np.size(in_r.value.fields.get("estimate", ())) if isinstance(in_r.value, RModel) else 0
+def _share_of_terms(in_r: OutputItem, in_python: OutputItem, comparison: Comparison) -> float:
+    """The share of the larger model's terms that the other has too."""
+    terms = max(np.size(one.fields.get(name, ())) for one in (in_r, in_python) for name in _ESTIMATES)
     found = sum(one.cells for one in comparison.quantities if one.field == "estimate")
     return found / terms if terms else 0.0
 

@@ -8,12 +8,14 @@ only what the steps before it left:
 3. Items that differ, but stand between the same partners and show signs of being the same thing.
 4. The same for the parts of objects, since one side may print a test and the other its p-value.
 5. Items that are all that is left between two partners, if both sides have as many, of the same kinds.
+6. The other fields of a model, with numbers that are printed beside its partners and labelled as those fields.
 
 In steps 2 to 4, items may also be out of order, if their words and labels single each other out.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -22,6 +24,7 @@ from rtwin.scripts.results.items import OutputItem
 from rtwin.scripts.results.judging import ItemJudge
 from rtwin.scripts.results.likeness import RELATED, Mask, are_alike_as_wholes, is_distinctive, likeness
 from rtwin.scripts.results.record import Printed
+from rtwin.values import RModel
 
 # So many of each side's items are weighed against each other at a time, which bounds the memory.
 _WINDOW = 1500
@@ -29,6 +32,8 @@ _WINDOW = 1500
 _LONG_RUN = 20
 # Signs this strong are needed to call two items different out of order, or if one is a part of an object.
 _UNMISTAKABLE = 0.9
+# The fields of one model are printed within so many values and lines of text of each other.
+_BESIDE = 8
 
 
 class Partners:
@@ -39,9 +44,7 @@ class Partners:
         self.pieces: dict[OutputItem, list[OutputItem]] = {}
         self._r, self._python, self._judge = list(in_r), list(in_python), judge
         self._positions = {item: at for side in (in_r, in_python) for at, item in enumerate(side)}
-        self._doubtful: set[OutputItem] = (
-            set()
-        )  # of R's: two of the port's items have a claim to be its partner
+        self._doubtful: set[OutputItem] = set()  # R's items that two of the port's have a claim to
 
     def search(self) -> None:
         self._pair_by_name()
@@ -63,6 +66,7 @@ class Partners:
         self._pair_agreeing(self._left(), self._python)
         self._pair_related(self._left(), [*offered, *filter(_is_test_behind, self._python)])
         self._pair_by_order()
+        self._pair_fields([(pieces, self._alone(pieces)) for pieces in self.pieces.values()], offered)
 
     def _left(self, are_numbers: bool | None = None) -> list[OutputItem]:
         """R's items that have no partner yet: the numbers, the others, or by default all."""
@@ -122,10 +126,7 @@ class Partners:
         alike = likeness(rows, columns, self._judge)
         # What agrees with something in another place is not known to be wrong.
         strength = alike.strength * ~(alike.agrees.any(axis=1, keepdims=True) | alike.agrees.any(axis=0))
-        needed = np.maximum.outer(
-            [RELATED if one.is_required else _UNMISTAKABLE for one in rows],
-            [RELATED if _stands_for_a_result(one) else _UNMISTAKABLE for one in columns],
-        )
+        needed = np.array([RELATED if _stands_for_a_result(one) else _UNMISTAKABLE for one in columns])
         pairs = self._pair(rows, columns, strength * (strength >= needed), strength >= _UNMISTAKABLE)
         free_parts = [one for one in rivals if one.whole is not None and one not in taken][:_WINDOW]
         unsure = [rows[row] for row, column in pairs if strength[row, column] < _UNMISTAKABLE]
@@ -178,31 +179,93 @@ class Partners:
         self, split: Callable[[OutputItem], list[OutputItem]], offered: list[OutputItem], may_differ: bool
     ) -> None:
         for item in self._left()[:_WINDOW]:
-            pieces = split(item)
-            if not pieces:
+            if pieces := split(item):
+                before = dict(self.found)
+                allowed = [one for one in offered if not are_alike_as_wholes(item, one.root, self._judge)]
+                if self._pair_pieces(pieces, allowed, may_differ):
+                    self._drop_other_models(pieces)
+                    self.pieces[item] = pieces
+                else:
+                    self.found = before
+
+    def _pair_pieces(self, pieces: list[OutputItem], offered: list[OutputItem], may_differ: bool) -> bool:
+        """Whether enough of them found partners to show that the port prints this object."""
+        required = [one for one in pieces if one.is_required]
+        self._pair_agreeing(pieces, offered)
+        self._pair_by_label(self._alone(pieces), offered)
+        self._pair_repeats(self._alone(pieces))
+        agreeing = [one for one in pieces if one in self.found]
+        if not self._alone(required) or not may_differ:
+            return bool(required) and not self._alone(required)
+        is_evident = any(map(is_distinctive, agreeing))
+        if is_evident and required == pieces:
+            self._pair_neighbours(pieces, offered)
+        self._pair_fields([(pieces, self._alone(required))], offered)
+        self._pair_related(self._alone(required), offered)
+        if is_evident:
+            return 2 * len(self._alone(required)) <= len(required)
+        return not self._alone(required) and not self._has_rivals(required[0], offered)
+
+    def _alone(self, items: list[OutputItem]) -> list[OutputItem]:
+        return [one for one in items if one not in self.found]
+
+    def _has_rivals(self, piece: OutputItem, offered: list[OutputItem]) -> bool:
+        """Whether R has more models in this place than the port has values with that label."""
+        partner = self.found.pop(piece)
+        rivals = [one for one in self._left() if one.kind == piece.root.kind == "model"]
+        values = [one for one in self._free_for(piece, offered) if one.name_words & partner.name_words]
+        count = self._may_pair(rivals, [partner]).sum() if rivals else 0
+        self.found[piece] = partner
+        return bool(count > max(len(values), 1))
+
+    def _drop_other_models(self, pieces: list[OutputItem]) -> None:
+        """Another model may have the same number of rows, or of degrees of freedom."""
+        roots = {self.found[one].root for one in pieces if one.is_required and one in self.found}
+        for piece in pieces:
+            partner = self.found.get(piece)
+            if partner and partner.root.kind == "model" and partner.root not in roots:
+                del self.found[piece]
+
+    def _free_for(self, piece: OutputItem, offered: list[OutputItem]) -> list[OutputItem]:
+        """The port's items that have no partner yet, and stand between the same partners."""
+        taken = set(self.found.values())
+        free = [one for one in offered if one not in taken and one.root not in taken][:_WINDOW]
+        return list(compress(free, self._may_pair([piece], free)[0])) if free else []
+
+    def _pair_by_label(self, pieces: list[OutputItem], offered: list[OutputItem]) -> None:
+        """The parts of one object may come in any order, if they agree under labels that fit."""
+        free = self._free_for(pieces[0], offered) if pieces else []
+        alike = likeness(pieces, free, self._judge)
+        fits = alike.agrees * alike.names
+        for row, piece in enumerate(pieces):
+            if fits[row].any() and is_distinctive(piece):
+                column = fits[row].argmax()
+                self.found[piece], fits[:, column] = free[column], 0
+
+    def _pair_fields(
+        self, models: list[tuple[list[OutputItem], list[OutputItem]]], offered: list[OutputItem]
+    ) -> None:
+        """Pair fields by their labels, the nearest first. Each model has all its fields, and those to pair."""
+        claims = []
+        for fields, wanted in models:
+            places = [self._positions[self.found[one].root] for one in fields if one in self.found]
+            if not places or not isinstance(fields[0].root.value, RModel):
                 continue
-            before = dict(self.found)
-            allowed = [one for one in offered if not are_alike_as_wholes(item, one.root, self._judge)]
-            self._pair_agreeing(pieces, allowed)
-            self._pair_repeats([one for one in pieces if one not in self.found])
-            agreeing = [one for one in pieces if one in self.found]
-            required = [one for one in pieces if one.is_required]
-            if not may_differ and not set(required) <= set(agreeing):
-                self.found = before
-                continue
-            if any(map(is_distinctive, agreeing)) and all(one.is_required for one in pieces):
-                self._pair_neighbours(pieces, allowed)
-            self._pair_related([one for one in pieces if one not in self.found], allowed)
-            paired = [one for one in required if one in self.found]
-            is_evident = len(paired) == len(required) or any(map(is_distinctive, agreeing))
-            if paired and is_evident and 2 * len(paired) >= len(required):
-                self.pieces[item] = pieces
-            else:
-                self.found = before
+            # A table's column may be called z or p, and be no field of a test.
+            for other in self._free_for(fields[0], [one for one in offered if one.root.kind != "array"]):
+                distance = min(abs(self._positions[other.root] - place) for place in places)
+                if distance <= _BESIDE:
+                    claims += [(distance, one, other) for one in wanted if _is_field(one, other)]
+        taken = set()
+        for _, field, other in sorted(claims, key=lambda claim: claim[0]):
+            if field not in self.found and other not in taken:
+                self.found[field] = other
+                taken.add(other)
 
     def _pair_neighbours(self, pieces: list[OutputItem], offered: list[OutputItem]) -> None:
         """If those that agree are printed in a row, the others belong with the rest of that row."""
-        numbers = [item for item in offered if item.kind == "number"]
+        # The fields of a model are in no order that the port chose.
+        numbers = [item for item in offered if item.kind == "number" and item.root.kind != "model"]
         at = {item: position for position, item in enumerate(numbers)}
         starts = {
             at.get(self.found[one], -1) - place for place, one in enumerate(pieces) if one in self.found
@@ -211,7 +274,8 @@ class Partners:
         row = numbers[start : start + len(pieces)] if start >= 0 and not starts else []
         taken = set(self.found.values())
         rest = [(piece, other) for piece, other in zip(pieces, row, strict=False) if piece not in self.found]
-        if len(row) == len(pieces) and taken.isdisjoint(other for _, other in rest):
+        is_one_row = len(row) == len(pieces) and len({one.whole and one.root for one in row}) == 1
+        if is_one_row and taken.isdisjoint(other for _, other in rest):
             alike = likeness([piece for piece, _ in rest], [other for _, other in rest], self._judge)
             if alike.is_comparable.diagonal().all():
                 self.found.update(rest)
@@ -265,6 +329,15 @@ def _long_runs(items: Sequence[OutputItem], taken: set[OutputItem]) -> list[list
         if item.kind == "number" and item not in taken:
             by_statement[item.statement].append(item)
     return [run for run in by_statement.values() if len(run) >= _LONG_RUN]
+
+
+def _is_field(piece: OutputItem, other: OutputItem) -> bool:
+    """With the groups in the other order, a test has the same p-value, and its statistic the other sign."""
+    if piece.kind != other.kind:
+        return False
+    is_negated = piece.label == "statistic" and piece.kind == "number" and is_distinctive(other)
+    is_negated = is_negated and np.isclose(-piece.value, other.value, atol=other.half_unit)
+    return is_negated or parts.is_labelled_as(piece, other)
 
 
 def _stands_for_a_result(item: OutputItem) -> bool:

@@ -1,30 +1,35 @@
 """Take a printed object apart, for when the other side prints the same numbers in another layout."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rtwin.errors import RtwinError
 from rtwin.scripts.results import kinds
 from rtwin.scripts.results.items import OutputItem
+from rtwin.scripts.results.words import words_of
 from rtwin.values import RModel
 
 # Nobody prints more cells than this one by one, and in a larger table a number may match by chance.
 _MOST_CELLS = 120
 _MOST_MEMBERS = 40
 
-# What summary() or print() shows of a fit or a test, by the attribute that holds it.
-_SHOWN_BY_PYTHON = (
-    *("params", "params_", "coef_", "intercept_", "bse", "std_errors", "tvalues", "tstats", "pvalues"),
-    *("rsquared", "rsquared_adj", "fvalue", "f_pvalue", "llf", "aic", "bic", "nobs", "deviance"),
-    *("statistic", "pvalue", "df", "dof", "slope", "intercept", "rvalue", "stderr"),
-)
 # A port that prints only the first of these that R's model has is still compared. The others are optional.
 _MAIN_FIELDS = ("estimate", "p_value", "statistic")
 _MAIN_FIELDS_OF_A_TEST = ("p_value", "statistic")
+# How people label a field when they print it, if not by its own name.
+_LABELS = {
+    "estimate": "estimate, r, rho, tau, odds ratio",
+    "std_error": "se, std error, std err, standard error",
+    "statistic": "statistic, t, z, f, w, u, h, chisq, chi square, chi squared",
+    "df": "df, dof, degrees freedom",
+    "conf_low": "lower, ci, confidence interval",
+    "conf_high": "upper",
+    "r_squared": "r2, r squared, r square",
+    "adj_r_squared": "adj r2, adjusted r2, adj r squared, adjusted r squared",
+    "f_statistic": "f, f statistic",
+}
 
 
 def with_parts(item: OutputItem) -> list[OutputItem]:
@@ -38,9 +43,9 @@ def members(item: OutputItem) -> list[OutputItem]:
     """The columns of a table, the members of a list, or the fields of a model."""
     value = item.value
     if isinstance(value, RModel):
-        return list(_fields(item, value))
+        return list(_fields(item))
     if item.kind == "model":
-        found = {} if item.is_behind else _attributes(value)
+        found = {} if item.is_behind else item.fields
     elif isinstance(value, pd.DataFrame) and value.shape[1] <= _MOST_MEMBERS and len(value) > 1:
         table = _with_row_labels(value)
         found = {_label(name): column for name, column in table.items()}
@@ -82,27 +87,32 @@ def cells(item: OutputItem) -> list[OutputItem]:
     return found
 
 
-def _fields(item: OutputItem, model: RModel) -> Iterator[OutputItem]:
-    main = _MAIN_FIELDS_OF_A_TEST if "test" in model.fields else _MAIN_FIELDS
-    required = next((name for name in main if name in model.fields), None)
+def is_labelled_as(piece: OutputItem, other: OutputItem) -> bool:
+    """Whether the port's label, such as "SE of x", names this field of R's model and its term."""
+    field, _, term = piece.label.partition(" ")
+    words, needed = other.name_words, words_of(term)
+    for label in map(words_of, _LABELS.get(field, field).split(",")):
+        if label | needed <= words:
+            # Beside a fit, "test R2" is another number than "R2". A test has only one of each field.
+            rest = words - label - needed - piece.root.words - piece.root.origin_words
+            if not rest or "test" in piece.root.fields:
+                return True
+    return False
+
+
+def _fields(item: OutputItem) -> Iterator[OutputItem]:
+    main = _MAIN_FIELDS_OF_A_TEST if "test" in item.fields else _MAIN_FIELDS
+    required = next((name for name in main if name in item.fields), None)
     if required is None:
         return
-    for name, value in model.fields.items():
+    for name, value in item.fields.items():
         value = kinds.simplified(value)
         is_numeric = kinds.is_number(value) or (isinstance(value, pd.Series) and value.dtype.kind == "f")
-        if name == required or (is_numeric and np.size(value) <= _MOST_MEMBERS):
+        if name == "conf_int" and is_numeric and np.size(value) == 2:
+            for end, limit in zip(("conf_low", "conf_high"), value, strict=True):
+                yield item.part(end, limit, is_required=False)
+        elif name == required or (is_numeric and np.size(value) <= _MOST_MEMBERS):
             yield item.part(name, value, is_required=name == required)
-
-
-def _attributes(fit: Any) -> dict[str, Any]:
-    found = {}
-    for name in _SHOWN_BY_PYTHON:
-        # A library raises what it likes for a quantity that does not apply to this fit.
-        with suppress(AttributeError, NotImplementedError, ValueError, TypeError, RtwinError):
-            value = kinds.simplified(getattr(fit, name))
-            if kinds.kind_of(value) in ("number", "array"):
-                found[name] = value
-    return found
 
 
 def _with_row_labels(table: pd.DataFrame) -> pd.DataFrame:

@@ -8,9 +8,8 @@ from rtwin.results.journal import Check
 from rtwin.results.proposal import Proposal
 from rtwin.scripts.results.items import OutputItem, variable_item
 from rtwin.scripts.results.judging import ItemJudge, described
-from rtwin.scripts.results.likeness import RELATED, likeness
+from rtwin.scripts.results.likeness import RELATED, is_distinctive, likeness
 from rtwin.scripts.results.record import FinalVariable, SideRecord
-from rtwin.scripts.results.words import similarity
 from rtwin.values import ROpaque
 
 _MOST_CANDIDATES = 500
@@ -63,10 +62,11 @@ class Spare:
         if not candidates:
             return ()
         alike = likeness([item], candidates, self._judge)
-        names = [similarity(item.name_words, one.name_words) for one in candidates]
+        # TRUE, or 2, agrees with much that has nothing to do with it.
+        agrees = alike.agrees[0] & (is_distinctive(item) | (alike.signs[0] > 0))
 
         def rank(at: int) -> tuple[bool, bool, float]:
-            return names[at] >= _SIMILAR_NAME, bool(alike.agrees[0, at]), float(alike.strength[0, at])
+            return alike.names[0, at] >= _SIMILAR_NAME, bool(agrees[at]), float(alike.strength[0, at])
 
         best = max(alike.is_comparable[0].nonzero()[0], key=rank, default=None)
         if best is None or not (any(rank(best)[:2]) or alike.strength[0, best] >= RELATED):

@@ -7,6 +7,7 @@ from rtwin.message import Name
 from rtwin.scripts.results.items import OutputItem, variable_item
 from rtwin.scripts.results.printed import printed_items
 from rtwin.scripts.results.record import FinalVariable, SideRecord, SourceStatement
+from rtwin.scripts.results.words import names_in
 
 # The lines of a statement that prints more often than this are one result, and not one each.
 _MOST_SEPARATE = 12
@@ -45,13 +46,19 @@ def r_results_of(record: SideRecord) -> list[RResult]:
     for place, groups in by_place.items():
         for number, items in enumerate(groups, start=1):
             names = (Name(f"{place}#{number}"), place) if len(groups) > 1 else (place,)
-            variables = [Name(item.variable) for item in items if item.variable]
-            found.append(RResult((*names, *variables) if len(items) == 1 else names, tuple(items)))
-    for variable in record.variables.values():
-        if variable.role != "counter":
-            item = variable_item(variable)
-            found.append(RResult((Name(variable.name),), (item,), variable.role == "result"))
+            printed = [Name(item.variable) for item in items if item.variable]
+            found.append(RResult((*names, *printed) if len(items) == 1 else names, tuple(items)))
+    variables = [one for one in record.variables.values() if one.role != "counter"]
+    results = [one for one in variables if one.role == "result"]
+    if not found and not results:  # The script ends by drawing what it has computed.
+        results = [one for one in variables if one.role == "used" and not _feeds_another(one, variables)]
+    found += [RResult((Name(one.name),), (variable_item(one),), one in results) for one in variables]
     return sorted(found, key=lambda one: one.items[0].source.time)
+
+
+def _feeds_another(variable: FinalVariable, variables: list[FinalVariable]) -> bool:
+    later = (one.statement for one in variables if one.time > variable.time)
+    return any(variable.name in names_in(one.code, "r") for one in later if one)
 
 
 def _is_look_at_input(item: OutputItem, record: SideRecord) -> bool:

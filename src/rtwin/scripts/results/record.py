@@ -51,7 +51,7 @@ _R_FOLDER = Path(__file__).parents[1] / "R"
 COMMON_R = _R_FOLDER / "common.R"
 # Every run has this one, and it comes first. It hands each file of R code to the other recorders.
 RECORDER = Recorder(
-    "results-1",
+    "results-2",
     (COMMON_R, *(_R_FOLDER / f"{name}.R" for name in ("follow", "uses", "printed", "results"))),
     "results",
     {

@@ -55,7 +55,7 @@ class TextReader:
 
     def __init__(self, record: SideRecord) -> None:
         language = record.language
-        whole = elsewhere = "\n".join(record.code)
+        self._code = whole = elsewhere = "\n".join(record.code)
         for code in {printed.statement.code for printed in record.printed}:
             elsewhere = elsewhere.replace(code, "")
         self._rounding = rounding_in(elsewhere, language)
@@ -89,7 +89,7 @@ class TextReader:
                 label, heading = [], ""
         text = "".join(piece if isinstance(piece, str) else f"{piece:.15g}" for piece in pieces).strip()
         data_words = tuple(word for word in words if word not in self._literal_words)
-        is_chosen = not (numbers or data_words) and _chooses_text(statement)
+        is_chosen = not (numbers or data_words) and (_chooses_text(statement) or self._is_branch(statement))
         return PrintedLine(
             text,
             tuple(numbers),
@@ -98,6 +98,12 @@ class TextReader:
             bool(words) and self._code_words.issuperset(words),
             " ".join(label) or heading,
         )
+
+    def _is_branch(self, statement: SourceStatement) -> bool:
+        """Whether it is all that one branch of R's `if () {} else {}` does."""
+        block = rf"\{{\s*{re.escape(statement.code)}\s*\}}"
+        pattern = rf"\belse\s*{block}|{block}\s*else\b"
+        return statement.language == "r" and "else" in self._code and bool(re.search(pattern, self._code))
 
     def _tokens(
         self, pieces: Sequence[str | float], statement: SourceStatement

@@ -17,7 +17,7 @@ from rtwin.scripts.results.printed import printed_items
 from rtwin.scripts.results.r_results import RResult, r_results_of
 from rtwin.scripts.results.record import MOST_PRINTS, SideRecord
 from rtwin.scripts.results.result import Result
-from rtwin.scripts.results.words import text_words
+from rtwin.scripts.results.words import names_in, text_words
 
 
 def value_results(in_r: SideRecord, in_python: SideRecord, scope: Scope) -> list[Result]:
@@ -127,6 +127,8 @@ def _repeats_a_variable(
     partners: dict[OutputItem, OutputItem],
 ) -> bool:
     """Whether R only printed a variable that is compared by its name anyway."""
+    if _shows_rows_of(item) in {one.variable for one in partners if one.whole is None and one.variable}:
+        return True
     variable = record.variables.get(item.variable)
     if result.is_variable or variable is None or variable.time > item.source.time:
         return False
@@ -135,6 +137,18 @@ def _repeats_a_variable(
         return False
     partner = partners.get(item)
     return partner is None or (partner.variable == namesake.variable and partner.is_value_of(namesake))
+
+
+def _shows_rows_of(item: OutputItem) -> str:
+    """The variable, if the statement is head(variable, n) or tail(variable, n)."""
+    names = set(names_in(item.statement.code, "r") if item.statement else ()) - {
+        "print",
+        "kable",
+        "knitr",
+        "n",
+    }
+    rest = names - {"head", "tail"}
+    return rest.pop() if len(rest) == 1 and len(names) == 2 else ""
 
 
 def _result(

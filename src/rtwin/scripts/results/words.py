@@ -21,7 +21,7 @@ cor corr corrcoef correlation pearsonr
 cov covariance
 p pvalue pvalues pval
 statistic stat tstat tvalues
-coef coefs coefficient coefficients params estimate estimates
+coef coefs coefficient coefficients params estimate estimates slope
 se bse stderr
 r2 rsquared rsq squared
 resid residual residuals

@@ -20,7 +20,7 @@ from rtwin.models.kit.any_fit import add_any_fit
 from rtwin.models.kit.distributions import link_of
 from rtwin.models.kit.fits import has_estimates
 from rtwin.models.kit.sheet import Floats
-from rtwin.models.no_match import advice_for_class
+from rtwin.rcode.no_match import advice_for_class
 
 _UNSEEN = Message(
     "the generic family sees R's table, rows and likelihood, but not its method, weights or fitted values"
