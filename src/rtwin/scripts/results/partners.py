@@ -8,7 +8,7 @@ only what the steps before it left:
 3. Items that differ, but stand between the same partners and show signs of being the same thing.
 4. The same for the parts of objects, since one side may print a test and the other its p-value.
 5. Items that are all that is left between two partners, if both sides have as many, of the same kinds.
-6. The other fields of a model, with numbers that are printed beside its partners and labelled as those fields.
+6. A model's other fields, with numbers that are printed beside its partners and labelled as those fields.
 
 In steps 2 to 4, items may also be out of order, if their words and labels single each other out.
 """
@@ -245,7 +245,7 @@ class Partners:
     def _pair_fields(
         self, models: list[tuple[list[OutputItem], list[OutputItem]]], offered: list[OutputItem]
     ) -> None:
-        """Pair fields by their labels, the nearest first. Each model has all its fields, and those to pair."""
+        """Pair fields by label, the nearest first. Each model is all its fields, and those to pair."""
         claims = []
         for fields, wanted in models:
             places = [self._positions[self.found[one].root] for one in fields if one in self.found]
