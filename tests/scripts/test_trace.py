@@ -48,7 +48,7 @@ PLANTED = {
     "orchard": "mean-fill threshold",
     "payroll": "overall-median tax-rate",
     "river": "lead sorted-by-rain",
-    "school": "absent-zero log1p",
+    "school": "best-paper log1p",
     "survey": "reversal weights-ignored",
     "trial": "completers denominator",
 }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from rtwin.diagnose.trace.divergence import Divergence, upstream
 from rtwin.diagnose.trace.history import Rows, Statement, Step, Version
 from rtwin.diagnose.trace.matcher import Matcher
-from rtwin.diagnose.trace.tokens import Tokens, family
+from rtwin.diagnose.trace.tokens import ACROSS_ROWS, Tokens, family
 
 # The weight of a statement before its text is looked at.
 MADE_IT, _FED_IT, _UNLIKELY = 1.0, 0.8, -1.0
@@ -36,7 +36,11 @@ def group_at(matcher: Matcher, divergence: Divergence, side: int) -> list[Suspec
     fed_by = [step for step in fed_by if not any(map(matcher.is_matched, step.made))]
     inner = fed_by + _cell_by_cell(steps + fed_by)
     conditions = _conditions(steps + inner)
-    others = _idle(matcher, made) + _arranging(made) + inner + _unseen(matcher, steps, side)
+    unseen = _unseen(matcher, steps, side)
+    if isinstance(made, Version) and made.code.choices.isdisjoint(ACROSS_ROWS):
+        # A filter cannot change a value that is computed from its own row alone.
+        unseen = [step for step in unseen if not _is_idle_filter(step)]
+    others = _idle(matcher, made) + _arranging(made) + inner + unseen
     statements = [*(step.statement for step in others), *conditions]
     constants = [_suspect(version, _FED_IT) for version in _constants(matcher, inner)]
     group += constants + [Suspect(one, one.code, _FED_IT) for one in statements]
@@ -62,7 +66,8 @@ def _unseen(matcher: Matcher, steps: list[Step], side: int) -> list[Step]:
 def _is_idle_filter(step: Step) -> bool:
     """Whether the step has a comparison, and yet only passed on its input's rows and columns."""
     compares = any(family(choice) == "comparison" for choice in step.statement.code.choices)
-    return compares and not step.made and all(table.rows.step is not step for table in step.tables)
+    keeps_rows = all(table.rows.step is not step for table in step.tables)
+    return step.kind == "statement" and compares and keeps_rows and not step.made
 
 
 def _conditions(steps: list[Step]) -> list[Statement]:
