@@ -37,6 +37,7 @@ def with_examples(page):
 
 
 @pytest.mark.parametrize("page", list(filter(with_examples, PAGES)), ids=lambda page: page.name)
+@pytest.mark.slow
 def test_examples(page, tmp_path, monkeypatch, capsys, request):
     for project in PROJECTS.get(page.name, ()):
         shutil.copytree(CHECKOUT / "tests" / project, tmp_path, dirs_exist_ok=True)

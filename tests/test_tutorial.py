@@ -7,10 +7,13 @@ import subprocess
 import sysconfig
 from pathlib import Path
 
+import pytest
+
 TUTORIAL = (Path(__file__).parents[1] / "docs" / "tutorial.md").read_text()
 STEPS = re.findall(r"<!-- (file|edit|run): (.+?) -->\n```\w+\n(.*?)```", TUTORIAL, re.DOTALL)
 
 
+@pytest.mark.slow
 def test_the_tutorial(tmp_path):
     assert len(STEPS) == TUTORIAL.count("```") // 2
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST")}

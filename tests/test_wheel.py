@@ -44,6 +44,7 @@ def test_the_catalogue_is_inside_the_package(site):
         assert files_of(site / "rtwin" / "catalogue" / name).keys() == files_of(CHECKOUT / name).keys()
 
 
+@pytest.mark.slow
 def test_the_bundled_run_ignores_the_folder_and_leaves_the_installation_alone(site, tmp_path):
     (tmp_path / "conftest.py").write_text("raise SystemExit('the conftest was read')")
     (tmp_path / "pytest.ini").write_text("[pytest]\naddopts = --no-such-option")

@@ -40,6 +40,7 @@ def test_a_port_changes_no_real_file_and_a_crash_names_its_line(pk):
 @pytest.mark.parametrize(
     ("body", "said"), [("time.sleep(60)", "still running after 3 s"), ("os._exit(0)", "crashed")]
 )
+@pytest.mark.slow
 def test_a_function_that_stops_the_port_costs_only_its_own_calls(pk, body, said):
     pk.validate("./pk", "")
     found = pk.validate("./pk", f"import os, time\ndef a(x): {body}\n{RIGHT}", timeout=3)

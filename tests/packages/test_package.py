@@ -113,6 +113,7 @@ def test_recordings_made_by_the_release_before_the_log_replay(project):
     assert used == {file.name for file in (HERE / "released").iterdir()}
 
 
+@pytest.mark.slow
 def test_an_installed_package_has_its_examples(project):
     found = project.validate(
         "splines", "def spline_knots(object): ...\n", {"only": ["splineKnots"]}, mode="live"
@@ -121,6 +122,7 @@ def test_an_installed_package_has_its_examples(project):
     assert "an object that the port did not make" in found["splineKnots"].error
 
 
+@pytest.mark.slow
 def test_pytest_has_a_test_for_each_function(premium, pytester):
     shutil.copytree(premium.folder / "premium", pytester.path / "premium")
     pytester.makepyfile(

@@ -4,6 +4,8 @@ import json
 import shutil
 from pathlib import Path
 
+import pytest
+
 RATEBOOK = Path(__file__).parents[1] / "cases" / "ratebook"
 BUGS = {bug["id"]: bug for bug in json.loads((RATEBOOK / "bugs.json").read_text())}
 
@@ -67,6 +69,7 @@ def year(day): return np.datetime64(day).item().year
     assert "the port has no parameter for shift" in "".join(found["scaled"].notes)
 
 
+@pytest.mark.slow
 def test_columns_factors_and_names_of_columns_are_varied(project):
     functions = {"total": 'function(d, column = "a") sum(d[[column]][d$g != "x"])'}
     project.package(functions, 'total(data.frame(g = factor(c("x", "y", "y", "z")), a = 1:4, b = 4:1))')

@@ -96,6 +96,7 @@ def test_junit_carries_the_explanation(suite, serial):
     assert "use check_differs" in cases["test_differs_though_swallowed"].find("failure").text
 
 
+@pytest.mark.slow
 def test_workers_give_the_same_report(project, serial):
     spread = project("verdicts").pytest("--rtwin-report=reports", "-n", "2", "--dist=loadfile")
 

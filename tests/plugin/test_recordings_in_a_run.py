@@ -29,6 +29,7 @@ def test_drift_shows_with_both_sets_of_versions(suite):
     assert finished.code == 0
 
 
+@pytest.mark.slow
 def test_unused_recordings_are_listed_and_removed_only_on_request(suite):
     before = suite.recordings()
     (suite.root / "test_sum.py").unlink()

@@ -52,9 +52,11 @@ PLANTED = {
     "survey": "reversal weights-ignored",
     "trial": "completers denominator",
 }
+# Plain `tox` runs the first five, which differ most in style.
+WORKLOADS = [*list(PLANTED)[:5], *(pytest.param(name, marks=pytest.mark.slow) for name in list(PLANTED)[5:])]
 
 
-@pytest.mark.parametrize("workload", PLANTED)
+@pytest.mark.parametrize("workload", WORKLOADS)
 def test_planted_bugs_are_traced_to_their_statements(workload, tmp_path, configure):
     folder = blame["CASES"] / workload
     code = "".join(file.read_text("utf-8") for file in folder.rglob("*.py"))

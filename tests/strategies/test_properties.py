@@ -11,6 +11,7 @@ EXAMPLES = 15
 
 
 @pytest.mark.parametrize("name", PROPERTIES)
+@pytest.mark.slow
 def test_r_and_rtwin_agree_on_generated_inputs(name):
     held, set_aside = [], []
 
