@@ -89,15 +89,15 @@ def small_calls(calls=CALLS, where=""):
         f"Warm, isolated call{where}", "One Rscript a call", "rtwin", "Ratio", "rtwin, back to back", "Ratio"
     )
     for name, code in calls.items():
-        theirs, ours = race(cold_rscript(code), partial(r, code), rounds=15)
+        rival, taken = race(cold_rscript(code), partial(r, code), rounds=15)
         [unbroken] = race(partial(r, code), rounds=15)
         row(
             name,
-            seconds(theirs),
-            seconds(ours),
-            ratio(theirs, ours),
+            seconds(rival),
+            seconds(taken),
+            ratio(rival, taken),
             seconds(unbroken),
-            ratio(theirs, unbroken),
+            ratio(rival, unbroken),
         )
 
 
@@ -126,8 +126,8 @@ def calls_without_fork():
         "Ratio",
     )
     for name, code in CALLS.items():
-        theirs, ours = map(median_after_work, [cold_rscript(code), partial(r.options(fork=False), code)])
-        row(name, seconds(theirs), seconds(ours), ratio(theirs, ours))
+        rival, taken = map(median_after_work, [cold_rscript(code), partial(r.options(fork=False), code)])
+        row(name, seconds(rival), seconds(taken), ratio(rival, taken))
 
 
 def time_pandas2ri():
@@ -148,24 +148,24 @@ def large_frame():
     from rtwin.bridge.installation import cache, managed
     from rtwin.bridge.installation.installer import Problem
 
-    ours = managed.choose(settings.current())
-    [solution] = ours.channel.solve(Problem((*ours.solution.specs, "pandas 3.*", "pyarrow-core")))
+    in_use = managed.choose(settings.current())
+    [solution] = in_use.channel.solve(Problem((*in_use.solution.specs, "pandas 3.*", "pyarrow-core")))
     records = solution.records.values()
-    prefix = ours.channel.folder_for("envs", records)
-    cache.made_once(prefix, lambda: ours.channel.link(records, prefix))
+    prefix = in_use.channel.folder_for("envs", records)
+    cache.made_once(prefix, lambda: in_use.channel.link(records, prefix))
     command = [prefix / "bin" / "R", "CMD", prefix / "bin" / "python", __file__, "pandas2ri"]
-    their_in, their_out = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    rival_in, rival_out = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
     frame = mixed_frame()
-    our_in, both_ways = race(lambda: r("nrow(d)", d=frame), lambda: r("d", d=frame), rounds=7)
+    way_in, both_ways = race(lambda: r("nrow(d)", d=frame), lambda: r("d", d=frame), rounds=7)
     header(f"{ROWS:,} x 10 mixed columns", "pandas2ri", "rtwin", "Ratio")
-    row("to R (rtwin: the whole call)", seconds(their_in), seconds(our_in), ratio(their_in, our_in))
-    our_out = both_ways - our_in
+    row("to R (rtwin: the whole call)", seconds(rival_in), seconds(way_in), ratio(rival_in, way_in))
+    way_out = both_ways - way_in
     row(
         "from R (rtwin: a round trip, less the way in)",
-        seconds(their_out),
-        seconds(our_out),
-        ratio(their_out, our_out),
+        seconds(rival_out),
+        seconds(way_out),
+        ratio(rival_out, way_out),
     )
 
 

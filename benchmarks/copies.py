@@ -27,11 +27,11 @@ def main() -> None:
 
         r.script(bare / "a.R")
         (first,) = race(lambda: r.script(full / "a.R"), rounds=1, warm=False)
-        alone, ours, afresh = race(
+        alone, later, afresh = race(
             lambda: r.script(bare / "a.R"), lambda: r.script(full / "a.R"), copy_afresh
         )
     header("No data", "1 GB, first call", "1 GB, later calls", "1 GB, copied for each call", "Ratio")
-    row(*map(seconds, (alone, first, ours, afresh)), ratio(afresh, ours))
+    row(*map(seconds, (alone, first, later, afresh)), ratio(afresh, later))
 
 
 if __name__ == "__main__":

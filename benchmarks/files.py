@@ -57,7 +57,7 @@ def main():
     for rows, rounds in (200, 15), (1_000_000, 3):
         with tempfile.TemporaryDirectory() as folder:
             paths = write_both(rows, Path(folder))
-            for job, ours, name, theirs in (
+            for job, by_rtwin, name, by_rival in (
                 (
                     "read",
                     lambda paths: read(paths[0]),
@@ -66,7 +66,7 @@ def main():
                 ),
                 ("diff", with_rtwin, "pandas.read_csv and datacompy", with_datacompy),
             ):
-                times = race(partial(ours, paths), partial(theirs, paths), rounds=rounds)
+                times = race(partial(by_rtwin, paths), partial(by_rival, paths), rounds=rounds)
                 row(f"{job}, {rows:,} rows", seconds(times[0]), name, seconds(times[1]), ratio(*times[::-1]))
 
 

@@ -59,10 +59,10 @@ def ctree():
             d, rounds = table.assign(y=y), rounds_for(n)
             party, _ = in_r("party::ctree(y ~ ., d)", "0", rounds, d=d)
             partykit, leaves = in_r("partykit::ctree(y ~ ., d)", 'fit$fitted[["(fitted)"]]', rounds, d=d)
-            (ours,) = race(partial(tree.fit, table, y), rounds=rounds)
+            (python_time,) = race(partial(tree.fit, table, y), rounds=rounds)
             np.testing.assert_array_equal(tree.leaves_, leaves)
-            times = map(seconds, (party, partykit, ours))
-            row(name, f"{n:,}", len(tree.nodes_), *times, ratio(min(party, partykit), ours))
+            times = map(seconds, (party, partykit, python_time))
+            row(name, f"{n:,}", len(tree.nodes_), *times, ratio(min(party, partykit), python_time))
 
 
 def kmeans():
@@ -73,15 +73,17 @@ def kmeans():
         noise = rng.normal(size=(n, COLUMNS))
         blobs = noise + rng.uniform(-10, 10, (10, COLUMNS))[rng.integers(10, size=n)]
         for name, x in [("noise", noise), ("blobs", blobs)]:
-            theirs, fit = in_r("kmeans(x, 10, nstart = 10)", "unclass(fit)", rounds_for(n), x=x)
+            r_time, fit = in_r("kmeans(x, 10, nstart = 10)", "unclass(fit)", rounds_for(n), x=x)
             model = HartiganKMeans(10, n_init=10, random_state=1)
             with warnings.catch_warnings(action="ignore"):  # R does not converge here either
-                (ours,) = race(partial(model.fit, x), rounds=rounds_for(n))
+                (python_time,) = race(partial(model.fit, x), rounds=rounds_for(n))
             np.testing.assert_array_equal(model.labels_ + 1, fit["cluster"])
             np.testing.assert_array_equal(model.cluster_centers_, fit["centers"])
             np.testing.assert_array_equal(model.withinss_, fit["withinss"])
             assert (model.n_iter_, model.ifault_) == (fit["iter"], fit["ifault"])
-            row(f"{name}, {form}", f"{n:,}", seconds(theirs), seconds(ours), ratio(theirs, ours))
+            row(
+                f"{name}, {form}", f"{n:,}", seconds(r_time), seconds(python_time), ratio(r_time, python_time)
+            )
 
 
 def random():
@@ -98,10 +100,10 @@ def random():
         ("sample(1000, n, TRUE, w)", lambda: RRandom(1).sample(1000, n, True, weights)),
         ("round(x, 2)", lambda: r_round(x, 2)),
     ]:
-        theirs, values = in_r(call, "fit", 7, n=n, w=weights, x=x)
-        (ours,) = race(port, rounds=7)
+        r_time, values = in_r(call, "fit", 7, n=n, w=weights, x=x)
+        (python_time,) = race(port, rounds=7)
         np.testing.assert_array_equal(port(), values)
-        row(f"`{call}`", seconds(theirs), seconds(ours), ratio(theirs, ours))
+        row(f"`{call}`", seconds(r_time), seconds(python_time), ratio(r_time, python_time))
 
 
 if __name__ == "__main__":

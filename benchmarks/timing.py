@@ -23,8 +23,8 @@ def seconds(value: float) -> str:
     return f"{value * 1000:.3g} ms" if value < 1 else f"{value:.3g} s"
 
 
-def ratio(theirs: float, ours: float) -> str:
-    return f"{theirs / ours:.1f}x" if theirs / ours >= 0.1 else f"{theirs / ours:.2g}x"
+def ratio(rival: float, rtwin: float) -> str:
+    return f"{rival / rtwin:.1f}x" if rival / rtwin >= 0.1 else f"{rival / rtwin:.2g}x"
 
 
 def row(*cells: object) -> None:

@@ -54,7 +54,7 @@ def from_r(tmp_path_factory):
 
 
 # Every text file of R's against every writer, and R's own formats, which each cost a call, against a few.
-PAIRS = [(ours, theirs) for ours in R_FILES[:5] for theirs in WRITERS]
+PAIRS = [(r_form, python_form) for r_form in R_FILES[:5] for python_form in WRITERS]
 PAIRS += [("d.rds", "index.csv"), ("d.rds", "t.parquet"), ("d.rds", "t.xlsx"), ("d.RData", "all.csv")]
 
 
@@ -236,7 +236,7 @@ def test_a_first_line_of_numbers(diff, in_r, in_python, agrees):
 
 
 @pytest.mark.parametrize(
-    ("ours", "theirs", "agrees"),
+    ("r_form", "python_form", "agrees"),
     [
         ((4, 6, 8), (4, 6, 8), True),
         ((4, 6, 8), (4, 6, 9), False),
@@ -248,9 +248,9 @@ def test_a_first_line_of_numbers(diff, in_r, in_python, agrees):
         ((4, 6, 8), (11, 2, 30), False),
     ],
 )
-def test_row_names_that_are_numerals(diff, ours, theirs, agrees):
-    in_r = '"","a"\n"{}",5\n"{}",6\n"{}",7\n'.format(*ours)
-    assert diff(in_r, ",a\n{},5\n{},6\n{},7\n".format(*theirs)).passed == agrees
+def test_row_names_that_are_numerals(diff, r_form, python_form, agrees):
+    in_r = '"","a"\n"{}",5\n"{}",6\n"{}",7\n'.format(*r_form)
+    assert diff(in_r, ",a\n{},5\n{},6\n{},7\n".format(*python_form)).passed == agrees
 
 
 def test_files_without_row_names_have_no_labels(diff):

@@ -22,15 +22,15 @@ def matches(seed, case, in_r):
     x, y, rng = case["data"].drop(columns="y"), case["data"]["y"], RRandom(seed)
     kind = CTreeClassifier if y.dtype == "category" else CTreeRegressor
     tree = kind(**case["control"], random_state=rng).fit(x, y)
-    for node, theirs in zip(tree.nodes_.values(), in_r["nodes"], strict=True):
+    for node, r_node in zip(tree.nodes_.values(), in_r["nodes"], strict=True):
         where = f"case {seed}, node {node.id}"
-        assert list(node.tests) == [name for name, _, _ in theirs["tests"]], where
-        for name, statistic, p_value in theirs["tests"]:
+        assert list(node.tests) == [name for name, _, _ in r_node["tests"]], where
+        for name, statistic, p_value in r_node["tests"]:
             # The floor is for statistics that are 0 but for rounding.
             assert node.tests[name].statistic == pytest.approx(statistic, rel=1e-8, abs=1e-10), where
             assert node.tests[name].p_value == pytest.approx(p_value, rel=1e-7, abs=0), where
-        if rule(node.split) != theirs["split"]:
-            assert theirs["split"] in [rule(rival) for rival in node.split.rivals], where
+        if rule(node.split) != r_node["split"]:
+            assert r_node["split"] in [rule(rival) for rival in node.split.rivals], where
             return False
     assert_array_equal(tree.leaves_, in_r["leaves"])
     assert_array_equal(tree.apply(x), in_r["predicted_leaves"])

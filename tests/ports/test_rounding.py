@@ -17,9 +17,9 @@ def test_halves_at_every_number_of_digits_and_every_magnitude():
         x += values
         digits += [places] * len(values)
     x, digits = np.array(x) * rng.choice([-1, 1], len(x)), np.array(digits)
-    in_r, ours = r("round(x, digits)", x=x, digits=digits).to_numpy(), r_round(x, digits)
-    assert_array_equal(ours, in_r)
-    assert_array_equal(np.signbit(ours), np.signbit(in_r))
+    in_r, in_python = r("round(x, digits)", x=x, digits=digits).to_numpy(), r_round(x, digits)
+    assert_array_equal(in_python, in_r)
+    assert_array_equal(np.signbit(in_python), np.signbit(in_r))
 
 
 def test_money_where_numpy_and_python_differ_from_r():

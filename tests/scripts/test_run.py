@@ -164,7 +164,7 @@ def test_scripts_in_the_wrong_order(run):
 )
 def test_pairing(from_r, from_python, expected):
     pairs = paired(*([Path(name) for name in side.split()] for side in (from_r, from_python)))
-    assert sorted(f"{ours} {theirs}" for ours, theirs in pairs) == expected
+    assert sorted(f"{r_line} {python_line}" for r_line, python_line in pairs) == expected
 
 
 @pytest.mark.parametrize("step", ["os.chmod('old/a.csv', 0o600)", "os.rename('old/a.csv', 'a.csv')"])
