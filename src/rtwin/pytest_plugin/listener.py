@@ -1,4 +1,7 @@
-"""Listens to the journal where the tests run, and gives each test what it did and what it used."""
+"""Collects each test's R calls, checks, figures and files, and attaches them to its pytest report.
+
+R calls and checks arrive as entries of `results.journal`. Under pytest-xdist, each worker has a listener.
+"""
 
 import sys
 from collections.abc import Generator, Iterator
@@ -20,8 +23,9 @@ if TYPE_CHECKING:
     from rtwin.pytest_plugin.figures import Figures
     from rtwin.pytest_plugin.opened import OpenedFiles
 
-# Checks of one test function, over its parameters or in a loop. Later ones that pass keep only their gaps:
-# their values add little, and formatting them would take longer than comparing them.
+# How many checks of one test function (over its parameters, or in a loop) keep their values for the report.
+# Later ones that pass keep only their counts and largest difference: their values add little, and formatting
+# them would take longer than comparing them.
 MOST_WITH_CELLS = 100
 
 
@@ -34,20 +38,23 @@ class Listener:
         self._config = config
         self._closing = ExitStack()
         config.add_cleanup(self._closing.close)
+        # `activate` returns the previous settings, which the callback restores.
         self._closing.callback(settings.activate, settings.activate(in_force))
         self._closing.callback(setattr, progress, "uncaptured", progress.uncaptured)
         progress.uncaptured = self._uncaptured
-        self._relay = Relay()
+        self._relay = Relay()  # receives the checks made in a test's child processes
         self._closing.callback(self._relay.close)
         self._entries = self._closing.enter_context(journal.listening(self._on_entry))
         self._figures: Figures | None = None  # only when a report is wanted
         self._opened: OpenedFiles | None = None
+        # What was done while importing a test file, or setting up a fixture that several tests share.
         self._shared: dict[Path | pytest.FixtureDef[Any], Activity] = {}
         self._positions: dict[pytest.Item, int] = {}
-        self._ranks: dict[pytest.Item, int] = {}  # among the tests of the same function
-        self._repeats = 0  # the running test's rank, plus its checks so far
+        self._ranks: dict[pytest.Item, int] = {}  # position among the tests of the same function
+        self._checks_so_far = 0  # of the running function; each earlier test of it counts as one
         self._attempt = Attempt()
-        self._differed: tuple[pytest.Item | None, tuple[Check, ...]] = (None, ())  # in the last attempt
+        # The last test and, if it failed, its checks that differed. A rerun must not hide them by passing.
+        self._last_failure: tuple[pytest.Item | None, tuple[Check, ...]] = (None, ())
 
     def activate(self, chosen: settings.Settings) -> None:
         if chosen != self.settings:
@@ -76,11 +83,10 @@ class Listener:
         if isinstance(entry, Check) and self._figures:
             from rtwin.report.evidence import kept
 
-            self._repeats += 1
-            is_routine = self._repeats > MOST_WITH_CELLS and entry.passed and not self._attempt.examples
-            return kept(
-                entry, with_cells=not is_routine
-            )  # now, since the test may go on to change its values
+            self._checks_so_far += 1
+            is_routine = self._checks_so_far > MOST_WITH_CELLS and entry.passed and not self._attempt.examples
+            # Take the values now, since the test may go on to change them.
+            return kept(entry, with_cells=not is_routine)
         if isinstance(entry, RCall):
             if entry.recording:
                 self.process.recordings.add(entry.recording)
@@ -151,8 +157,8 @@ class Listener:
         __tracebackhide__ = True
         self._entries.clear()
         self._relay.receive_here()
-        self._repeats = self._ranks.get(item, 0)
-        self._attempt = Attempt(self._differed[1] if self._differed[0] is item else ())
+        self._checks_so_far = self._ranks.get(item, 0)
+        self._attempt = Attempt(self._last_failure[1] if self._last_failure[0] is item else ())
         self._attempt.figures_before = _open_figures()
         yield
         if item.get_closest_marker("rtwin"):
@@ -190,9 +196,8 @@ class Listener:
         if has_entries or self._figures:
             from rtwin.pytest_plugin.amending import amend
 
-            counted = (
-                self._entries if self._figures else ()
-            )  # with no report, a test may catch a failed check
+            # A failed check that the test caught fails the test only when a report is being written.
+            counted = self._entries if self._figures else ()
             error = amend(report, error, attempt, counted, bool(self._config.option.rtwin_catalogue))
         attempt.phases.append((report, error))
         # A test that stopped early may have left a recording unused; one on generated inputs has none.
@@ -205,10 +210,11 @@ class Listener:
         return report
 
     def _finish(self, item: pytest.Item, report: pytest.TestReport) -> None:
+        """Attach the test's activity to its teardown report, if it has any to show, and reset."""
         attempt, activity = self._attempt, self._activity(item)
         checks = (entry for entry in activity.entries if isinstance(entry, Check))
         differed = tuple(check for check in checks if check.comparison is not None and not check.passed)
-        self._differed = (item, differed if attempt.has_failed else ())
+        self._last_failure = (item, differed if attempt.has_failed else ())
         is_reported = bool(activity.entries)
         if self._opened:
             activity.files |= self._opened.take()

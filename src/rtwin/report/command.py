@@ -24,9 +24,9 @@ def run_and_report(given: argparse.Namespace, produce: Callable[[], Iterable[Gro
     if out or as_json:
         from rtwin.report import document, folder  # slow to import
 
-        started = provenance.gather(in_force.root, given.command, "files")
+        run_provenance = provenance.gather(in_force.root, given.command, "files")
     if out:
-        folder.write_unfinished(started, out)
+        folder.write_unfinished(run_provenance, out)
     cases: list[Case] = []
     problems: tuple[str, ...] = ()
     try:
@@ -38,9 +38,9 @@ def run_and_report(given: argparse.Namespace, produce: Callable[[], Iterable[Gro
     run = Run(tuple(cases), in_force.mode, confidential.is_on(), problems)
     _print(run)
     if out:
-        print(f"Report: {folder.write(run, started, out)}")
+        print(f"Report: {folder.write(run, run_provenance, out)}")
     if as_json:
-        given.results_json = document.render(run, started)
+        given.results_json = document.render(run, run_provenance)  # cli.py prints it
     return run.exit_code
 
 
@@ -54,6 +54,8 @@ def _print(run: Run) -> None:
 
 
 def _case(group: Group, command: str, keep_rows: bool) -> Case:
+    """The group as a report holds it. Under `confidential`, its data is removed."""
+    # First, because a confidential title may show only words that are known from the user's code.
     for call in group.calls:
         confidential.learn_call(call.script, call.hashes)
     title, data_set = confidential.label(group.name), confidential.label(group.data_set)

@@ -1,4 +1,4 @@
-"""index.html: one file that needs no network, and no script but for its search and its conveniences."""
+"""index.html: one file that needs no network. Only its search and other extras need JavaScript."""
 
 import base64
 import hashlib
@@ -29,15 +29,16 @@ from rtwin.report.run import Run
 from rtwin.report.sections import Section
 from rtwin.results.describe import PROVED
 
-# Past this many pairs of values, a quantity that agrees shows its worst alone. results.json keeps them all.
+# If the page would show more pairs of values than this, a field that agrees shows only the pair with the
+# largest difference. results.json keeps them all.
 MOST_CELLS = 30_000
 # Their versions are always shown, since they decide most answers.
 LIBRARIES = ("numpy", "pandas", "polars", "scipy", "scikit-learn", "statsmodels", "lifelines")
 
 
 def render(run: Run, provenance: Provenance) -> str:
-    checks = [check.comparison for case in run.cases for check in case.checks if check.comparison is not None]
-    shown = sum(len(quantity.shown) for comparison in checks for quantity in comparison.quantities)
+    comparisons = [one.comparison for case in run.cases for one in case.checks if one.comparison is not None]
+    shown = sum(len(quantity.shown) for comparison in comparisons for quantity in comparison.quantities)
     script = _asset("page.js")
     return (
         _environment()
@@ -58,6 +59,7 @@ def render(run: Run, provenance: Provenance) -> str:
                 )
             ),
             script=Markup(script),
+            # For the Content-Security-Policy, which lets only this script run.
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         )
     )
@@ -71,8 +73,8 @@ def _repeat_commands(section: Section, run: Run, provenance: Provenance) -> list
     """The commands that run a section again. In a merge, they are those of the report that it came from."""
     origins = {report.folder: report.provenance for report in run.merged_from}
     first = section.cases[0]
-    provenance = origins.get(first.part, provenance)
-    if first.repeat or provenance.kind == "files":
+    provenance = origins.get(first.part, provenance)  # `part` is the folder of a merged report
+    if first.repeat or provenance.kind == "files":  # from a command such as `rtwin run`, not pytest
         return list(dict.fromkeys(case.repeat or provenance.command for case in section.cases))
     tests = list(dict.fromkeys(case.function for case in section.cases))
     chosen = ["--pair", PurePosixPath(section.path).stem] if provenance.kind == "catalogue" else tests

@@ -8,7 +8,7 @@ from rtwin.report.results import ReportedResult
 from rtwin.report.run import MOST_NEXT_STEPS, Run
 
 MOST_LISTED = 20  # lines of one list; the report has the rest
-MOST_NOT_REACHED = 10
+MOST_NOT_REACHED = 10  # lines under "Not reached:", which lists what the run did not exercise
 WIDEST_NAME = 40  # a longer name does not push the other lines to the right
 
 
@@ -61,16 +61,19 @@ def summary(run: Run) -> list[str]:
     """The closing lines of pytest and of `rtwin merge`. pytest has printed the details."""
     listed = [result for result in run.results if result.is_fault or result.kind == "not_run"]
     lines = [headlines.headline(run), *run.problems]
-    lines += [f"  {line}" for line in _first(_table(listed, hints=True))]
+    lines += [f"  {line}" for line in _truncated(_table(listed, hints=True))]
     if any(case.checks for case in run.cases):
         lines.append(f"{headlines.tally(run.results)}.")
     elif not run.cases and not run.problems:
         lines.append(headlines.NO_CHECK)
-    return [*lines, *_first(list(map(headlines.change, run.changes))), *notices(run), *_next_steps(run)]
+    return [*lines, *_truncated(list(map(headlines.change, run.changes))), *notices(run), *_next_steps(run)]
 
 
 def notices(run: Run) -> list[str]:
-    """What even a run with no report must say."""
+    """Warnings that are printed even when no report is written.
+
+    A drift means that R's live answer is no longer the recorded one.
+    """
     drifts = [
         f"  drift in {case.id}{f' ({name})' if name else ''}: {drift.summary}\n"
         f"    recorded with {formats.versions(drift.recorded_versions)}\n"
@@ -80,8 +83,8 @@ def notices(run: Run) -> list[str]:
     ]
     return [
         *headlines.notices(run),
-        *_first(drifts),
-        *_first([f"  unused {name}" for name in run.unused_recordings]),
+        *_truncated(drifts),
+        *_truncated([f"  unused {name}" for name in run.unused_recordings]),
     ]
 
 
@@ -97,11 +100,12 @@ def _table(results: Sequence[ReportedResult], hints: bool) -> list[str]:
 
 
 def _printable(text: str) -> str:
+    """Escape newlines and other control characters, so that a result stays on one line."""
     return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def _details(result: ReportedResult) -> str:
-    """Empty if the result's line in the table says it all."""
+    """The text to print below the table. Empty if the result's line in the table says it all."""
     check = result.check
     if check is None or check.excluded:
         return ""
@@ -112,11 +116,12 @@ def _details(result: ReportedResult) -> str:
 
 
 def _facts(run: Run) -> Iterator[str]:
+    """Lines about each pair or package as a whole, such as the R code that never ran."""
     sections = signoff.sections_with_facts(run)
     for section in sections:
         lines = list(section.overview.lines)
         if not_reached := signoff.facts_of(section, run).not_reached:
-            lines += ["Not reached:", *(f"  {line}" for line in _first(not_reached, MOST_NOT_REACHED))]
+            lines += ["Not reached:", *(f"  {line}" for line in _truncated(not_reached, MOST_NOT_REACHED))]
         if lines and len(run.sections) > 1:
             lines = [section.title, *map(blocks.indented, lines)]
         yield from lines
@@ -129,11 +134,11 @@ def _next_steps(run: Run) -> list[str]:
 
 
 def _to_fix(result: ReportedResult) -> str:
-    """The port's statement, if a trace has found it."""
+    """The place of the port's statement, if a trace has found it, or else the result's name."""
     trace = result.check and result.check.trace
-    in_python = trace.candidates[0][1] if trace and trace.candidates else None
+    in_python = trace.candidates[0][1] if trace and trace.candidates else None  # of the likeliest pair
     return causes.place(in_python) if in_python else result.name
 
 
-def _first(lines: list[str], most: int = MOST_LISTED) -> list[str]:
+def _truncated(lines: list[str], most: int = MOST_LISTED) -> list[str]:
     return lines if len(lines) <= most else [*lines[:most], f"and {len(lines) - most:,} more"]

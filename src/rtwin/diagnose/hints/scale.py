@@ -15,11 +15,13 @@ from rtwin.diagnose.hints.registry import register_hint
 from rtwin.message import Message, Words
 from rtwin.results.comparison import Hint
 
+# For the hint `ddof`, which solves ratio = (n-1)/n, or its square root, for the sample size n.
 MOST_N = 50_000  # beyond this every ratio fits some n, unless n is about the number of rows at hand
 EVERYDAY_N = 12  # up to this, (n-1)/n is a fraction with many other uses, such as 11 months of 12
 YEARS = (365, 366, 1461)  # (n-1)/n is then one length of a year over another: 365 / 365.25
 N_NOISE = 4e-14  # a ratio's own rounding error, which grows with n^2 as n is solved for
 
+# Well-known ratios of Python's value to R's, each with the hint's cause and its text.
 _FACTORS = (
     (1 / 1.4826, "mad", "R's mad() multiplies by 1.4826; in SciPy pass scale=1 / 1.4826"),
     (1.482602218505602 / 1.4826, "mad", "R's mad() uses the rounded constant 1.4826; pass scale=1 / 1.4826"),
@@ -56,10 +58,13 @@ def _ratio(evidence: Evidence) -> float | None:
 
 @register_hint
 def another_scale(evidence: Evidence) -> Hint | None:
-    """A variance for a deviation, odds for their logarithm, one tail for two. One number may show it."""
+    """Python's values are one of `_FORMULAS` of R's. A single number can be enough to show it.
+
+    Examples: a variance instead of a standard deviation, odds instead of log odds, a one-sided p-value.
+    """
     r, python = evidence.numbers
-    # 3/8 is half of 3/4 by chance, and a number of unending digits meets no formula so.
-    if len(r) == 0 or (not evidence.varied and _is_simple(r[np.abs(r).argmax()])):
+    # A simple fraction can fit a formula by chance (3/8 is half of 3/4). A number with many digits cannot.
+    if len(r) == 0 or (not evidence.varied and _is_simple_fraction(r[np.abs(r).argmax()])):
         return None
     at = np.abs(r).argmax()
     for words, formula in _FORMULAS.items():
@@ -72,12 +77,15 @@ def another_scale(evidence: Evidence) -> Hint | None:
     return None
 
 
-def _is_simple(number: float) -> bool:
+def _is_simple_fraction(number: float) -> bool:
     return math.isclose(Fraction(number).limit_denominator(10_000), number, rel_tol=1e-14)
 
 
 def _removes_gap(r: NDArray[np.float64], python: NDArray[np.float64], predicted: NDArray[np.float64]) -> bool:
-    """The prediction must leave next to nothing of the gap, however small that is."""
+    """Whether `predicted` matches Python's values, and is at least 1,000 times closer to them than R's are.
+
+    Without the second test, a prediction that changes almost nothing would explain any tiny difference.
+    """
     return (
         close(python, predicted, 1e-7) and np.abs(python - predicted).max() <= 1e-3 * np.abs(python - r).max()
     )
@@ -99,7 +107,7 @@ def constant_offset(evidence: Evidence) -> Hint | None:
 
 @register_hint
 def shifted_times(evidence: Evidence) -> Hint | None:
-    """Another origin moves every time alike, and another zone does so but for summer time.
+    """Every time is shifted equally, as by another origin or time zone. Summer time may add one hour.
 
     Reading the day as the month can move several dates alike too, so that is ruled out first.
     """
@@ -108,7 +116,8 @@ def shifted_times(evidence: Evidence) -> Hint | None:
         return None
     if all((one.day, one.month) == (other.month, other.day) for one, other in zip(r, python, strict=True)):
         return Hint("order", Message("the day and the month have changed places; give the dates' format"))
-    shifts = sorted({later - earlier for earlier, later in zip(r, python, strict=True)})
+    shifts = sorted({in_python - in_r for in_r, in_python in zip(r, python, strict=True)})
+    # A shift is proved only if two distinct times share it, and no time is left unshifted.
     if len(set(r)) <= len(shifts) or len(r) < np.count_nonzero(pd.notna(evidence.r)):
         return None
     if shifts[-1] - shifts[0] not in (pd.Timedelta(0), pd.Timedelta(hours=1)):
@@ -134,6 +143,7 @@ def constant_ratio(evidence: Evidence) -> Hint | None:
 
 @register_hint
 def ddof(evidence: Evidence) -> Hint | None:
+    """One side divides by n-1 and the other by n: the ratio of their values then gives a whole n."""
     r, python = evidence.numbers
     # A rounded number is a fraction, and so is its ratio to another: 0.5033 is 151/300 x 15099/15100.
     if not r.any() or evidence.r_decimals is not None or decimals(python) is not None:
@@ -143,13 +153,14 @@ def ddof(evidence: Evidence) -> Hint | None:
     larger = bool(ratios[0] > 1)
     if (ratios <= 0).any() or not (ratios > 1 if larger else ratios < 1).all():
         return None
-    for power in (2, 1):
+    for power in (2, 1):  # a standard deviation, then a variance
         n = 1 / (1 - (1 / ratios if larger else ratios) ** power)
-        if not _are_sizes(n, evidence) or (power == 1 and _has_other_readings(n, np.abs(python - r))):
+        if not _are_sizes(n, evidence) or (power == 1 and _has_likelier_cause(n, np.abs(python - r))):
             continue
         form = "n/(n-1)" if larger else "(n-1)/n"
         sizes = f"n={n[0]:.0f}" if np.ptp(n) < 0.5 else f"n={n.min():.0f} to {n.max():.0f}"
         text = Message("one side divides by n-1 and the other by n (ddof)")
+        # Dividing by n makes Python's deviation smaller, and its z-scores (some negative) larger.
         if power == 2 and (not larger or r.min() < 0):
             text = Message("R's sd(), var() and scale() divide by n-1; numpy and StandardScaler by n (ddof)")
         return Hint("ddof", text, f"Python = R x {f'sqrt({form})' if power == 2 else form}, {sizes}")
@@ -157,14 +168,21 @@ def ddof(evidence: Evidence) -> Hint | None:
 
 
 def _are_sizes(n: NDArray[np.float64], evidence: Evidence) -> bool:
-    """A factor of 2, or its root, has likelier causes than a sample of two."""
+    """Whether every `n` is a believable sample size.
+
+    They must not all be 2: a factor of 2, or its root, has likelier causes than a sample of two.
+    """
     is_whole = (np.abs(n - np.round(n)) <= np.maximum(N_NOISE * n, 1e-12) * n).all()
     near_rows = evidence.rows / 2 < n[0] < evidence.rows + 0.5
     return bool(is_whole and n.min() > 1.5 and n.max() > 2.5 and (n.max() < MOST_N or near_rows))
 
 
-def _has_other_readings(n: NDArray[np.float64], gaps: NDArray[np.float64]) -> bool:
-    """With no root, (n-1)/n may be a rate such as 0.95 or 1/1.1, or a share whose count is off by one."""
+def _has_likelier_cause(n: NDArray[np.float64], gaps: NDArray[np.float64]) -> bool:
+    """Whether a ratio of (n-1)/n has a likelier cause than ddof.
+
+    It may be a rate such as 0.95 or 1/1.1: then n or n-1 divides 1000. Or the values may be shares whose
+    count is off by one: then 1 / gap is their total, a round number.
+    """
     n = np.round(n)
     everyday = (n <= EVERYDAY_N) | (1000 % n == 0) | (1000 % (n - 1) == 0) | (n[:, None] == YEARS).any(axis=1)
     return bool(everyday.all() or decimals(np.round(1 / gaps[gaps > 0], 7)) in (0, 1, 2))
@@ -172,6 +190,7 @@ def _has_other_readings(n: NDArray[np.float64], gaps: NDArray[np.float64]) -> bo
 
 @register_hint
 def flipped(evidence: Evidence) -> Hint | None:
+    """Python gives -R or 1 - R, or has the opposite sign in whole columns."""
     r, python = evidence.numbers
     # A few round numbers could meet these formulas by chance.
     if len(r) == 0 or not (evidence.r_decimals is None or evidence.varied or not whole(r * 100)):

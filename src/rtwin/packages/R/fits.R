@@ -1,11 +1,14 @@
-# An lm or glm argument, as what statsmodels needs to make the same fit under R's names.
+# When a package's function is given an lm or glm, the port is given the same fit from statsmodels. This file
+# writes the recipe for it, and statsmodels_fit() in sandbox/in_port/package_objects.py follows the recipe.
 
+# Those that statsmodels has too.
 FAMILIES <- c("gaussian", "binomial", "quasibinomial", "poisson", "quasipoisson", "Gamma", "inverse.gaussian")
 LINKS <- c("identity", "log", "logit", "probit", "cloglog", "cauchit", "sqrt", "inverse", "1/mu^2")
 
 is_linear_fit <- function(value) is.object(value) && class(value)[[1L]] %in% c("lm", "aov", "glm") && !inherits(value, "mlm")
 
-# Tests pass one fit to many calls, and its design may be large.
+# The fit's recipe, or an `obstacle` that says why it has none. Cached in `log` (see hooks.R), because tests
+# pass one fit to many calls, and its design matrix may be large.
 describe_fit <- function(fit) {
   for (known in log$fits) if (identical(known$fit, fit)) return(known$described)
   described <- tryCatch(list(kind = "fit", data = suppressWarnings(fit_recipe(fit))), error = function(e) {
@@ -16,6 +19,7 @@ describe_fit <- function(fit) {
   described
 }
 
+# The data (response first), terms, coefficient names and weights. Stops if statsmodels cannot repeat the fit.
 fit_recipe <- function(fit) {
   frame <- stats::model.frame(fit)
   is_glm <- inherits(fit, "glm")
@@ -35,9 +39,11 @@ fit_recipe <- function(fit) {
   if (is_glm) c(recipe, glm_recipe(fit, design)) else recipe
 }
 
-# The model's variables, and those of each term. NULL unless each is a vector of numbers, or a factor whose
-# first level is the baseline. Then the columns of R's design are used, and the fit cannot read new data.
+# The model's predictors as `columns`, and the names of those in each term. NULL unless each is a vector of
+# numbers, or a factor whose first level is the baseline. On NULL, the caller uses the columns of R's design
+# matrix instead, and Python's fit cannot then predict from new data.
 as_variables <- function(fit, frame) {
+  # Variables by terms: 0 if absent, 1 if coded by contrasts, 2 if coded by a dummy for every level.
   used <- attr(stats::terms(fit), "factors")
   if (!length(used) || any(used > 1L) || anyNA(stats::coef(fit)) || !attr(stats::terms(fit), "intercept")) return(NULL)
   columns <- frame[which(rowSums(used) > 0L)]
@@ -49,8 +55,8 @@ as_variables <- function(fit, frame) {
   list(columns = columns, terms = lapply(seq_len(ncol(used)), function(at) as.list(names(frame)[which(used[, at] > 0L)])))
 }
 
-# R takes its standard errors from the weights before its last step. statsmodels gets the same ones by
-# making just that step, from `start`.
+# glm() takes its standard errors from the working weights before its last iteration. So `start` holds the
+# coefficients one iteration from the end, and statsmodels gets the same errors by running just that one.
 glm_recipe <- function(fit, design) {
   family <- fit$family
   stopifnot(family$family %in% FAMILIES, family$link %in% LINKS)

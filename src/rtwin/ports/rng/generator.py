@@ -16,8 +16,8 @@ from rtwin.ports.rng.stream import Floats, Integers, Stream
 from rtwin.ports.rng.weighted import weighted
 
 _SAMPLE_KINDS = ("Rejection", "Rounding")
-_LARGEST_RANGE = 4.5e15
-_HASH_ABOVE = 1e7
+_LARGEST_RANGE = 4.5e15  # the largest n that R's sample.int() accepts
+_HASH_ABOVE = 1e7  # above this n, sample.int() may set useHash = TRUE, which draws other numbers
 
 
 class RRandom:
@@ -96,6 +96,7 @@ class RRandom:
         if count > whole and (not replace or whole == 0):
             raise ValueError(f"cannot take a sample of {count} from {whole} items with replace={replace}")
         rounding = self.sample_kind == "Rounding"
+        # The branches follow R's choice of algorithm, since each uses the stream differently.
         if prob is not None:
             weights = _weights(prob, whole, 1 if replace else max(count, 1))
             chosen = weighted(self._stream, weights, count, bool(replace), rounding)
@@ -130,7 +131,7 @@ def _has_positions(x: Any) -> bool:
 
 
 def _count(name: str, value: Any) -> int:
-    """R drops the fraction, and scripts rely on it: sample(n, 0.7 * n)."""
+    """`value` as a count. R drops the fraction, and scripts rely on it: sample(n, 0.7 * n)."""
     if not isinstance(value, Real):
         raise TypeError(f"{name} must be one number; got {type(value).__name__}")
     if not 0 <= float(value) < math.inf:

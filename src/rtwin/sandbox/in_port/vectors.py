@@ -1,4 +1,4 @@
-"""Store each distinct vector once, as numbers or as coded text. trace/log.py describes the format."""
+"""Store each distinct vector once, as numbers or as coded text. diagnose/trace/log.py has the format."""
 
 from __future__ import annotations
 
@@ -15,12 +15,13 @@ if TYPE_CHECKING:
     Encoded = tuple[str, Any, bytes]  # the kind; doubles or codes; the labels of the codes
 
 _EXACT_INTEGERS = 2**53  # larger ones are kept as text, since a double would round them
-_MOST_REMEMBERED = 64  # text columns that are held on to, so that their addresses identify them
+_MOST_REMEMBERED = 64  # vectors kept alive so that their addresses are not reused; see _fingerprint
 _UTC = datetime.timezone(datetime.timedelta(0))
-_LONG = 2000  # cells, from which on a fingerprint is cheaper than encoding again
+_LONG = 2000  # from this many cells, a fingerprint is cheaper than encoding the vector again
 
 
 def is_a(value: Any, library: str, *kinds: str) -> bool:
+    """`isinstance` by class name. It imports nothing, since the port may not have the library."""
     module = sys.modules.get(library)
     return isinstance(value, tuple(getattr(module, kind) for kind in kinds if hasattr(module, kind)))
 
@@ -43,7 +44,7 @@ class Vectors:
             self._by_fingerprint[fingerprint] = self._store(_encode(vector))
         number = self._by_fingerprint[fingerprint]
         if held is not None:
-            self._held[fingerprint] = self._held.pop(fingerprint, held)
+            self._held[fingerprint] = self._held.pop(fingerprint, held)  # now the most recently used
         if len(self._held) > _MOST_REMEMBERED:
             oldest = next(iter(self._held))
             del self._held[oldest], self._by_fingerprint[oldest]
@@ -60,11 +61,15 @@ class Vectors:
 
 
 def _fingerprint(vector: Any) -> tuple[Hashable, Any]:
-    """What tells a long vector from others at little cost, and what must stay alive for that to hold."""
+    """A cheap key for a long vector, and an object to keep alive, or None.
+
+    Some keys are made of memory addresses. They are valid only while that object stops Python from reusing
+    the memory.
+    """
     if is_a(vector, "polars", "Series"):
         return (str(vector.dtype), _checksum(vector.hash().to_numpy())), None
     numpy, cells = sys.modules["numpy"], getattr(vector, "array", vector)
-    if hasattr(cells, "_pa_array"):  # Arrow's memory never changes.
+    if hasattr(cells, "_pa_array"):  # Arrow's buffers are immutable, so their addresses identify the values.
         chunks = cells._pa_array.chunks
         places = [
             (one.offset, len(one), *(part and part.address for part in one.buffers())) for one in chunks
@@ -72,18 +77,19 @@ def _fingerprint(vector: Any) -> tuple[Hashable, Any]:
         return (str(cells.dtype), *places), chunks
     if is_a(cells, "pandas", "Categorical"):
         return (id(cells.categories), _checksum(cells.codes)), cells.categories
-    if hasattr(cells, "_mask") and hasattr(cells, "_data"):
+    if hasattr(cells, "_mask") and hasattr(cells, "_data"):  # nullable or masked arrays
         return (str(cells.dtype), _checksum(cells._data), _checksum(numpy.asarray(cells._mask))), None
     plain = numpy.asarray(getattr(cells, "_ndarray", cells))
     return (str(cells.dtype), _checksum(plain)), plain.copy() if plain.dtype == object else None
 
 
 def _checksum(cells: Any) -> tuple[int, int]:
-    """Of an array's bytes, and of their order. For objects those are addresses."""
+    """The number of an array's bytes, and a fast hash of them. An object array's bytes are addresses."""
     numpy, content = sys.modules["numpy"], cells.tobytes()
     words = numpy.frombuffer(content + b"\0" * (-len(content) % 8), "u8")
     mixed = words >> numpy.uint64(32)
     mixed ^= words
+    # Adding each position makes the order count. The factor is 2**64 / the golden ratio, as in SplitMix64.
     mixed += numpy.arange(len(words), dtype="u8") * numpy.uint64(0x9E3779B97F4A7C15)
     mixed ^= mixed >> numpy.uint64(29)
     return len(content), int(mixed @ mixed)
@@ -103,7 +109,7 @@ def _encode(vector: Any) -> Encoded:
     if isinstance(series.dtype, sys.modules["numpy"].dtype) and series.dtype.kind != "O":
         return _encode_numpy(series.to_numpy())
     codes, distinct = pandas.factorize(series)
-    return _spread(distinct.tolist(), codes)
+    return _encode_factorized(distinct.tolist(), codes)
 
 
 def _encode_polars(series: Any) -> Encoded:
@@ -118,7 +124,7 @@ def _encode_polars(series: Any) -> Encoded:
     codes = (series.rank("dense").cast(polars.Int64) - 1).fill_null(-1) if len(distinct) else None
     if codes is None:
         return _encode_objects(series.to_list())
-    return _spread(distinct.to_list(), codes.to_numpy())
+    return _encode_factorized(distinct.to_list(), codes.to_numpy())
 
 
 def _encode_numpy(cells: Any) -> Encoded:
@@ -131,12 +137,12 @@ def _encode_numpy(cells: Any) -> Encoded:
     return _encode_objects(cells.tolist())
 
 
-def _spread(distinct: list[Any], codes: Any) -> Encoded:
-    """From the distinct cells to all of them. The code -1 is a missing cell."""
+def _encode_factorized(distinct: list[Any], codes: Any) -> Encoded:
+    """Encode the vector `distinct[codes]`, converting each distinct value once. The code -1 is missing."""
     if set(map(type, distinct)) == {str}:
-        return "text", codes.astype("i4"), _joined(distinct)
+        return "text", codes.astype("i4"), _encode_labels(distinct)
     kind, cells, labels = _encode_objects(distinct)
-    cells.append(-1 if kind == "text" else math.nan)
+    cells.append(-1 if kind == "text" else math.nan)  # last, so that the code -1 selects it
     return kind, sys.modules["numpy"].asarray(cells)[codes], labels
 
 
@@ -149,16 +155,18 @@ def _encode_objects(cells: list[Any]) -> Encoded:
         cells = [None if _is_missing(cell) else cell for cell in cells]
         kinds = {_kind(cell) for cell in cells if cell is not None}
         if "text" not in kinds and (len(kinds) < 2 or kinds == {"logical", "number"}):
+            # Logicals mixed with numbers are numbers: "number" sorts after "logical".
             return max(kinds, default="number"), array.array("d", map(_as_number, cells)), b""
         cells = [None if cell is None else str(cell) for cell in cells]
     codes = {label: code for code, label in enumerate(one for one in dict.fromkeys(cells) if one is not None)}
-    return "text", array.array("i", [codes.get(cell, -1) for cell in cells]), _joined(list(codes))
+    return "text", array.array("i", [codes.get(cell, -1) for cell in cells]), _encode_labels(list(codes))
 
 
-def _joined(labels: list[str]) -> bytes:
+def _encode_labels(labels: list[str]) -> bytes:
+    """The labels, each ended by NUL. A NUL inside a label becomes a space."""
     text = "\0".join([*labels, ""])
     if text.count("\0") > len(labels):
-        return _joined([label.replace("\0", " ") for label in labels])
+        return _encode_labels([label.replace("\0", " ") for label in labels])
     return text.encode("utf-8", "replace")
 
 
