@@ -128,3 +128,15 @@ def test_a_call_that_might_have_shown_a_fault_keeps_its_function_from_agreeing(o
 def test_only_needs_no_new_recording_and_still_sets_up_state(odd):
     found = odd.validate("./odd", PORT, {"only": ["cost", "doubled", "total"]}, mode="replay")
     assert found.verdicts(but=None) == dict.fromkeys(("cost", "doubled", "total"), "agrees")
+
+
+def test_a_glm_from_the_users_starting_values_is_no_false_alarm(project):
+    project.package(
+        {"errors": "function(fit) unname(sqrt(diag(vcov(fit))))"},
+        "errors(glm(am ~ wt, binomial, mtcars)); errors(glm(mpg ~ wt, gaussian, mtcars))\n"
+        "errors(glm(am ~ wt, binomial, mtcars, start = c(12, -4)))",
+    )
+    found = project.validate("./pk", "def errors(fit):\n    return fit.bse.to_numpy()\n")
+    assert found.verdicts() == {}
+    assert found["errors"].comparison.scope.startswith("2 calls")
+    assert "statsmodels cannot repeat" in found["errors"].notes[0]

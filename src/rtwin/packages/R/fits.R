@@ -60,8 +60,14 @@ as_variables <- function(fit, frame) {
 glm_recipe <- function(fit, design) {
   family <- fit$family
   stopifnot(family$family %in% FAMILIES, family$link %in% LINKS)
-  before <- stats::glm.fit(design, fit$y, fit$prior.weights, offset = fit$offset, family = family,
-                           control = list(epsilon = fit$control$epsilon, maxit = max(fit$iter - 1L, 1L)))
+  iterate <- function(times, start = NULL) {
+    stats::glm.fit(design, fit$y, fit$prior.weights, start = start, offset = fit$offset, family = family,
+                   control = list(epsilon = fit$control$epsilon, maxit = times))
+  }
+  before <- iterate(max(fit$iter - 1L, 1L))
+  # A fit from the user's own starting values took other steps, and so ended on other weights.
+  last <- iterate(1L, before$coefficients)
+  stopifnot(isTRUE(all.equal(unname(last$weights), unname(fit$weights), tolerance = 1e-10)))
   list(family = family$family, link = family$link, offset = if (length(fit$offset)) as.double(fit$offset),
        start = as.list(unname(before$coefficients)), dispersion = stats::summary.glm(fit)$dispersion)
 }
