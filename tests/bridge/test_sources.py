@@ -17,6 +17,8 @@ from rtwin import RtwinError, r, settings
 from rtwin.bridge.installation import choice, repositories, runtime
 from rtwin.errors import RPackageMissing
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def no_outside_repository(project):

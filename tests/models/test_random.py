@@ -18,6 +18,8 @@ from statsmodels.genmod.families import Binomial, Gamma, Gaussian, InverseGaussi
 from rtwin import compare, r
 from rtwin.ports import CTreeClassifier, CTreeRegressor, HartiganKMeans
 
+pytestmark = pytest.mark.slow
+
 # Later versions of scikit-learn drop small singular values by default.
 EVERY_COLUMN = {"tol": 0} if "tol" in LinearRegression().get_params() else {}
 SETS = 6

@@ -6,6 +6,8 @@ import pytest
 
 from rtwin import cli
 
+pytestmark = pytest.mark.slow
+
 # An entry of the journal's, which spares these runs the import of pandas.
 AGREES = """
 import os

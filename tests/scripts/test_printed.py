@@ -6,6 +6,8 @@ import pytest
 
 from rtwin import cli
 
+pytestmark = pytest.mark.slow
+
 CSV = (
     "id,g,w,x,z,y\n101,a,1,1.5,7,3.1\n102,b,3,2.5,2,9.7\n105,a,4,4,5,8.2\n"
     "109,c,3,9,1,30.4\n110,b,2,7.5,8,12.9\n120,a,4,20,3,55.5\n"

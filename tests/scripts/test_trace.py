@@ -52,8 +52,8 @@ PLANTED = {
     "survey": "reversal weights-ignored",
     "trial": "completers denominator",
 }
-# Plain `tox` runs the first five, which differ most in style.
-WORKLOADS = [*list(PLANTED)[:5], *(pytest.param(name, marks=pytest.mark.slow) for name in list(PLANTED)[5:])]
+# Plain `tox` runs the first two.
+WORKLOADS = [*list(PLANTED)[:2], *(pytest.param(name, marks=pytest.mark.slow) for name in list(PLANTED)[2:])]
 
 
 @pytest.mark.parametrize("workload", WORKLOADS)
