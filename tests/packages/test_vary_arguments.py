@@ -82,3 +82,25 @@ def test_columns_factors_and_names_of_columns_are_varied(project):
         "./pk", port.replace("[column]", ".a"), {"vary": True}, vary_calls=100, vary_skip=["NA"]
     )
     assert 'column = "b"' in found["total"].failing_calls[0].r_code
+
+
+def test_an_argument_that_defaults_to_null_is_given_beside_others(project):
+    project.package(
+        {
+            "area": """function(width = NULL, height = NULL, size = NULL) {
+              if (is.null(width) + is.null(height) + is.null(size) != 1) stop("leave out one")
+              if (is.null(size)) width * height else if (is.null(height)) size / width else size / height
+            }"""
+        },
+        "area(width = 2.5, height = 4.5); area(width = 2.5, size = 30.5)",
+    )
+    port = (
+        "def area(width=None, height=None, size=None):\n"
+        "    if [width, height, size].count(None) != 1:\n"
+        "        raise ValueError('leave out one')\n"
+        "    return width * height if size is None else size / width if height is None else size / height\n"
+    )
+    assert project.validate("./pk", port, {"vary": True}).verdicts() == {}
+    found = project.validate("./pk", port.replace("size / height", "height / size"), {"vary": True})
+    assert found.verdicts() == {"area": "differs"}
+    assert "width left to its default" in found["area"].failing_calls[0].origin

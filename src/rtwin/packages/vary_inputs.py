@@ -1,13 +1,13 @@
 """Logged calls as the search sees them, and its variations as R/vary.R takes them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from typing import Any
 
 import numpy as np
 
-from rtwin.bridge.codec.nodes import NA_INTEGER, Node, named_list, text, vector
+from rtwin.bridge.codec.nodes import NA_INTEGER, NULL, Node, named_list, text, vector
 from rtwin.message import Count, Message, Name
 from rtwin.packages.log import Data, Export, LoggedCall
 from rtwin.search.arguments import Parameter, Variation, main_rows
@@ -29,13 +29,19 @@ _PLAIN_CLASSES: tuple[list[str], ...] = (
 
 
 class Base:
-    """A logged call, with the constant defaults that it left alone."""
+    """A logged call, with the constant defaults that it left alone.
 
-    def __init__(self, call: LoggedCall, export: Export) -> None:
+    A default of NULL gives nothing to vary, so the search starts from the value in `given_elsewhere`.
+    """
+
+    def __init__(self, call: LoggedCall, export: Export, given_elsewhere: Mapping[str, Node]) -> None:
         self.call = call
         given = [(name, value.node) for name, value in call.arguments if isinstance(value, Data)]
         unused = [name for name in export.defaults if name in call.parameters and name not in dict(given)]
-        self._nodes = [*(node for _, node in given), *(export.defaults[name].node for name in unused)]
+        self._nodes = [node for _, node in given]
+        for name in unused:
+            node = export.defaults[name].node
+            self._nodes.append(given_elsewhere.get(name, node) if node.type == NULL.type else node)
         self.parameters = []
         for at, (name, node) in enumerate(
             zip([*(name for name, _ in given), *unused], self._nodes, strict=True)
@@ -105,7 +111,13 @@ def bases_of(calls: Iterable[LoggedCall], export: Export) -> list[Base]:
     for call in usable:
         kinds.setdefault((tuple(name for name, _ in call.arguments), frozenset(call.reached.split())), call)
     numbers = list(dict.fromkeys(call.number for call in (*kinds.values(), *usable)))[:_MOST_BASES]
-    return [Base(call, export) for call in usable if call.number in numbers]
+    single_values = {
+        name: value.node
+        for call in usable
+        for name, value in call.arguments
+        if isinstance(value, Data) and _parameter(name, value.node).shape == "scalar"
+    }
+    return [Base(call, export, single_values) for call in usable if call.number in numbers]
 
 
 def plan_for_r(variations: Sequence[Variation]) -> Data:
