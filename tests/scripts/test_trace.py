@@ -87,6 +87,33 @@ def test_a_variable_or_a_printed_value_is_traced(trace):
     assert first_lines(checks) == ["a.R:3", "a.py:4"]
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "lines"),
+    [
+        ("step > 1", "step >= 1", ["a.R:5", "a.py:4"]),
+        ("+= step", "+= step * 1.01", ["a.R:5", "a.py:5"]),
+        ("append(total)", "append(total - 1)", ["a.R:6", "a.py:6"]),
+    ],
+)
+def test_a_loop_that_runs_more_often_than_is_recorded(trace, old, new, lines):
+    r_code = """total <- 0
+sums <- numeric(100)
+for (i in seq_along(sums)) {
+  step <- i %% 7 / 2
+  if (step > 1) total <- total + step
+  sums[i] <- total
+}
+"""
+    python_code = """total, sums = 0, []
+for i in range(1, 101):
+    step = i % 7 / 2
+    if step > 1:
+        total += step
+    sums.append(total)
+"""
+    assert first_lines(trace(r_code, python_code.replace(old, new))) == lines
+
+
 def test_a_port_that_is_half_written_does_not_agree(trace):
     *_, last = trace(IN_R, IN_PYTHON.rpartition("result")[0]).values()
     assert last.no_verdict == "no partner"

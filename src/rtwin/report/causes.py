@@ -84,9 +84,9 @@ def _differences(comparison: Comparison, hints: bool) -> list[str]:
     lines = list(with_causes.values())
     groups = list(alike.items())
     for summary, found_alike in groups[: MOST_LINES - len(lines)]:
-        fields = first_few([one.field for one in found_alike])
+        fields = list(dict.fromkeys(one.field for one in found_alike))
         lines.append(
-            f"{fields}: {summary}" if len(found_alike) > 1 else _sentence(found_alike[0], comparison)
+            f"{first_few(fields)}: {summary}" if len(fields) > 1 else _sentence(found_alike[0], comparison)
         )
     if others := [one.field for _, some in groups[MOST_LINES - len(with_causes) :] for one in some]:
         lines.append(f"also {first_few(list(dict.fromkeys(others)))}")

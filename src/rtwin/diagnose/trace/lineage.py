@@ -58,6 +58,9 @@ def _add_columns(
         elif version is None:
             code = maker.statement.code.about(name, fresh)
             version = Version(vector, rows, maker, table, called, code, uses_of(code).by(name))
+            if step.kind == "loop" and maker is not step and table.kind != "frame":
+                # The loop ran more often than is recorded. Its recorded runs show how the value came about.
+                version.uses += [one for one in _Uses(code, maker).by(name) if one not in version.uses]
             maker.made.append(version)
         version.names.add(called)
         version.name = called if version.name == RETURNED else version.name

@@ -28,6 +28,7 @@ def group_at(matcher: Matcher, divergence: Divergence, side: int) -> list[Suspec
     group = [_suspect(made, MADE_IT)]
     steps = [made.step]
     doubtful = [version for version in upstream(matcher, made).suspects if not matcher.is_matched(version)]
+    doubtful = [version for version in doubtful if not _only_makes_room(version, [made, *doubtful])]
     for version in doubtful:
         is_likely = (version.uses or _is_constant(version)) and version not in matcher.likely_right
         group.append(_suspect(version, _FED_IT if is_likely else _UNLIKELY))
@@ -45,6 +46,16 @@ def group_at(matcher: Matcher, divergence: Divergence, side: int) -> list[Suspec
     constants = [_suspect(version, _FED_IT) for version in _constants(matcher, inner)]
     group += constants + [Suspect(one, one.code, _FED_IT) for one in statements]
     return [group[0], *(one for one in group[1:] if one.statement not in matcher.alike_in_every_run)]
+
+
+def _only_makes_room(version: Version, others: list[Version | Rows]) -> bool:
+    """Whether it is a blank vector, such as numeric(n), that one of the others fills."""
+    if version.table.kind != "vector" or version.rows.length < 2 or not version.vector:
+        return False
+    return version.vector.is_constant and any(
+        isinstance(one, Version) and one is not version and one.table.variable == version.table.variable
+        for one in others
+    )
 
 
 def _unseen(matcher: Matcher, steps: list[Step], side: int) -> list[Step]:
