@@ -41,6 +41,7 @@ def namespace(in_r):
 
 
 @pytest.mark.parametrize("at", range(len(ROWS)), ids=lambda at: ROWS[at].functions[0])
+@pytest.mark.slow
 def test_row(at, in_r, namespace):
     row = ROWS[at]
     real, imitated = in_r[f"real_{at}"], in_r[f"imitated_{at}"]

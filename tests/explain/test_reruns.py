@@ -18,7 +18,7 @@ from rtwin.calls.requests import Requests
 from rtwin.diagnose import explain
 from rtwin.results import journal
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("configure")]
 
 LEGACY = Path(__file__).parents[1] / "cases" / "legacy"
 X = np.array([2.53, 7.19, 4.02, 9.37, 1.28, 6.61, 4.44, 12.85, 3.76, 8.9])
@@ -35,9 +35,6 @@ def configure(monkeypatch, tmp_path):
 
     in_force()
     return in_force
-
-
-pytestmark = pytest.mark.usefixtures("configure")
 
 
 def failure(in_r, in_python, **options):

@@ -89,6 +89,7 @@ def test_a_right_port(odd):
     assert re.search(r"rest on a single call: \d+ of \d+ \(absent, area,", found.summary)
 
 
+@pytest.mark.slow
 def test_each_fault_is_found_and_its_pasted_test_fails_until_it_is_fixed(odd, monkeypatch):
     wrong = edited(*FAULTS.values())
     found = odd.validate("./odd", wrong, mode="replay", r="no-r-here")
@@ -108,6 +109,7 @@ def test_each_fault_is_found_and_its_pasted_test_fails_until_it_is_fixed(odd, mo
             run(call.test, wrong)
 
 
+@pytest.mark.slow
 def test_a_call_that_might_have_shown_a_fault_keeps_its_function_from_agreeing(odd):
     port = edited(
         ("g(g(x)) + 1", "g(g(x + 2) - (1 if x > 2 else 4)) + 1"),  # R never gave its function 18
@@ -125,11 +127,13 @@ def test_a_call_that_might_have_shown_a_fault_keeps_its_function_from_agreeing(o
     assert found["checked"].comparison.scope.startswith("1 call")  # a crash does not agree with R's error
 
 
+@pytest.mark.slow
 def test_only_needs_no_new_recording_and_still_sets_up_state(odd):
     found = odd.validate("./odd", PORT, {"only": ["cost", "doubled", "total"]}, mode="replay")
     assert found.verdicts(but=None) == dict.fromkeys(("cost", "doubled", "total"), "agrees")
 
 
+@pytest.mark.slow
 def test_a_glm_from_the_users_starting_values_is_no_false_alarm(project):
     project.package(
         {"errors": "function(fit) unname(sqrt(diag(vcov(fit))))"},

@@ -44,6 +44,7 @@ def test_wrong_ports_are_refused_with_no_new_recording(premium):
     assert "port.py" in found["netPrice"].failing_calls[0].traceback
 
 
+@pytest.mark.slow
 def test_the_command_uses_the_table_of_its_pair(premium, capsys):
     table = """
         [tool.rtwin.pairs.premium]

@@ -10,6 +10,7 @@ RATEBOOK = Path(__file__).parents[1] / "cases" / "ratebook"
 BUGS = {bug["id"]: bug for bug in json.loads((RATEBOOK / "bugs.json").read_text())}
 
 
+@pytest.mark.slow
 def test_planted_bugs_are_found_and_shrunk_and_replay_without_r(project):
     shutil.copytree(RATEBOOK, project.folder / "ratebook")
     right = wrong = (RATEBOOK / "port.py").read_text()
@@ -84,6 +85,7 @@ def test_columns_factors_and_names_of_columns_are_varied(project):
     assert 'column = "b"' in found["total"].failing_calls[0].r_code
 
 
+@pytest.mark.slow
 def test_an_argument_that_defaults_to_null_is_given_beside_others(project):
     project.package(
         {

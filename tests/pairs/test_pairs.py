@@ -88,6 +88,7 @@ def test_json_is_all_that_is_printed(write, capsys):
     assert cli.main(["run", "--json"]) == json.loads(capsys.readouterr().out)["exit_code"] == 1
 
 
+@pytest.mark.slow
 def test_pytest_records_the_pairs_and_replays_them_without_r(write, monkeypatch):
     def run(*arguments):
         done = subprocess.run([sys.executable, "-m", "pytest", *arguments], capture_output=True, text=True)

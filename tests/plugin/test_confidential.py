@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 VERBOSE = ("-vv", "--showlocals", "-rA", "--junit-xml=junit.xml", "-o", "junit_logging=all")
 SECRET = re.compile("Zebedee|73519|SECRET|91234|82345|data:image/png")
 
@@ -23,6 +25,7 @@ def test_no_value_reaches_any_output(project):
     ]
 
 
+@pytest.mark.slow
 def test_names_from_the_data_are_withheld_by_the_command_too(project):
     suite = project("confidential")
     finished = suite.rtwin(

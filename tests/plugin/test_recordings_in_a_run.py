@@ -19,6 +19,7 @@ def suite(project, recorded):
     return made
 
 
+@pytest.mark.slow
 def test_drift_shows_with_both_sets_of_versions(suite):
     finished = suite.rtwin("report", ".", PROJECT_RATE="3")
     (call,) = finished.tests["test_rate"]["r_calls"]
@@ -55,6 +56,7 @@ def test_unused_recordings_are_listed_and_removed_only_on_request(suite):
         ([], "import pytest; pytestmark = pytest.mark.skip"),
     ],
 )
+@pytest.mark.slow
 def test_a_partial_run_removes_nothing(suite, arguments, first_line):
     before = suite.recordings()
     suite.write("test_sum.py", f"{first_line}\n{(suite.root / 'test_sum.py').read_text()}")

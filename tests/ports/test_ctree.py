@@ -86,6 +86,7 @@ def draw(seed):
     return case({**columns, "y": y}, **{name: values[rng.integers(2)] for name, values in choices.items()})
 
 
+@pytest.mark.slow
 def test_random_data():
     identical = compare_all([draw(seed) for seed in range(160)])
     assert sum(identical) >= 155

@@ -68,6 +68,7 @@ def assert_fits_match(cases):
     return faults
 
 
+@pytest.mark.slow
 def test_random_data(either_form):
     assert assert_fits_match([draw(seed) for seed in range(240)]) >= {0, 2}
 

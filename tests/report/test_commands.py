@@ -39,6 +39,7 @@ def test_only_the_users_files_are_hashed(commands):
     assert [name for name in files if "/" in name and not name.startswith(("data/", "fees/"))] == []
 
 
+@pytest.mark.slow
 def test_confidential_commands_give_the_same_verdicts_and_no_data(commands, confidential_commands):
     def outcomes(root):
         results = json.loads((root / "out/merge/results.json").read_text("utf-8"))["results"]

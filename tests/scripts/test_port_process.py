@@ -154,6 +154,7 @@ def is_alive(pid):
 
 @on_linux
 @pytest.mark.parametrize("name", ["SIGHUP", "SIGINT", "SIGKILL"])
+@pytest.mark.slow
 def test_nothing_outlives_a_signal(write, tmp_path, name):
     """The signal goes to the process group that the test starts, as a terminal's does."""
     write("Sys.sleep(60)", "project/a.R")

@@ -52,8 +52,8 @@ PLANTED = {
     "survey": "reversal weights-ignored",
     "trial": "completers denominator",
 }
-# Plain `tox` runs the first two.
-WORKLOADS = [*list(PLANTED)[:2], *(pytest.param(name, marks=pytest.mark.slow) for name in list(PLANTED)[2:])]
+# Plain `tox` runs the first.
+WORKLOADS = [*list(PLANTED)[:1], *(pytest.param(name, marks=pytest.mark.slow) for name in list(PLANTED)[1:])]
 
 
 @pytest.mark.parametrize("workload", WORKLOADS)

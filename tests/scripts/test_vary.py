@@ -43,6 +43,7 @@ def test_a_difference_is_narrowed_to_one_edit_and_traced(trace, data, configure)
     assert check.trace.candidates[0][0].line == 5
 
 
+@pytest.mark.slow
 def test_the_first_run_aims_at_a_branch_not_reached(run, data, configure):
     configure(vary_runs=1)
     checks = run(IN_R, PORT.replace("    d = [row", "    raise SystemExit(1); d = [row"), vary=True)
@@ -50,12 +51,14 @@ def test_the_first_run_aims_at_a_branch_not_reached(run, data, configure):
     assert ", x = -0.1." in checks["the port's run"].comparison.scope
 
 
+@pytest.mark.slow
 def test_a_file_that_only_r_writes_on_other_data_is_a_difference(run, data, configure):
     configure(vary_runs=1)
     checks = run(IN_R.replace("  d <- d[", '  write.csv(d, "odd.csv"); d <- d['), PORT, vary=True)
     assert ", x = -0.1." in checks["odd.csv"].comparison.scope
 
 
+@pytest.mark.slow
 def test_data_on_which_r_stops_or_warns_is_a_note(run, write, configure):
     configure(vary_skip=["NA", "id"])
     write("id,x\n1,4\n2,9\n", "project/d.csv")
@@ -84,6 +87,7 @@ def test_what_cannot_be_varied_has_no_verdict(run, data, more, reads, said):
     assert said in checks["--vary"].error
 
 
+@pytest.mark.slow
 def test_invented_data_never_reaches_a_writable_folder(run, data, configure, tmp_path):
     real = tmp_path / "real"
     real.mkdir()

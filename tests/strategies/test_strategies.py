@@ -86,6 +86,7 @@ def test_the_response_depends_on_the_predictors():
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_an_example_shrinks_to_what_matters(seed):
     shrinking = settings(QUICK, phases=[Phase.generate, Phase.shrink])
     d = find(frames(), lambda d: d.x.isna().any() and len(d) > 1, settings=shrinking, random=Random(seed))
@@ -108,6 +109,7 @@ def test_a_bad_argument_is_named(strategy, message):
         find(strategy, lambda _: True, settings=QUICK)
 
 
+@pytest.mark.slow
 def test_the_documented_example_finds_the_missing_value(tmp_path):
     page = (Path(__file__).parents[2] / "docs/generated-inputs.md").read_text("utf-8")
     code = re.findall(r"```py\n(.*?)```", page, re.DOTALL)[0]
