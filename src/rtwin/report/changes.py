@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from rtwin.agreement.equal import equal_numbers
 from rtwin.report.kinds import KINDS
 from rtwin.report.results import ReportedResult
 from rtwin.report.run import EnvironmentChange, Run
@@ -50,6 +49,8 @@ def _cells(result: ReportedResult) -> dict[str, Cell]:
 
 def _differ(one: Cell, other: Cell) -> bool:
     if one.r_number is not None and other.r_number is not None:
+        from rtwin.agreement.equal import equal_numbers  # it loads pandas, which most merges do not need
+
         return not equal_numbers(one.r_number, other.r_number)
     # A number's text has as many digits as its gap needs, so only other values are compared as text.
     return one.gap is None and other.gap is None and one.r != other.r
