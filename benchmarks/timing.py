@@ -20,7 +20,8 @@ def race(*rivals: Callable[[], object], rounds: int = 5, warm: bool = True) -> l
 
 
 def seconds(value: float) -> str:
-    return f"{value * 1000:.3g} ms" if value < 0.9995 else f"{value:.3g} s"
+    value = float(f"{value:.3g}")
+    return f"{value * 1000:g} ms" if value < 1 else f"{value:g} s"
 
 
 def ratio(rival: float, rtwin: float) -> str:

@@ -31,17 +31,15 @@ _PLAIN_CLASSES: tuple[list[str], ...] = (
 class Base:
     """A logged call, with the constant defaults that it left alone.
 
-    A default of NULL gives nothing to vary, so the search starts from the value in `given_elsewhere`.
+    A default of NULL gives nothing to vary, so the search starts from the value in `in_place_of_null`.
     """
 
-    def __init__(self, call: LoggedCall, export: Export, given_elsewhere: Mapping[str, Node]) -> None:
+    def __init__(self, call: LoggedCall, export: Export, in_place_of_null: Mapping[str, Node]) -> None:
         self.call = call
         given = [(name, value.node) for name, value in call.arguments if isinstance(value, Data)]
         unused = [name for name in export.defaults if name in call.parameters and name not in dict(given)]
         self._nodes = [node for _, node in given]
-        for name in unused:
-            node = export.defaults[name].node
-            self._nodes.append(given_elsewhere.get(name, node) if node.type == NULL.type else node)
+        self._nodes += [in_place_of_null.get(name, export.defaults[name].node) for name in unused]
         self.parameters = []
         for at, (name, node) in enumerate(
             zip([*(name for name, _ in given), *unused], self._nodes, strict=True)
@@ -111,13 +109,16 @@ def bases_of(calls: Iterable[LoggedCall], export: Export) -> list[Base]:
     for call in usable:
         kinds.setdefault((tuple(name for name, _ in call.arguments), frozenset(call.reached.split())), call)
     numbers = list(dict.fromkeys(call.number for call in (*kinds.values(), *usable)))[:_MOST_BASES]
-    single_values = {
+    null_by_default = {name for name, default in export.defaults.items() if default.node.type == NULL.type}
+    in_place_of_null = {
         name: value.node
         for call in usable
         for name, value in call.arguments
-        if isinstance(value, Data) and _parameter(name, value.node).shape == "scalar"
+        if name in null_by_default
+        and isinstance(value, Data)
+        and _parameter(name, value.node).shape == "scalar"
     }
-    return [Base(call, export, single_values) for call in usable if call.number in numbers]
+    return [Base(call, export, in_place_of_null) for call in usable if call.number in numbers]
 
 
 def plan_for_r(variations: Sequence[Variation]) -> Data:
