@@ -196,7 +196,7 @@ def test_the_catalogue_without_r_says_so_in_its_report(project):
 
 
 def test_the_catalogue_takes_the_projects_r_and_passes_over_a_package_that_is_not_to_be_had(suite):
-    suite.write("theirs/pyproject.toml", '[tool.rtwin]\nchannel = "mirror"\ntimeout = 7')
+    suite.write("project/pyproject.toml", '[tool.rtwin]\nchannel = "mirror"\ntimeout = 7')
     more = """
 from rtwin import errors, settings
 
@@ -211,7 +211,7 @@ def in_r():
 def test_package(in_r): pass
 """
     suite.write("test_it.py", AGREES + more)
-    finished = suite.rtwin("report", "test_it.py", "--explain", "--", "--rtwin-catalogue=theirs")
+    finished = suite.rtwin("report", "test_it.py", "--explain", "--", "--rtwin-catalogue=project")
     assert finished.code == 0, finished.output
     assert "test_package  NOT RUN  There is no arules" in finished.output
 

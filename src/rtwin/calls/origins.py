@@ -66,7 +66,7 @@ def find(value: Any) -> Origin | None:
 
 
 def _parts(whole: Any) -> Iterator[tuple[Keys, Any]]:
-    """The value, then its members, then theirs."""
+    """The value and its nested members, breadth first."""
     waiting: deque[tuple[Keys, Any]] = deque([((), whole)])
     for _ in range(MOST_PARTS):
         if not waiting:

@@ -50,7 +50,7 @@ def _name(file: Path, root: Path) -> str:
 
 @cache
 def _named_in(excerpt: Excerpt, root: Path) -> list[Path]:
-    """The files that its text names. polars, Arrow and SQLite open theirs unseen by Python."""
+    """The files that its text names. polars, Arrow and SQLite open files unseen by Python."""
     folders = dict.fromkeys((root, (root / excerpt.path).parent))
     texts = [
         node.value

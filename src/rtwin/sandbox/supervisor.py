@@ -35,7 +35,7 @@ def adopt_orphans() -> None:
 
 
 def kill_children(spared: Collection[int] = ()) -> None:
-    """Kill this process's children, and theirs as they are adopted."""
+    """Kill this process's children, and further descendants as it adopts them."""
     listing = Path(f"/proc/self/task/{os.getpid()}/children")
     while listing.exists() and (children := set(map(int, listing.read_text().split())) - set(spared)):
         for child in children:

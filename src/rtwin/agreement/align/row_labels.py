@@ -113,7 +113,7 @@ def _same_set(one: pd.Index, other: pd.Index) -> bool:
 
 
 def _levels_like(r: pd.Index, python: pd.Index) -> pd.Index:
-    """Python's index with its levels in R's order, if both name theirs alike."""
+    """Python's index with its levels in R's order, if the levels have the same names on both sides."""
     if r.nlevels == python.nlevels > 1 and all(
         len(set(index.names) - {None}) == r.nlevels for index in (r, python)
     ):

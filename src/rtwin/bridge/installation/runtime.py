@@ -47,7 +47,7 @@ class Runtime:
         return descriptions.installed_version(self.home / "library" / "base")
 
     def path(self, *last: Path) -> str:
-        """PATH: this R, then the user's programs. So system("python") is theirs, and not the engine's."""
+        """PATH: this R, then the user's programs. So system("python") is not the engine's Python."""
         # Windows looks for libraries on PATH, and must find this R's own.
         first = [self.home / "bin", *((*self.programs, *last) if sys.platform == "win32" else ())]
         users = [os.environ.get("PATH", os.defpath), Path(sys.executable).parent]

@@ -148,7 +148,7 @@ run <- function(number, code, frame) {
 look_at <- function(this, frame, result) {
   looking <<- TRUE
   on.exit(looking <<- FALSE)
-  fresh <- setdiff(ls(globalenv(), sorted = FALSE), known)  # load() and assign() do not name theirs
+  fresh <- setdiff(ls(globalenv(), sorted = FALSE), known)  # load() and assign() do not name what they create
   known <<- c(known, fresh)
   values <- lapply(union(this$names, fresh), function(name) {
     local <- exists(name, frame, inherits = FALSE)

@@ -1,6 +1,6 @@
 """The family and link of a generalised linear model, as functions.
 
-A statsmodels GLM has its own. Logit, Poisson and the like have none, so theirs are written here. That
+A statsmodels GLM carries them. Logit, Poisson and the like do not, so they are written here. That
 needs no import of statsmodels, which may be installed only in the port's Python.
 """
 
